@@ -1,0 +1,1 @@
+"""The catalogue of identities and bounds, by topic."""

@@ -1,0 +1,1 @@
+"""The catalogue of reductions and embeddings, written against the public API alone."""

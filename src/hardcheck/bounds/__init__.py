@@ -1,0 +1,1 @@
+"""Exponents, lower bounds and query oracles."""

@@ -1,0 +1,1 @@
+"""Argument parsing, printing and the prompt. No mathematics lives here."""

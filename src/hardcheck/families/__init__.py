@@ -1,0 +1,1 @@
+"""Instance families and the solver benchmark."""

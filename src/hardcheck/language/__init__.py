@@ -1,0 +1,1 @@
+"""Text, unicode, LaTeX and SymPy to a statement tree, and back."""

@@ -1,0 +1,1 @@
+"""Reductions and embeddings, their checker, and the graph that they form."""

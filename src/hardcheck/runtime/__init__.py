@@ -1,0 +1,1 @@
+"""Errors, limits, results, and the executor that runs work in killable workers."""

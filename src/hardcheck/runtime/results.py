@@ -1,0 +1,66 @@
+"""The result of checking one statement or claim, and the JSON form of every result."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+from hardcheck.kernel.evidence import Certificate, Json, number_text
+
+Verdict = Literal["proved", "refuted", "undefined", "checked", "unknown"]
+
+
+def unlisted(default: Any = None) -> Any:
+    """A field of a result that its JSON and its repr leave out."""
+    return field(default=default, repr=False, compare=False, metadata={"unlisted": True})
+
+
+def jsonable(value: object) -> Json:
+    """`value` as plain JSON data. Exact numbers become strings; an object with `to_json` gives its own form."""
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    if isinstance(value, Fraction):
+        return number_text(value)
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A frozen answer whose fields are the keys of a command's JSON."""
+
+    def to_json(self) -> dict[str, Json]:
+        """The object that the command prints with `--json`."""
+        listed = (item.name for item in dataclasses.fields(self) if not item.metadata.get("unlisted"))
+        return {name: jsonable(getattr(self, name)) for name in listed}
+
+
+@dataclass(frozen=True)
+class CheckResult(Result):
+    """What is known of one statement. It is true only when proved."""
+
+    verdict: Verdict
+    statement: str
+    scope: str = ""
+    certified: bool = False
+    trusted: tuple[str, ...] = ()
+    counterexample: Mapping[str, Json] | None = None
+    seconds: float = 0.0
+    # Why the verdict is no stronger, or what fails at the counterexample.
+    reason: str | None = None
+    # Both sides at the counterexample, under "left" and "right".
+    values: Mapping[str, str] | None = None
+    outline: tuple[str, ...] = ()
+    # Nearby statements that hold, each as {"statement", "change", "verdict"}.
+    repairs: tuple[Mapping[str, str], ...] = ()
+    certificate: Certificate | None = unlisted()
+    latex: str | None = unlisted()
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"

@@ -1,0 +1,1 @@
+"""Finds claims, runs them and writes reports."""

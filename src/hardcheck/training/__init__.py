@@ -1,0 +1,1 @@
+"""Exact trainers and the polynomial-time learners."""
