@@ -1,0 +1,3 @@
+from hardcheck.cli.main import main
+
+main()

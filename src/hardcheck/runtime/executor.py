@@ -1,0 +1,77 @@
+"""Run many tasks, each in a killable worker, on this machine or on a Dask cluster."""
+
+import os
+import threading
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from .errors import InputError
+from .extras import import_extra
+from .workers import Outcome, call
+
+T = TypeVar("T")
+Finished = Generator[tuple[int, Outcome[T]], None, None]
+
+_CONNECT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Task(Generic[T]):
+    """A call of an importable function. On a cluster it may run twice, and it sees none of this machine's files."""
+
+    function: Callable[..., T]
+    args: tuple[Any, ...] = ()
+    timeout: float | None = None
+
+
+def run_all(tasks: Sequence[Task[T]], jobs: int | None = None, scheduler: str | None = None) -> Finished[T]:
+    """Yield each task's index and outcome as it ends. A task that crashes or hangs fails alone.
+
+    `jobs` defaults to the number of cores. An InputError in any task stops them all, as does closing the generator.
+    """
+    if jobs is not None and (isinstance(jobs, bool) or not isinstance(jobs, int) or jobs < 1):
+        raise InputError(f"the number of jobs must be a whole number, 1 or more, not {jobs!r}")
+    if scheduler is None:
+        return _locally(tasks, jobs or _cores())
+    if jobs is not None:
+        raise InputError("give either jobs or a scheduler: a cluster has its own number of workers")
+    return _on_cluster(tasks, scheduler)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _run(task: Task[T], cancel: threading.Event | None = None) -> Outcome[T]:
+    return call(task.function, *task.args, timeout=task.timeout, cancel=cancel)
+
+
+def _locally(tasks: Sequence[Task[T]], jobs: int) -> Finished[T]:
+    cancel = threading.Event()
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        futures = {pool.submit(_run, task, cancel): index for index, task in enumerate(tasks)}
+        for future in as_completed(futures):
+            yield futures.pop(future), future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        cancel.set()
+        pool.shutdown()
+
+
+def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Finished[T]:
+    distributed = import_extra("distributed", "cluster")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        futures = {client.submit(_run, task, pure=False): index for index, task in enumerate(tasks)}
+        for future in distributed.as_completed(futures, loop=client.loop):
+            try:
+                outcome = future.result()
+            except distributed.KilledWorker:
+                outcome = Outcome(failure="crash", detail="it ended every Dask worker that ran it")
+            yield futures.pop(future), outcome

@@ -1,0 +1,49 @@
+"""Reading and writing users' files. Every failure is an InputError that names the file."""
+
+import json
+import os
+import uuid
+from pathlib import Path
+
+from hardcheck.kernel.evidence import Json
+
+from .errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+
+def read_text(path: AnyPath) -> str:
+    """A UTF-8 file's text, without a byte-order mark and with every line ending as a newline."""
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+
+
+def write_atomic(path: AnyPath, content: str | bytes) -> None:
+    """Write the whole file or leave it as it was. Missing folders are made.
+
+    A writer that is killed outright can leave a hidden file whose name ends in `.partial`.
+    """
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # A device or a pipe, such as /dev/stdout, must not be replaced.
+            return
+        target = Path(path).resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_json(path: AnyPath, data: Json, indent: int | None = None) -> None:
+    write_atomic(path, json.dumps(data, indent=indent, separators=None if indent else (",", ":")) + "\n")

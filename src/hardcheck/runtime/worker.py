@@ -1,0 +1,100 @@
+"""The inside of a worker process: read a call, run it, send back what happened."""
+
+import contextlib
+import os
+import pickle
+import queue
+import signal
+import sys
+import threading
+import traceback
+from typing import BinaryIO
+
+from .errors import InputError
+
+# A worker whose caller has gone ends itself this long after its time limit.
+_ORPHAN_SECONDS = 5
+
+_replies: BinaryIO | None = None
+_sending = threading.Lock()
+
+
+def report(value: object) -> None:
+    """Send progress, or the best answer so far, to the caller. Outside a worker this does nothing."""
+    if _replies is not None:
+        _send("report", value)
+
+
+def _send(kind: str, payload: object) -> None:
+    assert _replies is not None
+    message = pickle.dumps((kind, payload))
+    with _sending:
+        pickle.dump(message, _replies)
+        _replies.flush()
+
+
+def _listen(source: BinaryIO, requests: "queue.SimpleQueue[tuple[str, float | None, bytes]]") -> None:
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            requests.put(pickle.load(source))
+    kill_tree(os.getpid())
+
+
+def kill_tree(pid: int) -> None:
+    """End a worker and every process that it started."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(pid, signal.SIGTERM)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _limit_memory() -> None:
+    """Runaway work must fail in its worker before it starves the machine."""
+    if sys.platform == "linux":
+        import resource
+
+        half = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
+        soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_DATA, (half, hard))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _set_alarm(seconds: float | None) -> None:
+    """SIGALRM's default action ends the process even while a solver holds the interpreter's lock."""
+    if sys.platform != "win32":
+        signal.alarm(0 if seconds is None else int(seconds) + _ORPHAN_SECONDS)
+
+
+def _run(folder: str, call: bytes) -> None:
+    try:
+        with contextlib.suppress(OSError):
+            os.chdir(folder)
+        function, args = pickle.loads(call)
+        _send("value", function(*args))
+    except InputError as error:
+        _send("input", str(error))
+    except MemoryError:
+        _send("memory", "ran out of memory")
+    except BaseException as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        _send("error", f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}, line {place.lineno})")
+
+
+def serve() -> None:
+    global _replies
+    # The protocol keeps the pipes to itself: what a claim or a solver prints or reads cannot reach them.
+    source, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.setrecursionlimit(10_000)
+    sys.set_int_max_str_digits(0)
+    _limit_memory()
+    requests: queue.SimpleQueue[tuple[str, float | None, bytes]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
+    while True:
+        folder, seconds, call = requests.get()
+        _set_alarm(seconds)
+        _run(folder, call)
+        _set_alarm(None)
