@@ -1,0 +1,58 @@
+"""Checks a lower bound on errors: a tree of cases, with a weighted packing of cores at each leaf.
+
+A core is a set of rows of which every hypothesis gets at least one wrong.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ..evidence import Json, integer, require
+from .data import Data, integers, listed, positions
+
+
+def copies(data: Data) -> list[int]:
+    """What an error on each row costs. Equal rows with one label fail together, so the first pays for them all."""
+    examples = list(zip(data.rows, data.labels, strict=True))
+    counts = Counter(examples)
+    return [counts.pop(example, 0) for example in examples]
+
+
+def check_tree(costs: Sequence[int], cores: Sequence[frozenset[int]], tree: Json, bound: int) -> None:
+    """Every set of rows that meets all cores costs at least `bound`.
+
+    The tree is listed in preorder. A number r splits a case into "row r is wrong" and then "row r is right".
+    """
+    cases: list[dict[int, bool]] = [{}]
+    for index, node in enumerate(listed(tree), 1):
+        require(cases, "the tree goes on after its last case")
+        case = cases.pop()
+        if isinstance(node, Mapping):
+            require(_packs(costs, cores, case, node, bound), f"the packing at node {index} falls short of the bound")
+        else:
+            (row,) = positions([node], len(costs), "row")
+            require(row not in case, f"node {index} splits on a row that is already decided")
+            cases += [{**case, row: False}, {**case, row: True}]
+    require(not cases, "the tree leaves a case open")
+
+
+def _packs(
+    costs: Sequence[int], cores: Sequence[frozenset[int]], wrong: Mapping[int, bool], leaf: Json, bound: int
+) -> bool:
+    """Give core j the weight l_j >= 0, and let a row's load be the weight of the cores that hold it.
+
+    The loads of the wrong rows add up to at least sum l_j, so their cost is at least sum l_j plus the sum, over them,
+    of cost - load. An undecided row is taken as wrong when that lowers the total. All is multiplied by `scale`.
+    """
+    chosen, weights = positions(leaf["cores"], len(cores), "core"), integers(leaf["weights"])
+    scale = integer(leaf["scale"])
+    require(scale > 0, "the scale of a packing must be positive")
+    require(len(chosen) == len(weights), "a packing needs one weight for each core")
+    require(min(weights, default=0) >= 0, "a packing has a negative weight")
+    load: Counter[int] = Counter()
+    for core, weight in zip(chosen, weights, strict=True):
+        for row in cores[core]:
+            load[row] += weight
+    total = sum(weights)
+    total += sum(scale * costs[row] - load[row] for row in wrong if wrong[row])
+    total += sum(min(0, scale * costs[row] - load[row]) for row in load if row not in wrong)
+    return total > scale * (bound - 1)

@@ -1,0 +1,91 @@
+"""The entry points for training certificates, and for a bare network."""
+
+from collections.abc import Iterable
+
+from ..evidence import Certificate, Established, Json, Rejected, integer, number_text, require
+from .bounds import check_tree, copies
+from .data import Data, listed, read_data
+from .hypotheses import belongs, model_of, outputs, read_model
+from .refutations import refute_cnf, refute_dnf, refute_intersection, refute_parity
+
+# The label of the class that lies outside the intersection. A sign unit computes every Boolean function of two inputs
+# but XOR and its negation, so it has at most one cell of +1, or at most one of -1, or ignores an input. Each way, one
+# of the 3-node network's two classes is an intersection of two halfspaces, open or closed.
+OUTER_CLASSES = {"halfspace": (-1,), "intersection": (-1,), "3-node": (-1, 1)}
+
+
+def check_training(certificate: Certificate) -> Established:
+    model, claim = certificate["model"], certificate["claim"]
+    family, size = read_model(model)
+    data = read_data(certificate["data"])
+    require(family == "relu" or set(data.labels) <= {1, -1}, "class labels must be 1 or -1")
+    require(claim in ("fits", "no-fit", "optimum", "bound"), "unknown claim")
+    if claim == "no-fit":
+        _check_no_fit(data, family, size, certificate["refutations"])
+        return Established("no-fit", f"no {model} hypothesis fits {_describe(data)}", model=model, lower_bound=1)
+    network = certificate["network"]
+    require(belongs(network, family, size), f"the network is not of the model {model}")
+    if claim == "fits":
+        return _check_fit(network, data, model)
+
+    errors, bound = integer(certificate["errors"]), integer(certificate["lower_bound"])
+    made = sum(value != label for value, label in zip(outputs(network, data), data.labels, strict=True))
+    require(made == errors, f"the number of errors is {made}, not the one stated")
+    require(claim == "bound" or bound == errors, "an optimum needs a lower bound equal to its errors")
+    costs = copies(data)
+    for outer, proof in _sides(family, certificate["bounds"]):
+        cores = [refute_intersection(data, size, outer, core) for core in listed(proof["cores"])]
+        check_tree(costs, cores, proof["tree"], bound)
+    least = f"exactly {errors}" if claim == "optimum" else f"at least {number_text(bound)} and at most {errors}"
+    summary = f"the fewest errors of any {model} hypothesis on {_describe(data)} is {least}"
+    return Established(claim, summary, model=model, errors=errors, lower_bound=bound)
+
+
+def check_network(network: Json, data: Data) -> Established:
+    """Check that a network of any shape fits. The rejection names the first row that it gets wrong."""
+    try:
+        return _check_fit(network, data, model_of(network))
+    except (KeyError, TypeError) as error:
+        raise Rejected(f"malformed network ({type(error).__name__}: {error})") from None
+
+
+def is_about(certificate: Certificate, data: Data) -> bool:
+    """Whether a training certificate, already replayed, holds these rows with these labels, in any order."""
+    own = read_data(certificate["data"])
+    return own.dimension == data.dimension and _examples(own) == _examples(data)
+
+
+def _examples(data: Data) -> list[Json]:
+    return sorted(zip(data.rows, data.labels, strict=True))
+
+
+def _check_fit(network: Json, data: Data, model: str) -> Established:
+    for index, (value, label) in enumerate(zip(outputs(network, data), data.labels, strict=True), 1):
+        if value != label:
+            found = f"the network gives {number_text(value)}, and its label is {number_text(label)}"
+            raise Rejected(f"row {index} is misclassified: {found}")
+    return Established("fits", f"a {model} hypothesis fits {_describe(data)}", model=model, errors=0, lower_bound=0)
+
+
+def _check_no_fit(data: Data, family: str, size: int, proofs: Json) -> None:
+    if family == "dnf":
+        refute_dnf(data, size, proofs[0])
+    elif family == "cnf":
+        refute_cnf(data, size, proofs[0])
+    elif family == "parity":
+        refute_parity(data, proofs[0])
+    else:
+        for outer, proof in _sides(family, proofs):
+            refute_intersection(data, size, outer, proof)
+
+
+def _sides(family: str, proofs: Json) -> Iterable[tuple[int, Json]]:
+    """Each class that may lie outside the intersection, with the proof for that case."""
+    require(family in OUTER_CLASSES, f"no such claim can be certified for {family}")
+    classes = OUTER_CLASSES[family]
+    require(len(listed(proofs)) == len(classes), "a proof is needed for each class that may be the intersection")
+    return zip(classes, proofs, strict=True)
+
+
+def _describe(data: Data) -> str:
+    return f"the data ({len(data.rows)} rows, {number_text(data.dimension)} columns)"

@@ -1,0 +1,41 @@
+"""The classes of hypotheses that can be trained."""
+
+from dataclasses import dataclass
+
+from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.learning.hypotheses import MAX_SIZE, read_model
+from hardcheck.runtime.errors import InputError
+
+MODELS = "halfspace, intersection:K, 3-node, dnf:K, cnf:K, parity or relu:K"
+
+
+@dataclass(frozen=True)
+class Model:
+    """A family and its K: the number of planes, terms or hidden units, or the width of a clause."""
+
+    family: str
+    size: int
+
+    def __str__(self) -> str:
+        return self.family if self.family in ("halfspace", "3-node", "parity") else f"{self.family}:{self.size}"
+
+    @property
+    def threshold(self) -> bool:
+        """Whether it is a network of sign units."""
+        return self.family in ("halfspace", "intersection", "3-node")
+
+    @property
+    def boolean(self) -> bool:
+        return self.family in ("dnf", "cnf", "parity")
+
+
+def parse_model(text: str) -> Model:
+    """Read a model's name, in any letter case.
+
+    >>> parse_model("DNF:3")
+    Model(family='dnf', size=3)
+    """
+    try:
+        return Model(*read_model("".join(str(text).lower().split())))
+    except Rejected:
+        raise InputError(f"unknown model {text!r}: use {MODELS}, with K from 1 to {MAX_SIZE}") from None
