@@ -24,6 +24,7 @@ class Task(Generic[T]):
     function: Callable[..., T]
     args: tuple[Any, ...] = ()
     timeout: float | None = None
+    reuse: bool = True
 
 
 def run_all(tasks: Sequence[Task[T]], jobs: int | None = None, scheduler: str | None = None) -> Finished[T]:
@@ -45,7 +46,7 @@ def _cores() -> int:
 
 
 def _run(task: Task[T], cancel: threading.Event | None = None) -> Outcome[T]:
-    return call(task.function, *task.args, timeout=task.timeout, cancel=cancel)
+    return call(task.function, *task.args, timeout=task.timeout, cancel=cancel, reuse=task.reuse)
 
 
 def _locally(tasks: Sequence[Task[T]], jobs: int) -> Finished[T]:

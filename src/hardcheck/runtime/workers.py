@@ -129,10 +129,12 @@ def call(
     timeout: float | None,
     on_report: Callable[[Any], None] | None = None,
     cancel: threading.Event | None = None,
+    reuse: bool = True,
 ) -> Outcome[T]:
     """Run `function(*args)`, which must be importable, in a worker. An InputError is raised again here.
 
     Setting `cancel` ends the call as its time limit would. On any exception here, Ctrl-C too, the worker is killed.
+    Without `reuse` it is killed in any case, so that nothing the function did can reach a later call.
     """
     started = time.monotonic()
     deadline = math.inf if timeout is None else started + check_timeout(timeout) + GRACE_SECONDS
@@ -148,7 +150,7 @@ def call(
             if on_report:
                 on_report(payload)
     finally:
-        if kind in ("value", "input"):
+        if reuse and kind in ("value", "input"):
             _idle.append(worker)
         else:
             worker.kill()
