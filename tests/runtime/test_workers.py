@@ -1,0 +1,112 @@
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from hardcheck import InputError
+from hardcheck.runtime.executor import Task, run_all
+from hardcheck.runtime.workers import call, check_timeout
+
+REPORT = "from hardcheck.runtime.workers import report; "
+
+
+def gone(pid):
+    deadline = time.monotonic() + 20
+    while time.monotonic() < deadline:
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+def test_a_worker_stays_warm_unless_told_otherwise():
+    first = call(os.getpid, timeout=30).value
+    assert first != os.getpid()
+    assert call(os.getpid, timeout=30, reuse=False).value == first
+    assert gone(first)
+
+
+def test_a_hang_is_killed_with_its_children_and_keeps_its_last_report():
+    call(os.getpid, timeout=30)
+    code = REPORT + "import subprocess; child = subprocess.Popen(['sleep', '60']); report(child.pid); child.wait()"
+    outcome = call(exec, code, timeout=0.5)
+    assert (outcome.failure, outcome.value) == ("timeout", None)
+    assert gone(outcome.last_report)
+
+
+@pytest.mark.parametrize(
+    ("code", "failure"),
+    [("import os; os.abort()", "crash"), ("1/0", "error"), ("raise SystemExit", "error"), ("bytes(10**14)", "memory")],
+)
+def test_each_way_of_failing_is_named(code, failure):
+    assert call(exec, code, timeout=30).failure == failure
+
+
+def test_bad_input_is_raised_in_the_caller():
+    with pytest.raises(InputError, match="timeout"):
+        call(check_timeout, -1, timeout=30)
+
+
+def test_printing_and_reading_in_a_worker_do_not_disturb_it():
+    outcome = call(eval, "(print('noise', flush=True), __import__('sys').stdin.read())", timeout=30)
+    assert outcome.value == (None, "")
+
+
+def test_a_worker_follows_the_callers_folder(tmp_path, monkeypatch):
+    call(os.getcwd, timeout=30)
+    monkeypatch.chdir(tmp_path)
+    assert call(os.getcwd, timeout=30).value == str(tmp_path)
+
+
+def test_a_worker_killed_while_idle_is_replaced():
+    pid = call(os.getpid, timeout=30).value
+    os.kill(pid, 9)
+    assert gone(pid)
+    time.sleep(0.1)
+    assert call(abs, -2, timeout=30).value == 2
+
+
+def test_calls_from_threads_do_not_mix():
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda n: call(abs, -n, timeout=30).value, range(30))) == list(range(30))
+
+
+def test_a_failing_task_fails_alone():
+    tasks = [Task(abs, (-1,), 30), Task(os._exit, (1,), 30), Task(time.sleep, (60,), 0.1), Task(abs, (-4,), 30)]
+    outcomes = dict(run_all(tasks, jobs=2))
+    assert [outcomes[i].failure or outcomes[i].value for i in range(4)] == [1, "crash", "timeout", 4]
+
+
+@pytest.mark.parametrize("jobs", [0, -1, 1.5, True])
+def test_a_bad_number_of_jobs_is_refused(jobs):
+    with pytest.raises(InputError, match="jobs"):
+        run_all([], jobs=jobs)
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "3", True])
+def test_a_bad_timeout_is_refused(seconds):
+    with pytest.raises(InputError):
+        check_timeout(seconds)
+
+
+def test_a_worker_does_not_outlive_a_caller_that_was_killed(tmp_path):
+    script = tmp_path / "no_main_guard.py"
+    work = REPORT + "import os, time; report(os.getpid()); time.sleep(60)"
+    script.write_text(
+        textwrap.dedent(f"""
+        from hardcheck.runtime.workers import call
+        call(exec, {work!r}, timeout=60, on_report=lambda pid: print(pid, flush=True))
+        """)
+    )
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as caller:
+        pid = int(caller.stdout.readline())
+        caller.kill()
+    assert gone(pid)
