@@ -4,8 +4,10 @@ Names resolve on first use, so that `hardcheck.kernel` runs with no third-party 
 """
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 _HOMES = {
+    # The commands, and what they return and raise.
     "analyze": "api.analyze",
     "certify": "api.certify",
     "check": "api.check",
@@ -14,15 +16,74 @@ _HOMES = {
     "solve": "api.solve",
     "train": "api.train",
     "verify": "api.verify",
+    "AnalyzeResult": "bounds.analysis",
+    "CertifyResult": "api.certify",
     "CheckResult": "runtime.results",
-    "Claim": "runtime.claims",
+    "ClaimResult": "suite.entries",
+    "GenerateResult": "api.generate",
+    "ReduceResult": "api.reduce",
+    "SolveResult": "api.solve",
+    "TrainResult": "training.result",
+    "VerifyResult": "suite.entries",
     "InputError": "runtime.errors",
+    # What the author of a claim or a reduction needs.
+    "Claim": "runtime.claims",
+    "ClauseGadget": "reducing.clauses",
+    "Coloring": "problems.hypergraphs",
+    "DataSet": "problems.data",
+    "Embedding": "reducing.embedding",
+    "Formula": "problems.formulas",
+    "Hypergraph": "problems.hypergraphs",
+    "Problem": "problems.problem",
+    "Reduction": "reducing.reduction",
+    "RowGadget": "reducing.rows",
+    "Satisfiability": "problems.formulas",
+    "TermGadget": "reducing.terms",
+    "Training": "problems.training",
+    "ite": "reducing.symbols",
 }
 
 __all__ = sorted(_HOMES)
 
+if TYPE_CHECKING:
+    from .api.analyze import analyze as analyze
+    from .api.certify import CertifyResult as CertifyResult
+    from .api.certify import certify as certify
+    from .api.check import check as check
+    from .api.generate import GenerateResult as GenerateResult
+    from .api.generate import generate as generate
+    from .api.reduce import ReduceResult as ReduceResult
+    from .api.reduce import reduce as reduce
+    from .api.solve import SolveResult as SolveResult
+    from .api.solve import solve as solve
+    from .api.train import train as train
+    from .api.verify import verify as verify
+    from .bounds.analysis import AnalyzeResult as AnalyzeResult
+    from .problems.data import DataSet as DataSet
+    from .problems.formulas import Formula as Formula
+    from .problems.formulas import Satisfiability as Satisfiability
+    from .problems.hypergraphs import Coloring as Coloring
+    from .problems.hypergraphs import Hypergraph as Hypergraph
+    from .problems.problem import Problem as Problem
+    from .problems.training import Training as Training
+    from .reducing.clauses import ClauseGadget as ClauseGadget
+    from .reducing.embedding import Embedding as Embedding
+    from .reducing.reduction import Reduction as Reduction
+    from .reducing.rows import RowGadget as RowGadget
+    from .reducing.symbols import ite as ite
+    from .reducing.terms import TermGadget as TermGadget
+    from .runtime.claims import Claim as Claim
+    from .runtime.errors import InputError as InputError
+    from .runtime.results import CheckResult as CheckResult
+    from .suite.entries import ClaimResult as ClaimResult
+    from .suite.entries import VerifyResult as VerifyResult
+    from .training.result import TrainResult as TrainResult
+else:
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'hardcheck' has no attribute {name!r}")
-    return getattr(import_module(f"hardcheck.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'hardcheck' has no attribute {name!r}")
+        return getattr(import_module(f"hardcheck.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
