@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.learning.checker import OUTER_CLASSES
 from hardcheck.kernel.learning.hypotheses import MAX_SIZE, read_model
 from hardcheck.runtime.errors import InputError
 
@@ -22,7 +23,12 @@ class Model:
     @property
     def threshold(self) -> bool:
         """Whether it is a network of sign units."""
-        return self.family in ("halfspace", "intersection", "3-node")
+        return self.family in OUTER_CLASSES
+
+    @property
+    def inner_classes(self) -> tuple[int, ...]:
+        """For a network of sign units: the classes that may lie in the intersection of its halfspaces."""
+        return tuple(-outer for outer in OUTER_CLASSES[self.family])
 
     @property
     def boolean(self) -> bool:

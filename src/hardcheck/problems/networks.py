@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hardcheck.kernel.evidence import Json, number_text
-from hardcheck.kernel.learning.hypotheses import Layer, cnf_value, dnf_value, evaluate, outputs
+from hardcheck.kernel.learning.hypotheses import Layer, evaluate, outputs
 from hardcheck.problems.data import DataSet, Number, dense_row
 
 __all__ = ["CNF", "DNF", "Hypothesis", "Layer", "Network", "Parity", "Plane"]
@@ -78,8 +78,8 @@ def _layer(units: Sequence[Plane], activation: str) -> Layer:
     return Layer(tuple(tuple(weights) for weights, _ in units), tuple(bias for _, bias in units), activation)
 
 
-def _ones(point: Iterable[Number]) -> set[int]:
-    return {column for column, value in enumerate(point) if value == 1}
+def _holds(literal: int, point: Sequence[Number]) -> bool:
+    return (point[abs(literal) - 1] == 1) == (literal > 0)
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class DNF(Hypothesis):
     terms: tuple[tuple[int, ...], ...]
 
     def predict(self, point: Sequence[Number]) -> int:
-        return dnf_value(self.terms, _ones(point))
+        return 1 if any(all(_holds(literal, point) for literal in term) for term in self.terms) else -1
 
     def to_json(self) -> dict[str, Json]:
         return {"terms": [list(term) for term in self.terms]}
@@ -110,7 +110,7 @@ class CNF(Hypothesis):
     clauses: tuple[tuple[int, ...], ...]
 
     def predict(self, point: Sequence[Number]) -> int:
-        return cnf_value(self.clauses, _ones(point))
+        return 1 if all(any(_holds(literal, point) for literal in clause) for clause in self.clauses) else -1
 
     def to_json(self) -> dict[str, Json]:
         return {"clauses": [list(clause) for clause in self.clauses]}

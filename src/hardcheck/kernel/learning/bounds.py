@@ -27,7 +27,7 @@ def check_tree(costs: Sequence[int], cores: Sequence[frozenset[int]], tree: Json
         require(cases, "the tree goes on after its last case")
         case = cases.pop()
         if isinstance(node, Mapping):
-            require(_packs(costs, cores, case, node, bound), f"the packing at node {index} falls short of the bound")
+            require(packing_bound(costs, cores, case, node) >= bound, f"the packing at node {index} falls short")
         else:
             (row,) = positions([node], len(costs), "row")
             require(row not in case, f"node {index} splits on a row that is already decided")
@@ -35,10 +35,8 @@ def check_tree(costs: Sequence[int], cores: Sequence[frozenset[int]], tree: Json
     require(not cases, "the tree leaves a case open")
 
 
-def _packs(
-    costs: Sequence[int], cores: Sequence[frozenset[int]], wrong: Mapping[int, bool], leaf: Json, bound: int
-) -> bool:
-    """Give core j the weight l_j >= 0, and let a row's load be the weight of the cores that hold it.
+def packing_bound(costs: Sequence[int], cores: Sequence[frozenset[int]], wrong: Mapping[int, bool], leaf: Json) -> int:
+    """The least cost in a case. Give core j the weight l_j >= 0; a row's load is the weight of its cores.
 
     The loads of the wrong rows add up to at least sum l_j, so their cost is at least sum l_j plus the sum, over them,
     of cost - load. An undecided row is taken as wrong when that lowers the total. All is multiplied by `scale`.
@@ -55,4 +53,4 @@ def _packs(
     total = sum(weights)
     total += sum(scale * costs[row] - load[row] for row in wrong if wrong[row])
     total += sum(min(0, scale * costs[row] - load[row]) for row in load if row not in wrong)
-    return total > scale * (bound - 1)
+    return -(-total // scale)

@@ -1,7 +1,8 @@
 """What each model's hypotheses are, and the value that one gives to every row."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..evidence import Json, Rejected, require
@@ -51,17 +52,19 @@ def evaluate(layers: Sequence[Layer], row: Row) -> Number:
     return row.values[0]
 
 
-def holds(literal: int, true: Collection[int]) -> bool:
-    """Whether a signed column, counted from 1, holds in a row with these true columns."""
-    return (abs(literal) - 1 in true) == (literal > 0)
-
-
-def dnf_value(terms: Iterable[Iterable[int]], true: Collection[int]) -> int:
-    return 1 if any(all(holds(literal, true) for literal in term) for term in terms) else -1
-
-
-def cnf_value(clauses: Iterable[Iterable[int]], true: Collection[int]) -> int:
-    return 1 if all(any(holds(literal, true) for literal in clause) for clause in clauses) else -1
+def _accepted(terms: Iterable[Iterable[int]], data: Data) -> int:
+    """The rows on which some term holds, as the bits of an integer. A literal is a signed column, from 1."""
+    columns: Counter[int] = Counter()
+    for row, true in enumerate(truth_sets(data)):
+        for column in true:
+            columns[column + 1] |= 1 << row
+    accepted = 0
+    for term in terms:
+        rows = -1
+        for literal in term:
+            rows &= columns[literal] if literal > 0 else ~columns[-literal]
+        accepted |= rows
+    return accepted
 
 
 def _form(hypothesis: Json) -> str:
@@ -86,8 +89,11 @@ def outputs(hypothesis: Json, data: Data) -> list[Number]:
         return [-1 if sum(column in odd for column in columns) % 2 else 1 for odd in odd_sets(data)]
     groups = [integers(group) for group in listed(hypothesis[form])]
     positions([abs(literal) for group in groups for literal in group], data.dimension, "column")
-    value = dnf_value if form == "terms" else cnf_value
-    return [value(groups, true) for true in truth_sets(data)]
+    if form == "terms":
+        accepted = _accepted(groups, data)
+    else:
+        accepted = ~_accepted(([-literal for literal in clause] for clause in groups), data)
+    return [1 if accepted >> row & 1 else -1 for row in range(len(data.rows))]
 
 
 def model_of(hypothesis: Json) -> str:

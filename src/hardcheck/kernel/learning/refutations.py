@@ -1,8 +1,7 @@
 """Checks that no hypothesis of a model labels certain rows correctly.
 
 An intersection of K halfspaces shares the rows of the outer class among K planes, each of which cuts its share off
-from the whole inner class. A K-term DNF shares the positive rows among K terms. An obstruction is a set of rows that
-no one plane or term can take, and a refutation shows that every sharing puts some obstruction in one share.
+from the whole inner class. No plane can do so for all the outer rows of a circuit, because both its sides are convex.
 """
 
 from collections.abc import Sequence
@@ -14,13 +13,15 @@ from .clauses import Clause, refute
 from .data import Data, Number, listed, numbers, odd_sets, positions, truth_sets
 
 MAX_COLUMN_SETS = 10_000_000
+MAX_LITERALS = 30_000_000
 
 
 def refute_intersection(data: Data, planes: int, outer: int, proof: Json) -> frozenset[int]:
     """The rows of the proof's circuits. No intersection holds all those not labelled `outer` and none of the others."""
     circuits = [_circuit(data, circuit, index) for index, circuit in enumerate(listed(proof["circuits"]), 1)]
     obstructions = [[row for row in circuit if data.labels[row] == outer] for circuit in circuits]
-    _refute_sharing(len(data.rows), planes, obstructions, proof)
+    clauses = sharing_clauses(len(data.rows), planes, obstructions, proof.get("order", []))
+    refute(clauses, len(data.rows) + len(circuits) * planes, proof)
     return frozenset(row for circuit in circuits for row in circuit)
 
 
@@ -41,39 +42,58 @@ def _circuit(data: Data, circuit: Json, index: int) -> tuple[int, ...]:
     return rows
 
 
-def refute_dnf(data: Data, terms: int, proof: Json) -> None:
-    """A conflict is some positive rows and a negative row on which all their common literals hold."""
-    true = truth_sets(data)
-    obstructions = []
-    for index, (content, other) in enumerate(listed(proof["conflicts"]), 1):
-        rows, (negative,) = positions(content, len(true), "row"), positions([other], len(true), "row")
-        labelled = {data.labels[row] for row in rows} == {1} and data.labels[negative] == -1
-        require(labelled, f"conflict {index} needs positive rows and one negative row")
-        sets = [true[row] for row in rows]
-        between = frozenset.intersection(*sets) <= true[negative] <= frozenset.union(*sets)
-        require(between, f"in conflict {index}, some term separates the positive rows from the negative one")
-        obstructions.append(rows)
-    _refute_sharing(len(true), terms, obstructions, proof)
+def _reach(order: Json, count: int, units: int) -> list[int]:
+    """For each row, how many of the first planes or terms it may be given to.
 
-
-def _refute_sharing(count: int, units: int, obstructions: Sequence[Sequence[int]], proof: Json) -> None:
-    """Variable (r - 1) K + c says that unit c takes row r. With n rows, and everything counted from 1:
-
-    Clause r, for each row r of an obstruction: some unit takes it.
-    Clause n + (j - 1) K + c: unit c does not take all of obstruction j.
-
-    The units are interchangeable, so they can be numbered in the order in which the rows in proof["order"] first need
-    them. The i-th of those rows is then taken by one of the first i units, and its clause is cut to these.
+    The units are interchangeable, so they can be numbered in the order in which some chosen rows first need them.
+    The i-th of those rows is then taken by one of the first i units.
     """
-    order = positions(proof.get("order", []), count, "row")
-    reach = {row: min(place, units) for place, row in enumerate(order, 1)}
-    clauses: dict[int, Clause] = {}
-    for row in {row for obstruction in obstructions for row in obstruction}:
-        clauses[row + 1] = tuple(row * units + unit for unit in range(1, reach.get(row, units) + 1))
+    reach = [units] * count
+    for place, row in enumerate(positions(order, count, "row"), 1):
+        reach[row] = min(place, units)
+    return reach
+
+
+def sharing_clauses(count: int, planes: int, obstructions: Sequence[Sequence[int]], order: Json) -> dict[int, Clause]:
+    """With n rows, and all counted from 1, variable (r - 1) K + c says that plane c cuts off row r.
+
+    Clause r, for each outer row r of a circuit: some plane cuts it off.
+    Clause n + (j - 1) K + c: plane c does not cut off all the outer rows of circuit j.
+    """
+    reach = _reach(order, count, planes)
+    rows = sorted({row for obstruction in obstructions for row in obstruction})
+    clauses = {row + 1: tuple(row * planes + plane for plane in range(1, reach[row] + 1)) for row in rows}
     for index, obstruction in enumerate(obstructions):
-        for unit in range(1, units + 1):
-            clauses[count + index * units + unit] = tuple(-(row * units + unit) for row in obstruction)
-    refute(clauses, count + len(obstructions) * units, proof)
+        for plane in range(1, planes + 1):
+            clauses[count + index * planes + plane] = tuple(-(row * planes + plane) for row in obstruction)
+    return clauses
+
+
+def dnf_clauses(data: Data, terms: int, order: Json) -> dict[int, Clause]:
+    """Clauses, numbered from 1, that can be satisfied if K terms fit. No more terms are needed than positive rows.
+
+    Variable (i - 1) K + c says that term c holds the literal x_j if i = 2j - 1, that it holds not x_j if i = 2j,
+    and that it accepts row r if i = 2d + r. A formula with fewer terms repeats one of them.
+    """
+    terms = min(terms, data.labels.count(1))
+    if terms * len(data.rows) * data.dimension > MAX_LITERALS:
+        raise PastLimit("terms times cells pass the limit of 30 million for a DNF")
+    reach = _reach(order, len(data.rows), terms)
+    clauses: list[Clause] = []
+    for row, true in enumerate(truth_sets(data)):
+        false = [(2 * column + (column in true)) * terms for column in range(data.dimension)]
+        if data.labels[row] == -1:
+            clauses += [tuple(literal + term for literal in false) for term in range(1, terms + 1)]
+        else:
+            accepts = (2 * data.dimension + row) * terms
+            clauses.append(tuple(accepts + term for term in range(1, reach[row] + 1)))
+            clauses += [(-accepts - c, -literal - c) for c in range(1, reach[row] + 1) for literal in false]
+    return dict(enumerate(clauses, 1))
+
+
+def refute_dnf(data: Data, terms: int, proof: Json) -> None:
+    clauses = dnf_clauses(data, terms, proof.get("order", []))
+    refute(clauses, len(clauses), proof)
 
 
 def refute_cnf(data: Data, width: int, proof: Json) -> None:

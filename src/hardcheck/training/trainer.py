@@ -1,0 +1,127 @@
+"""Runs the search for a model, and has the kernel replay what it found."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from hardcheck.kernel.evidence import Certificate, PastLimit, Rejected
+from hardcheck.kernel.learning.data import sign_columns
+from hardcheck.kernel.replay import replay
+from hardcheck.problems.certificates import bound_certificate, fit_certificate, no_fit_certificate
+from hardcheck.problems.data import DataSet
+from hardcheck.problems.models import Model
+from hardcheck.problems.networks import Hypothesis
+from hardcheck.runtime.errors import InputError, InternalError
+
+from .boolean import fit_cnf, fit_dnf, fit_parity, sample_bound
+from .gradient import as_network
+from .minimize import Minimizer
+from .pacing import Deadline, OutOfTime
+from .result import TrainResult
+from .threshold import fit_threshold
+
+Listener = Callable[[TrainResult], None]
+
+
+def check_task(data: DataSet, model: Model, minimize: bool) -> None:
+    if minimize and not model.threshold:
+        raise InputError(f"errors can be minimized for halfspace, intersection:K and 3-node, not for {model}")
+    if model.family != "relu" and not set(data.labels) <= {1, -1}:
+        raise InputError(f"{model} needs the labels 1 and -1")
+    if model.boolean:
+        try:
+            sign_columns(data)
+        except Rejected as error:
+            raise InputError(f"{model} needs columns of 0/1 or of -1/1, but {error}") from None
+
+
+def train_here(
+    data: DataSet,
+    model: Model,
+    *,
+    timeout: float | None = None,
+    minimize: bool = False,
+    listener: Listener = lambda result: None,
+) -> TrainResult:
+    """Train in this process. A solver may overrun `timeout`, so a caller that must end on time uses a worker.
+
+    While minimizing, `listener` gets the bounds whenever they move, and now and then a result that is certified.
+    """
+    check_task(data, model, minimize)
+    deadline = Deadline(timeout)
+    try:
+        result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
+    except OutOfTime:
+        result = TrainResult("unknown", str(model), reason=_stopped(deadline, timeout))
+    except PastLimit as error:
+        raise InputError(str(error)) from None
+    if result.errors != result.lower_bound and minimize:
+        result = replace(result, reason=_stopped(deadline, timeout))
+    if model.family == "cnf":
+        result = replace(result, sample_bound=sample_bound(data.dimension, model.size))
+    return replace(result, seconds=deadline.elapsed())
+
+
+def _stopped(deadline: Deadline, timeout: float | None) -> str:
+    return f"ran out of time ({timeout:g} s)" if timeout and deadline.left() <= 0 else "Z3 gave up"
+
+
+def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
+    if model.threshold:
+        found = fit_threshold(data, model, deadline) if data.rows else as_network(model, [], 1, data.dimension)
+    elif model.family == "dnf":
+        found = fit_dnf(data, model.size, deadline)
+    elif model.family == "cnf":
+        found = fit_cnf(data, model.size, deadline)
+    elif model.family == "parity":
+        found = fit_parity(data, deadline)
+    else:
+        from .relu import fit_relu  # Only this model needs Z3 from the start.
+
+        if (found := fit_relu(data, model, deadline)) is None:
+            return TrainResult("no-fit", str(model), lower_bound=1, trusted=("Z3",))
+    if isinstance(found, Hypothesis):
+        return _replayed(fit_certificate(model, data, found), found)
+    return _replayed(no_fit_certificate(model, data, found), None)
+
+
+def _replayed(certificate: Certificate, network: Hypothesis | None) -> TrainResult:
+    """The result is read off what the kernel established, never off the search."""
+    try:
+        shown = replay(certificate)
+    except PastLimit:
+        raise
+    except Rejected as error:
+        raise InternalError(f"the kernel rejected the trainer's certificate: {error}") from None
+    bound = shown.lower_bound or 0
+    answer = "no-fit" if bound else "fits" if shown.errors == 0 else "unknown"
+    return TrainResult(answer, certificate["model"], shown.errors, bound, network, True, certificate=certificate)
+
+
+def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listener) -> TrainResult:
+    search = Minimizer(data, model, deadline)
+    history: list[tuple[float, int, int]] = []
+
+    def certify() -> TrainResult:
+        if search.errors:
+            certificate = bound_certificate(
+                model, data, search.network, search.errors, search.lower_bound, search.proofs()
+            )
+        else:
+            certificate = fit_certificate(model, data, search.network)
+        return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
+
+    # A worker that is killed loses whatever has not been certified, so that is done whenever the time has grown by half.
+    next_checkpoint, certified = 0.5, None
+    with suppress(OutOfTime):
+        for _ in deadline.interleave(dict(enumerate(search.searches()))):
+            bounds = search.errors, search.lower_bound
+            if not history or history[-1][1:] != bounds:
+                history.append((deadline.elapsed(), *bounds))
+                listener(TrainResult("unknown", str(model), *bounds))
+            if search.errors == search.lower_bound:
+                break
+            if bounds != certified and deadline.elapsed() > next_checkpoint:
+                listener(certify())
+                next_checkpoint, certified = 1.5 * deadline.elapsed(), bounds
+    return certify()
