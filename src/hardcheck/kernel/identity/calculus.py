@@ -1,0 +1,162 @@
+"""Derivatives, and the conditions under which a term is smooth or integrable."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..evidence import Rejected, require
+from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
+from .polynomial import ONE, ZERO, Atom, Term, as_term, total
+from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, variable
+
+
+def derivative(term: Term, x: Atom, depth: int = 0) -> Term:
+    """The derivative in x, wherever `Regularity` finds `term` smooth. `depth` counts the sums around it."""
+    return total(
+        part * count * as_term(atom) ** (count - 1) * _atom_derivative(atom, x, depth)
+        for atom in term.atoms
+        if as_term(atom).mentions([x])
+        for count, part in term.by_power(atom).items()
+        if count
+    )
+
+
+def _atom_derivative(atom: Atom, x: Atom, depth: int) -> Term:
+    if atom is x:
+        return ONE
+    if atom.head == "Sum":
+        k = _index(depth)
+        return bind("Sum", k, derivative(body_at(atom, as_term(k)), x, depth + 1), *atom.args[1:])
+    if atom.head in FAMILIES:
+        degree, argument, order, *parameters = atom.args
+        return apply(atom.head, degree, argument, order + 1, *parameters) * derivative(argument, x, depth)
+    require(atom.head in ("pow", "log", "sin", "cos"), f"the kernel has no derivative of {atom.head}")
+    u = atom.args[0]
+    slope = derivative(u, x, depth)
+    if atom.head == "pow":
+        v = atom.args[1]
+        rate = ONE if u == E else apply("log", u)
+        return v * power(u, v - 1) * slope + as_term(atom) * rate * derivative(v, x, depth)
+    if atom.head == "log":
+        return power(u, -1) * slope
+    return slope * (apply("cos", u) if atom.head == "sin" else -apply("sin", u))
+
+
+def _index(depth: int) -> Atom:
+    """A variable for opening a sum. Neither a statement nor a certificate can name it."""
+    return variable("integer", f"%{depth}")
+
+
+def higher_derivative(term: Term, x: Atom, order: Term) -> Term:
+    """The derivative of a symbolic order >= 0, for a linear combination of powers of x and of families.
+
+    It holds wherever `Regularity` finds `term` smooth.
+    """
+    result = ZERO
+    for monomial, c in term.coefficients.items():
+        varying = tuple(atom for atom in monomial if as_term(atom).mentions([x]))
+        constant = Term({tuple(atom for atom in monomial if atom not in varying): c}, term.denominator)
+        if set(varying) <= {x}:
+            result += constant * rf(len(varying) - order + 1, order) * power(as_term(x), len(varying) - order)
+            continue
+        atom = varying[0]
+        require(len(varying) == 1 and atom.head in FAMILIES, "the kernel has no derivative of symbolic order for this")
+        degree, argument, taken, *parameters = atom.args
+        slope = derivative(argument, x)
+        require(not slope.mentions([x]), "a derivative of symbolic order needs a linear argument")
+        result += constant * power(slope, order) * apply(atom.head, degree, argument, taken + order, *parameters)
+    return result
+
+
+@dataclass(frozen=True)
+class Regularity:
+    """A class of functions of `variables`, closed under sums and products.
+
+    If `smooth`, its members are infinitely differentiable near each point at which the demands hold. If not, they are
+    bounded on each compact set on which the demands hold. If `unbounded`, and the demands hold on a whole line or half
+    line, they (and, if `smooth`, their derivatives) are also at most C*exp(C*|x|).
+    """
+
+    variables: frozenset[Atom]
+    smooth: bool
+    unbounded: bool
+
+    def demands(self, term: Term, depth: int = 0) -> Iterator[Sequent]:
+        """What puts `term` in the class. Raises Rejected if the kernel knows of nothing that does."""
+        for atom in term.atoms - self.variables:
+            if self._varies(as_term(atom)):
+                yield from self._atom(atom, depth)
+
+    def _varies(self, *terms: Term) -> bool:
+        return any(term.mentions(self.variables) for term in terms)
+
+    def _atom(self, atom: Atom, depth: int) -> Iterator[Sequent]:
+        head, args = atom.head, atom.args
+        if head == "step" and not self.smooth:
+            return
+        if head in ("sin", "cos") or (head == "floor" and not self.smooth):
+            yield from self.demands(args[0], depth)
+        elif head in FAMILIES and not self._varies(args[0], *args[2:]):
+            yield from self.demands(args[1], depth)
+        elif head == "pow":
+            yield from self._power(args[0], args[1], depth)
+        elif head == "log":
+            yield from self._logarithm(args[0], depth)
+        elif head == "Sum" and not self._varies(*args[1:]):
+            k = as_term(_index(depth))
+            for demand in self.demands(body_at(atom, k), depth + 1):
+                yield conclude(demand.fact, (ge(k, args[1]), ge(args[2], k)), [demand])
+        else:
+            raise Rejected(f"the kernel cannot show that this use of {head} is smooth or integrable")
+
+    def _power(self, base: Term, exponent: Term, depth: int) -> Iterator[Sequent]:
+        if self._varies(exponent) and not self._varies(base):
+            yield from self.demands(exponent, depth)
+            yield from map(conclude, self._slow_exponent(base, exponent) if self.unbounded else [gt(base)])
+            return
+        require(not self._varies(exponent), "the kernel cannot bound a power whose base and exponent both vary")
+        negative = exponent.value is not None and exponent.value < 0
+        if not negative and (is_integer(exponent) or not self.smooth):
+            yield from self.demands(base, depth)
+            yield conclude(ge(exponent))
+        else:
+            yield from self._away_from_zero(base, ne(base) if is_integer(exponent) else gt(base), depth)
+
+    def _away_from_zero(self, term: Term, nonzero: Fact, depth: int) -> Iterator[Sequent]:
+        """A continuous term with no zero stays away from 0 on a compact set. On a line it must be at least 1."""
+        yield from Regularity(self.variables, True, self.unbounded).demands(term, depth)
+        yield conclude(ge(term, 1) if self.unbounded else nonzero)
+
+    def _slow_exponent(self, base: Term, exponent: Term) -> Iterator[Fact]:
+        """What makes base^exponent at most C*exp(C*|x|): the exponent is linear, or the base is e and it is concave."""
+        yield gt(base)
+        for x in self.variables:
+            parts = exponent.by_power(x)
+            exponent = parts.pop(0, ZERO)
+            allowed = {1, 2} if base == E else {1}
+            require(parts.keys() <= allowed and not self._varies(*parts.values()), "an exponent may grow too fast")
+            yield ge(-parts.get(2, ZERO))
+        require(not self._varies(exponent), "an exponent is not a polynomial")
+
+    def _logarithm(self, argument: Term, depth: int) -> Iterator[Sequent]:
+        exponents = None if self.smooth else _exponents(argument)
+        if exponents is None:
+            yield from self._away_from_zero(argument, gt(argument), depth)
+        for exponent in exponents or ():
+            yield from self.demands(exponent, depth)
+
+
+def _exponents(term: Term) -> list[Term] | None:
+    """If `term` is a product or quotient of powers of e, their exponents. Its logarithm is then their signed sum."""
+    monomial = next(iter(term.coefficients), ())
+    if term != Term({monomial: 1}):
+        return None
+    found: list[Term] = []
+    for atom in monomial:
+        if atom.head != "pow":
+            return None
+        base, exponent = atom.args
+        inner = [exponent] if base == E else _exponents(base) if eq(exponent, -1).evident else None
+        if inner is None:
+            return None
+        found += inner
+    return found

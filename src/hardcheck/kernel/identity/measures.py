@@ -1,0 +1,71 @@
+"""The integrals and the laws of random variables, each with its rule of integration by parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .calculus import derivative
+from .logic import Fact, ge, gt
+from .polynomial import ONE, Atom, Operand, Term, as_term
+from .terms import PI, apply, inverse, root, substitute
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A measure in the variable `x`, for parameters that meet `guards`.
+
+    It lives where each of `margins` is positive or, if `x` is an integer, at least 0. For a g that is smooth on the
+    closure of that set, and at most C*exp(C*|x|) with its derivative, `operator(g)` has the integral given by `ends`:
+    the sum of weight * g(point). If `x` is an integer, that holds for every g.
+    """
+
+    x: Atom
+    operator: Callable[[Term], Term]
+    margins: tuple[Term, ...] = ()
+    guards: tuple[Fact, ...] = ()
+    unbounded: bool = False
+    ends: tuple[tuple[Term, Operand], ...] = ()
+    mass: Term = ONE
+
+    @property
+    def closure(self) -> list[Fact]:
+        return [ge(margin) for margin in self.margins]
+
+    @property
+    def interior(self) -> list[Fact]:
+        return self.closure if self.x.head == "integer" else [gt(margin) for margin in self.margins]
+
+
+def sort_of(head: str) -> str:
+    """The sort of the variable that a binder binds."""
+    return "integer" if head in ("Sum", "Product", "Binomial") else "real"
+
+
+def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
+    """The measure of a binder that is neither Sum nor Product, in a variable of its sort."""
+    x = as_term(variable)
+
+    def pearson(scale: Operand, drift: Operand) -> Callable[[Term], Term]:
+        """The operator g -> (scale * density * g)' / density."""
+        return lambda g: derivative(g, variable) * scale + g * drift
+
+    if head == "Normal":
+        return Measure(variable, pearson(1, -x), unbounded=True)
+    if head == "HalfNormal":
+        return Measure(variable, pearson(1, -x), (x,), unbounded=True, ends=((-root(2) * inverse(root(PI)), 0),))
+    if head == "SphereCoord":
+        (d,) = parameters
+        return Measure(variable, pearson(1 - x * x, (1 - d) * x), (1 + x, 1 - x), (ge(d, 2),))
+    if head == "Chi":
+        (d,) = parameters
+        return Measure(variable, pearson(x, d - x * x), (x,), (ge(d, 1),), unbounded=True)
+    if head == "Binomial":
+        n, p = parameters
+        return Measure(
+            variable,
+            lambda g: p * (n - x) * substitute(g, {variable: x + 1}) - (1 - p) * x * g,
+            (x, n - x),
+            (ge(n), ge(apply("floor", n), n), ge(p), ge(1, p)),
+        )
+    lower, upper = parameters
+    ends = ((ONE, upper), (-ONE, lower))
+    return Measure(variable, pearson(1, 0), (x - lower, upper - x), (ge(upper, lower),), False, ends, upper - lower)

@@ -1,0 +1,171 @@
+"""The rules for sums, products, integrals and expectations."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..evidence import require
+from .calculus import Regularity
+from .logic import Fact, Sequent, conclude, eq, ge, gt
+from .measures import measure, sort_of
+from .polynomial import Atom, Term, as_term, product, total
+from .terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, variable
+
+# A linear combination of binders.
+Combination = Sequence[tuple[Term, Atom]]
+
+
+def _limits(binder: Atom, *heads: str) -> tuple[Term, Term]:
+    require(binder.head in heads, f"this rule is for {' or '.join(heads)}")
+    _, lower, upper = binder.args
+    require(binder.head == "Integral" or (is_integer(lower) and is_integer(upper)), "a limit may not be an integer")
+    return lower, upper
+
+
+def _opened(binder: Atom, head: str) -> tuple[Atom, Term]:
+    """The body of `binder` at a variable that no certificate can name, of the sort that `head` binds."""
+    x = variable(sort_of(head), "%")
+    return x, body_at(binder, as_term(x))
+
+
+def empty(binder: Atom) -> Sequent:
+    lower, upper = _limits(binder, "Sum", "Product")
+    return conclude(eq(as_term(binder), int(binder.head == "Product")), [gt(lower, upper)])
+
+
+def last(binder: Atom) -> Sequent:
+    """Take off the last term or factor."""
+    lower, upper = _limits(binder, "Sum", "Product")
+    rest, final = bind(binder.head, *_opened(binder, binder.head), lower, upper - 1), body_at(binder, upper)
+    return conclude(eq(as_term(binder), rest + final if binder.head == "Sum" else rest * final), [ge(upper, lower)])
+
+
+def split(binder: Atom, middle: Term) -> Sequent:
+    """Cut a sum after the index `middle`, or an integral at that point."""
+    lower, upper = _limits(binder, "Sum", "Integral")
+    gap = int(binder.head == "Sum")
+    require(not gap or is_integer(middle), "a sum is cut at an integer")
+    x, body = _opened(binder, binder.head)
+    parts = bind(binder.head, x, body, lower, middle) + bind(binder.head, x, body, middle + gap, upper)
+    return conclude(eq(as_term(binder), parts), [ge(middle + gap, lower), ge(upper, middle)])
+
+
+def unfold(binder: Atom) -> Sequent:
+    """A Normal expectation as the mean of two over the half line, or a Binomial one as a sum."""
+    require(binder.head in ("Normal", "Binomial"), "this rule is for Normal or Binomial")
+    x, body = _opened(binder, binder.head)
+    k = as_term(x)
+    if binder.head == "Normal":
+        return conclude(
+            eq(2 * as_term(binder), bind("HalfNormal", x, body) + bind("HalfNormal", x, body_at(binder, -k)))
+        )
+    n, p = binder.args[1:]
+    weighted = binomial(n, k) * power(p, k) * power(1 - p, n - k) * body
+    return conclude(eq(as_term(binder), bind("Sum", x, weighted, 0, n)), measure("Binomial", x, (n, p)).guards)
+
+
+@dataclass(frozen=True)
+class Inference:
+    """`result` holds if each of `needs` does for all values of `variables`, which `result` does not mention."""
+
+    variables: Sequence[Atom]
+    needs: Sequence[Sequent]
+    result: Sequent
+
+    def given(self, premises: Sequence[Sequent]) -> Sequent:
+        """The first premise proves the first need. Those for the other needs may come in any order."""
+        others = {premise.fact: premise for premise in premises[1:]}
+        matched = [premises[0], *(others[need.fact] for need in self.needs[1:])]
+        require(matched[0].fact == self.needs[0].fact, "the identity under the sum or integral was not proved")
+        rests = [premise.without(need.assumptions) for premise, need in zip(matched, self.needs, strict=True)]
+        result = conclude(self.result.fact, (), [self.result, *rests])
+        require(not result.hypotheses, "an induction hypothesis is used under a sum or an integral")
+        _require_free_of(self.variables, (fact.term for fact in result.assumptions))
+        return result
+
+
+def _require_free_of(variables: Sequence[Atom], terms: Iterable[Term]) -> None:
+    require(not any(term.mentions(variables) for term in terms), "the bound variable is not fresh")
+
+
+def telescoping(sums: Combination, k: Atom, lower: Term, upper: Term, antidifference: Term, op: str) -> Inference:
+    """If the summands add up to G(k + 1) - G(k) from `lower` to `upper`, there the sums add up to a difference of G.
+
+    Each sum may have a fixed number of further terms at either end. With op ">=", read "add up to at least".
+    """
+    require(k.head == "integer" and is_integer(lower), "a sum runs over integers")
+    require(op in ("=", ">="), "only equations and weak inequalities are summed")
+    _require_free_of([k], (lower, upper, *(part for weight, each in sums for part in (weight, as_term(each)))))
+    require(is_integer(upper), "a sum ends at an integer")
+    inner = []
+    for weight, each in sums:
+        first, final = _limits(each, "Sum")
+        edges = [first + i for i in _count(lower - first)] + [final - i for i in _count(final - upper)]
+        inner.append(weight * (as_term(each) - total(body_at(each, edge) for edge in edges)))
+
+    def at(index: Term) -> Term:
+        return substitute(antidifference, {k: index})
+
+    index = as_term(k)
+    summand = total(weight * body_at(each, index) for weight, each in sums)
+    need = conclude(Fact(op, summand - at(index + 1) + antidifference), [ge(index, lower), ge(upper, index)])
+    return Inference([k], [need], conclude(Fact(op, total(inner) - at(upper + 1) + at(lower)), [ge(upper + 1, lower)]))
+
+
+def _count(term: Term) -> range:
+    require(ge(term).evident, "a sum does not cover the range, with a fixed number of terms to spare")
+    return range(int(term.value or 0))
+
+
+def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence[Term], mean: Term) -> Inference:
+    """Stein's rule and the fundamental theorem of calculus, for as many nested binders as there are `variables`.
+
+    If the integrands add up to `mean` plus each measure's operator on its field, the integrals add up to `mean` times
+    the mass, plus what the ends contribute.
+    """
+    require(len(set(variables)) == len(variables) > 0, "the bound variables must differ")
+    _require_free_of(variables, (mean, *(part for weight, each in integrals for part in (weight, as_term(each)))))
+    opened = [_open_nested(each, variables) for _, each in integrals]
+    (laws,) = {laws for laws, _ in opened}
+    _require_free_of(variables, (parameter for _, parameters in laws for parameter in parameters))
+    measures = [measure(head, x, parameters) for x, (head, parameters) in zip(variables, laws, strict=True)]
+    require(len(measures) == 1 or not any(each.ends for each in measures), "a measure with ends cannot be nested")
+    paired = list(zip(measures, fields, strict=True))
+
+    continuous = frozenset(x for x in variables if x.head == "real")
+    regularity = Regularity(continuous, smooth=True, unbounded=any(each.unbounded for each in measures))
+    demands = {demand for field in fields for demand in regularity.demands(field) if not demand.fact.evident}
+    require(not any(demand.assumptions for demand in demands), "a field has a sum that needs side conditions")
+    closure = [fact for each in measures for fact in each.closure]
+
+    integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, opened, strict=True))
+    identity = eq(integrand, mean + total(each.operator(field) for each, field in paired))
+    needs = [conclude(identity, (fact for each in measures for fact in each.interior))]
+    needs += [conclude(demand.fact, closure) for demand in demands]
+    value = mean * product(each.mass for each in measures) + total(
+        weight * substitute(field, {each.x: as_term(point)}) for each, field in paired for weight, point in each.ends
+    )
+    result = eq(total(weight * as_term(each) for weight, each in integrals), value)
+    return Inference(variables, needs, conclude(result, (guard for each in measures for guard in each.guards)))
+
+
+def _open_nested(binder: Atom, variables: Sequence[Atom]) -> tuple[tuple[tuple[str, tuple[Term, ...]], ...], Term]:
+    """The laws of the outer binders, with their parameters, and the body inside them."""
+    laws, body = [], as_term(binder)
+    for x in variables:
+        (binder,) = body.atoms
+        is_measure = binder.head in BINDERS and binder.head not in ("Sum", "Product")
+        require(is_measure and body == as_term(binder), "expected an integral or an expectation")
+        require(x.head == sort_of(binder.head), "a bound variable has the wrong sort")
+        laws.append((binder.head, binder.args[1:]))
+        body = body_at(binder, as_term(x))
+    return tuple(laws), body
+
+
+def telescope(sums: Combination, k: Atom, lower: Term, upper: Term, antidifference: Term, premise: Sequent) -> Sequent:
+    return telescoping(sums, k, lower, upper, antidifference, premise.fact.op).given([premise])
+
+
+def stein(
+    integrals: Combination, variables: Sequence[Atom], fields: Sequence[Term], mean: Term, premises: Sequence[Sequent]
+) -> Sequent:
+    return by_parts(integrals, variables, fields, mean).given(premises)
