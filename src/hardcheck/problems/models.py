@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.learning.checker import OUTER_CLASSES
+from hardcheck.kernel.learning.data import Data, sign_columns
 from hardcheck.kernel.learning.hypotheses import MAX_SIZE, read_model
 from hardcheck.runtime.errors import InputError
 
@@ -45,3 +46,16 @@ def parse_model(text: str) -> Model:
         return Model(*read_model("".join(str(text).lower().split())))
     except Rejected:
         raise InputError(f"unknown model {text!r}: use {MODELS}, with K from 1 to {MAX_SIZE}") from None
+
+
+def check_task(model: Model, data: Data, minimize: bool) -> None:
+    """Refuse what cannot be asked of a model."""
+    if minimize and not model.threshold:
+        raise InputError(f"errors can be minimized for halfspace, intersection:K and 3-node, not for {model}")
+    if model.family != "relu" and not set(data.labels) <= {1, -1}:
+        raise InputError(f"{model} needs the labels 1 and -1")
+    if model.boolean:
+        try:
+            sign_columns(data)
+        except Rejected as error:
+            raise InputError(f"{model} needs columns of 0/1 or of -1/1, but {error}") from None

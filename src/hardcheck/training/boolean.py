@@ -74,7 +74,7 @@ def fit_dnf(data: DataSet, terms: int, deadline: Deadline) -> DNF | list[Json]:
         # Of the literals that these rows have in common, keep those that reject the most negative rows still left.
         candidates, term, left = common(rows), [], all_negatives
         while left:
-            term.append(min((((passing[literal] & left).bit_count(), literal) for literal in candidates))[1])
+            term.append(min(((passing[literal] & left).bit_count(), literal) for literal in candidates)[1])
             left &= passing[term[-1]]
         formula.append(tuple(sorted(term, key=abs)))
     return DNF(tuple(dict.fromkeys(formula)))
@@ -110,7 +110,7 @@ def fit_cnf(data: DataSet, width: int, deadline: Deadline) -> CNF | list[Json]:
 
     def survivors(clause: tuple[int, ...], rows: int) -> Iterator[tuple[int, ...]]:
         if not rows:
-            if all(falsifying(part) & positives for part in clause and combinations(clause, len(clause) - 1)):
+            if all(falsifying(set(clause) - {literal}) & positives for literal in clause):
                 yield clause
         elif len(clause) < width:
             deadline.check()

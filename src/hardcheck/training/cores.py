@@ -41,7 +41,7 @@ class HalfspaceCores:
         add_columns(self._lp, np.column_stack([coordinates, np.ones(len(coordinates))]), 0.0)
 
     def missed(self, blame: Floats) -> Search[list[Core]]:
-        found = []
+        found: list[Core] = []
         costs, everyone = blame + 1e-4 * self._random.random(len(blame)), np.arange(len(blame))
         failures = 0
         while failures < FAILS and len(found) < FOUND:
@@ -85,7 +85,9 @@ class HalfspaceCores:
             "steps": [[[], [*negative, points.row_count + 1]]],
         }
 
-FAILS,FOUND,VIOL=3,10,0.95
+
+FAILS, FOUND, VIOL = 3, 10, 0.95
+
 
 class IntersectionCores:
     """For several planes, a core is a set of points on which the exact search fails."""
@@ -97,7 +99,7 @@ class IntersectionCores:
         self._random = np.random.default_rng(0)
 
     def missed(self, blame: Floats) -> Search[list[Core]]:
-        found = []
+        found: list[Core] = []
         for level in (NEAR, 0.2, 0.4):
             wanted = blame < level
             while (planes := (yield from self._search.fit(wanted))) is None:

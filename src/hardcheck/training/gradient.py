@@ -40,7 +40,7 @@ class Descent:
             sample = self._random.choice(len(signs), _BATCH, replace=False)
             coordinates, signs, counts = coordinates[sample], signs[sample], counts[sample]
         rank = coordinates.shape[1]
-        weights = self._random.normal(size=(self._planes, rank)) / rank**0.5
+        weights: Floats = self._random.normal(size=(self._planes, rank)) / rank**0.5
         first, second = np.zeros_like(weights), np.zeros_like(weights)
         for step in range(1, _STEPS + 1):
             values = weights @ coordinates.T

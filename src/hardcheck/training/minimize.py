@@ -158,7 +158,10 @@ class _Tree:
                 tree.append({**case.packing, "cores": cores})
         return {"cores": [self._finder.refutation(self._cover.cores[core - 1]) for core in numbers], "tree": tree}
 
-ROUNDS,ROOT=2,30
+
+ROUNDS, ROOT = 2, 30
+
+
 class Minimizer:
     """Holds the best network so far and a lower bound, which can be proved at any moment."""
 

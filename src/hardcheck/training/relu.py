@@ -21,7 +21,7 @@ def fit_relu(data: DataSet, model: Model, deadline: Deadline) -> Hypothesis | No
     points = list(data.dense())
     while (answer := decide(solver, deadline.left())) == "fits":
         network = encoding.decode(solver.model())
-        misses = [abs(network.predict(point) - label) for point, label in zip(points, data.labels, strict=True)]
+        misses = [(network.predict(point) - label) ** 2 for point, label in zip(points, data.labels, strict=True)]
         if not any(misses):
             return network
         deadline.check()

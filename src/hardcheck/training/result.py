@@ -4,18 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
+from hardcheck.formats.arrays import column_names, exact_rows
 from hardcheck.kernel.evidence import Certificate, Json
-from hardcheck.problems.networks import Hypothesis
+from hardcheck.problems.networks import Hypothesis, Network
+from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import Result, unlisted
+
+Answer = Literal["fits", "no-fit", "unknown"]
+
+
+class Layout(NamedTuple):
+    """How the training data was read: its width, its columns' names, and the labels that became 1 and -1."""
+
+    dimension: int
+    names: tuple[str, ...] | None = None
+    classes: tuple[object, object] | None = None
 
 
 @dataclass(frozen=True)
 class TrainResult(Result):
     """Whether a model fits the data, with the best network found and the number of errors proved necessary."""
 
-    answer: Literal["fits", "no-fit", "unknown"]
+    answer: Answer
     model: str
     errors: int | None = None
     lower_bound: int = 0
@@ -27,6 +39,33 @@ class TrainResult(Result):
     reason: str | None = None
     # For cnf:K: the rows that suffice to learn any K-CNF on these columns, as {"clauses", "epsilon", "delta", "rows"}.
     sample_bound: Mapping[str, Json] | None = None
-    certificate: Certificate | None = unlisted()
+    certificate: Certificate | None = unlisted()  # noqa: RUF009
     # (seconds, errors, lower bound), each time that one of the bounds moved.
     _history: tuple[tuple[float, int, int], ...] = unlisted(())
+    _layout: Layout = unlisted(Layout(0))  # noqa: RUF009
+
+    def predict(self, X: Any) -> list[Any]:
+        """The network's exact value on each row of `X`, as one of the labels that it was trained on.
+
+        A class that has no one label, as with one class against the rest, comes back as None. The columns of a data
+        frame are matched by name. Raises InputError if there is no network, or the rows do not suit it.
+
+        >>> from hardcheck import train
+        >>> train([[0], [1], [2]], [0, 2, 4], model="relu:1").predict([["1/3"]])
+        [Fraction(2, 3)]
+        """
+        if self.network is None:
+            raise InputError(f"the answer is {self.answer!r}, with no network to predict with (see minimize=True)")
+        dimension, names, classes = self._layout
+        rows, width = exact_rows(X)
+        if rows and width != dimension:
+            raise InputError(f"X has {width} columns, and the network was trained on {dimension}")
+        if names and (given := column_names(X)) and given != names:
+            if set(given) != set(names) or len(set(names)) < dimension:
+                raise InputError(f"X has the columns {list(given)}, and the network was trained on {list(names)}")
+            order = [given.index(name) for name in names]
+            rows = [[row[column] for column in order] for row in rows]
+        if not isinstance(self.network, Network) and not all(set(row) <= {0, 1, -1} for row in rows):
+            raise InputError(f"{self.model} needs columns of 0/1 or of -1/1")
+        values = map(self.network.predict, rows)
+        return [classes[value != 1] for value in values] if classes else list(values)

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from hardcheck.kernel.evidence import Certificate, PastLimit, Rejected
-from hardcheck.kernel.learning.data import sign_columns
+from hardcheck.kernel.evidence import Certificate, Json, PastLimit, Rejected
 from hardcheck.kernel.replay import replay
 from hardcheck.problems.certificates import bound_certificate, fit_certificate, no_fit_certificate
 from hardcheck.problems.data import DataSet
-from hardcheck.problems.models import Model
+from hardcheck.problems.models import Model, check_task
 from hardcheck.problems.networks import Hypothesis
 from hardcheck.runtime.errors import InputError, InternalError
 
@@ -17,22 +16,10 @@ from .boolean import fit_cnf, fit_dnf, fit_parity, sample_bound
 from .gradient import as_network
 from .minimize import Minimizer
 from .pacing import Deadline, OutOfTime
-from .result import TrainResult
+from .result import Answer, Layout, TrainResult
 from .threshold import fit_threshold
 
 Listener = Callable[[TrainResult], None]
-
-
-def check_task(data: DataSet, model: Model, minimize: bool) -> None:
-    if minimize and not model.threshold:
-        raise InputError(f"errors can be minimized for halfspace, intersection:K and 3-node, not for {model}")
-    if model.family != "relu" and not set(data.labels) <= {1, -1}:
-        raise InputError(f"{model} needs the labels 1 and -1")
-    if model.boolean:
-        try:
-            sign_columns(data)
-        except Rejected as error:
-            raise InputError(f"{model} needs columns of 0/1 or of -1/1, but {error}") from None
 
 
 def train_here(
@@ -47,7 +34,7 @@ def train_here(
 
     While minimizing, `listener` gets the bounds whenever they move, and now and then a result that is certified.
     """
-    check_task(data, model, minimize)
+    check_task(model, data, minimize)
     deadline = Deadline(timeout)
     try:
         result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
@@ -59,7 +46,7 @@ def train_here(
         result = replace(result, reason=_stopped(deadline, timeout))
     if model.family == "cnf":
         result = replace(result, sample_bound=sample_bound(data.dimension, model.size))
-    return replace(result, seconds=deadline.elapsed())
+    return replace(result, seconds=deadline.elapsed(), _layout=Layout(data.dimension))
 
 
 def _stopped(deadline: Deadline, timeout: float | None) -> str:
@@ -67,6 +54,7 @@ def _stopped(deadline: Deadline, timeout: float | None) -> str:
 
 
 def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
+    found: Hypothesis | list[Json] | None
     if model.threshold:
         found = fit_threshold(data, model, deadline) if data.rows else as_network(model, [], 1, data.dimension)
     elif model.family == "dnf":
@@ -94,7 +82,7 @@ def _replayed(certificate: Certificate, network: Hypothesis | None) -> TrainResu
     except Rejected as error:
         raise InternalError(f"the kernel rejected the trainer's certificate: {error}") from None
     bound = shown.lower_bound or 0
-    answer = "no-fit" if bound else "fits" if shown.errors == 0 else "unknown"
+    answer: Answer = "no-fit" if bound else "fits" if shown.errors == 0 else "unknown"
     return TrainResult(answer, certificate["model"], shown.errors, bound, network, True, certificate=certificate)
 
 
@@ -111,7 +99,7 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
             certificate = fit_certificate(model, data, search.network)
         return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
 
-    # A worker that is killed loses whatever has not been certified, so that is done whenever the time has grown by half.
+    # A worker that is killed loses whatever is not certified, so that is done whenever the time has grown by half.
     next_checkpoint, certified = 0.5, None
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):

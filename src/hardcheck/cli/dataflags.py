@@ -1,0 +1,33 @@
+"""The flags that say how to read a data file."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from .common import note
+
+if TYPE_CHECKING:
+    from hardcheck.formats.reading import Reading
+
+
+def add_reading_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the data", "A COLUMN is a name, or a number from 1.")
+    group.add_argument("--label", metavar="COLUMN", help="the column of labels (default: the last)")
+    group.add_argument("--positive", metavar="VALUE", help="the label of the class +1; all others are -1")
+    group.add_argument("--ignore", metavar="COLUMN", action="append", default=[], help="skip a column; repeatable")
+    group.add_argument("--one-hot", action="store_true", help="read every input as a category")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether the first row holds names (default: detect)"
+    )
+
+
+def read_data(path: str, args: argparse.Namespace, model: str) -> Reading:
+    """Read a file as the flags say, with labels as `model` takes them, and tell the user how it was read."""
+    from hardcheck.formats import datafile
+    from hardcheck.formats.reading import Choices
+
+    choices = Choices(args.label, args.positive, tuple(args.ignore), args.one_hot, args.header)
+    reading = datafile.read_data(path, model, choices)
+    note("Read " + "\n  ".join(reading.account))
+    return reading

@@ -1,0 +1,124 @@
+"""`hardcheck train`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardcheck.runtime.errors import InputError
+
+from .common import add_timeout, note, print_json, progress, say
+from .dataflags import add_reading_flags, read_data
+
+if TYPE_CHECKING:
+    from hardcheck.training.result import TrainResult
+
+EXAMPLE = """
+hardcheck train data.csv --model 3-node --certificate answer.json
+hardcheck train iris.data --model halfspace --positive Iris-versicolor --minimize
+"""
+_SHOWN_LINES, _SHOWN_WIDTH = 12, 400
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table such as CSV, or an NPZ or LIBSVM file")
+    parser.add_argument(
+        "--model", required=True, help="halfspace, intersection:K, 3-node, dnf:K, cnf:K, parity or relu:K"
+    )
+    parser.add_argument("--minimize", action="store_true", help="find the fewest errors (networks of sign units)")
+    parser.add_argument("--certificate", metavar="FILE", help="write the certificate, for `hardcheck certify`")
+    parser.add_argument("--plot", metavar="FILE", help="draw two-dimensional data, or else the bounds over time")
+    add_timeout(parser, 60)
+    add_reading_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hardcheck.api.train import train_on
+    from hardcheck.problems.models import parse_model
+    from hardcheck.runtime.files import write_atomic, write_json
+    from hardcheck.training import plot
+
+    model = parse_model(args.model)
+    _check_outputs(args)
+    picture_format = plot.format_of(args.plot) if args.plot else None
+    reading = read_data(args.data, args, str(model))
+    try:
+        with _showing_bounds(f"training {model}") as show:
+            result = train_on(reading, model, args.minimize, args.timeout, show)
+    except InputError as error:
+        raise InputError(f"{args.data}: {error}") from None
+
+    if args.certificate and result.certificate:
+        write_json(args.certificate, result.certificate)
+    elif args.certificate:
+        note(f"This answer has no certificate, so {args.certificate} was not written.")
+    if picture_format:
+        write_atomic(args.plot, plot.draw(reading, result, picture_format))
+    if args.json:
+        print_json(result)
+    else:
+        for line in _describe(result, len(reading.data.rows), reading.names):
+            say(line)
+    if args.minimize:
+        return 0 if result.errors == result.lower_bound else 3
+    return {"fits": 0, "no-fit": 1, "unknown": 3}[result.answer]
+
+
+@contextmanager
+def _showing_bounds(description: str) -> Iterator[Callable[[TrainResult], None]]:
+    """On a terminal, a bar that fills as the bounds close. In a log, at most a line a second."""
+    next_line = 0.0
+    with progress(description) as update:
+
+        def show(result: TrainResult) -> None:
+            nonlocal next_line
+            text = f"errors: best found {result.errors}, lower bound {result.lower_bound}"
+            update(result.lower_bound, result.errors, text)
+            if not sys.stderr.isatty() and time.monotonic() >= next_line:
+                note(text)
+                next_line = time.monotonic() + 1
+
+        yield show
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    paths = [Path(path).resolve() for path in (args.data, args.certificate, args.plot) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("the data, the certificate and the plot must be different files")
+
+
+def _describe(result: TrainResult, rows: int, names: Sequence[str] | None) -> Iterator[str]:
+    from hardcheck.formats.reading import counted
+    from hardcheck.training.formulas import formula_lines
+
+    size = counted(rows, "row")
+    if result.answer == "fits":
+        yield f"fits: {result.model} makes no error on {size}"
+    elif result.errors == result.lower_bound:
+        yield f"optimum: the best {result.model} makes {counted(result.lower_bound, 'error')} on {size}"
+    elif result.errors is not None:
+        bounds = f"from {result.lower_bound} to {result.errors} errors"
+        yield f"undecided: the best {result.model} makes {bounds} on {size}; {result.reason}"
+    elif result.answer == "no-fit":
+        yield f"no-fit: every {result.model} hypothesis makes an error on these {size}"
+    else:
+        yield f"unknown: {result.reason}"
+    if result.network:
+        lines = formula_lines(result.network, names)
+        if len(lines) > _SHOWN_LINES or max(map(len, lines)) > _SHOWN_WIDTH:
+            lines = ["(too long to show here: use --json or --certificate)"]
+        yield from (f"  {line}" for line in lines)
+    if bound := result.sample_bound:
+        yield (
+            f"sample bound: {bound['rows']:,} random rows of any {result.model} give error at most {bound['epsilon']}, "
+            f"except with probability {bound['delta']} ({bound['clauses']:,} clauses)"
+        )
+    if result.certified:
+        yield f"certified by the kernel ({result.seconds:.2f} s)"
+    elif result.trusted:
+        yield f"not certified; trusts {', '.join(result.trusted)} ({result.seconds:.2f} s)"

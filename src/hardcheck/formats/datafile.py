@@ -1,0 +1,31 @@
+"""Reads a data file of any of the three formats."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.files import AnyPath, read_text
+
+from . import libsvm, table
+from .reading import Choices, Reading
+
+
+def read_data(path: AnyPath, model: str, choices: Choices) -> Reading:
+    """`model` decides how labels are read: as numbers for relu:K or "regressor", and otherwise as two classes."""
+    source, suffix = os.fspath(path), Path(path).suffix.lower()
+    if suffix == ".npz":
+        from . import npz  # Loads NumPy.
+
+        _refuse_column_choices(source, "NPZ", choices)
+        return npz.read(source, model, choices.positive)
+    text = read_text(path)
+    if suffix in (".libsvm", ".svm", ".svmlight") or libsvm.looks_like(text):
+        _refuse_column_choices(source, "LIBSVM", choices)
+        return libsvm.parse(text, source, model, choices.positive)
+    return table.parse(text, source, model, choices)
+
+
+def _refuse_column_choices(source: str, kind: str, choices: Choices) -> None:
+    if replace(choices, positive=None) != Choices():
+        raise InputError(f"{source}: --label, --ignore, --one-hot and --header are for tables, and this is {kind}")

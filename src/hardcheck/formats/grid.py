@@ -1,0 +1,163 @@
+"""Finds the table in a text file as people save it: its separator, any title above it, and its header."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from hardcheck.problems.data import check_size
+from hardcheck.runtime.errors import InputError
+
+from .cells import is_missing
+from .reading import Choices, counted
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_SAMPLE = 200
+_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,/]*(e[-+]?\d+)?|true|false", re.IGNORECASE)
+_SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d+ ")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of `width` cells each."""
+
+    separator: str
+    width: int
+    titles: int
+    header: list[str] | None
+    rows: list[Line]
+
+
+def read_grid(text: str, source: str, choices: Choices) -> Grid:
+    texts = text.split("\n")
+    filled = [line for line in texts if line.strip()]
+    separator = _separator(filled[-_SAMPLE:])
+    sample = list(islice(_split(texts, separator, source), _SAMPLE))
+    if not sample:
+        raise InputError(f"{source}: the file is empty")
+    check_size(len(filled) - _SAMPLE, _usual_width(sample) - 1, source)
+    lines = list(_split(texts, separator, source))
+    width = _usual_width(sample)
+
+    start = next((index for index, line in enumerate(lines) if not _is_title(lines, index, width)), len(lines) - 1)
+    titles, lines = lines[:start], lines[start:]
+    margin = _trim_margins(lines)
+    width = _usual_width(lines[:_SAMPLE])
+    has_header = _is_header(lines, choices) if choices.header is None else choices.header
+    if (
+        titles
+        and not has_header
+        and 1 < len(titles[-1].cells) - margin in (width - 1, width + 1)
+        and all(titles[-1].cells)
+    ):
+        lines.insert(0, titles[-1])  # Not a title, but a header or a row of the wrong length.
+    for line in lines:
+        if len(line.cells) != width:
+            found = f"{counted(len(line.cells), 'cell')} where the table has {width}"
+            raise InputError(f"{source}, line {line.number}: {found} (separated by {SEPARATORS[separator]})")
+    header = [name.strip().removeprefix("#").strip() for name in lines.pop(0).cells] if has_header else None
+    return Grid(separator, width, len(titles), header, lines)
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The first of the separators that half of the lines hold, outside quotes."""
+    bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    for separator in SEPARATORS:
+        holding = [line for line in bare if separator in line.strip(" ")]
+        if separator == "," and any(map(_SPACED_DECIMAL_COMMAS.search, holding)):
+            continue
+        if 2 * len(holding) >= len(lines) and any(separator in line for line in bare[-2:]):
+            return separator
+    return " "
+
+
+def _split(texts: Sequence[str], separator: str, source: str) -> Iterator[Line]:
+    """The lines that hold anything."""
+    if separator == " ":
+        texts = [
+            " ".join(line.split()).removeprefix("# ") if line[:1] == "#" else " ".join(line.split()) for line in texts
+        ]
+    reader = csv.reader((line.rstrip(" ") for line in texts), delimiter=separator, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Line(number, cells)
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{source}, line {number}: a quote is not closed properly, or {error}") from None
+
+
+def _usual_width(lines: Sequence[Line]) -> int:
+    """The commonest length among the lines that hold a number, or failing those among all, from the last."""
+    counted_lines = [line for line in lines if any(map(_is_numeric, line.cells))] or lines[::-1]
+    return Counter(len(line.cells) for line in counted_lines).most_common(1)[0][0]
+
+
+def _is_numeric(cell: str) -> bool:
+    return _NUMERIC.fullmatch(cell.strip()) is not None
+
+
+def _is_title(lines: Sequence[Line], index: int, width: int) -> bool:
+    """A title opens with a word and is mostly words. It does not fill the table's width, or else a header follows."""
+    cells = [cell for cell in lines[index].cells if cell.strip()]
+    if _is_numeric(cells[0]) or is_missing(cells[0]) or sum(map(_is_numeric, cells)) > max(1, len(cells) // 3):
+        return False
+    if len(lines[index].cells) != width or (len(cells) == 1 < width and lines[index].cells[0].strip()):
+        return not any(map(_is_numeric, cells)) or len(cells) != width - 1 or _opens_with_number(lines[-1])
+    following = lines[index + 1 : index + _SAMPLE]
+    return len(following) > 1 and _names_numbers(following)
+
+
+def _opens_with_number(line: Line) -> bool:
+    return _is_numeric(line.cells[0])
+
+
+def _trim_margins(lines: Sequence[Line]) -> int:
+    """Remove the columns at the right that are empty throughout, as a spreadsheet leaves them. Returns how many."""
+    used = max(len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell.strip()) for _, cells in lines)
+    margin = max(0, len(lines[-1].cells) - used)
+    for _, cells in lines:
+        del cells[used:]
+    return margin
+
+
+def _columns(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
+    """Each cell of the first line, with those below it."""
+    for column, name in enumerate(lines[0].cells):
+        yield name.strip(), [cells[column].strip() for _, cells in lines[1:_SAMPLE] if column < len(cells)]
+
+
+def _names_numbers(lines: Sequence[Line]) -> bool:
+    """Whether the first line is all words, and one of them stands above numbers."""
+    if any(map(_is_numeric, lines[0].cells)) or any(name in below for name, below in _columns(lines) if name):
+        return False
+    return any(
+        not is_missing(name) and 2 * sum(map(_is_numeric, below)) > len(below) for name, below in _columns(lines)
+    )
+
+
+def _is_header(lines: Sequence[Line], choices: Choices) -> bool:
+    first = [cell.strip() for cell in lines[0].cells]
+    names = {str(column).casefold() for column in (choices.label, *choices.ignore) if column is not None}
+    if _names_numbers(lines) or any(cell.casefold() in names and not _is_numeric(cell) for cell in first):
+        return True
+    words = [(column, cell) for column, cell in enumerate(first) if not _is_numeric(cell)]
+    numbers = [cell for cell in first if _is_numeric(cell)]
+    # A data frame's columns are numbered from 0 until they are given names.
+    if not words or (numbers and (len(numbers) < 2 or numbers != list(map(str, range(len(numbers)))))):
+        return False
+    if numbers and [cell.casefold() for _, cell in words] not in (["label"], ["y"], ["class"], ["target"]):
+        return False
+    recurs = any(
+        cells[column].strip() == cell for column, cell in words for _, cells in lines[1:] if column < len(cells)
+    )
+    return not recurs and not all(is_missing(cell) for _, cell in words[:-1] or words)
