@@ -1,0 +1,70 @@
+"""`hardcheck check`: prove or refute one statement."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from hardcheck.runtime.errors import InputError
+
+from .common import add_timeout, note, print_json, say
+
+if TYPE_CHECKING:
+    from hardcheck.runtime.results import CheckResult
+
+EXAMPLE = 'hardcheck check "He(n+1, x) = x*He(n, x) - n*He(n-1, x) for n in 1.., x in R"'
+
+_EXIT_CODES = {"proved": 0, "refuted": 1, "undefined": 1, "checked": 3, "unknown": 3}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("statement", metavar="STATEMENT", help="in plain text or LaTeX; - reads standard input")
+    parser.add_argument("--certificate", metavar="FILE", help="write the proof or the counterexample, for `certify`")
+    add_timeout(parser, 10)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hardcheck.runtime.workers import warm_up
+
+    warm_up()
+    from hardcheck.api.check import check
+    from hardcheck.runtime.files import write_json
+
+    result = check(_standard_input() if args.statement == "-" else args.statement, timeout=args.timeout)
+    if args.certificate and result.certificate:
+        write_json(args.certificate, result.certificate)
+    elif args.certificate:
+        note(f"{args.certificate} was not written: the verdict `{result.verdict}` has no certificate here")
+    if args.json:
+        print_json(result)
+    else:
+        print_result(result)
+    return _EXIT_CODES[result.verdict]
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("standard input is not UTF-8 text") from None
+
+
+def print_result(result: CheckResult) -> None:
+    """The verdict and the reading, then whatever else the result holds, one labelled line each."""
+    lines = [(result.verdict, result.statement)]
+    if result.counterexample:
+        lines.append(("at", ", ".join(f"{name} = {value}" for name, value in result.counterexample.items())))
+    lines += (result.values or {}).items()
+    if result.verdict == "checked":
+        lines.append(("scope", f"{result.scope}. This is not a proof."))
+    if result.reason:
+        lines.append(("reason", result.reason))
+    lines += (("" if number else "proof", step) for number, step in enumerate(result.outline))
+    for repair in result.repairs:
+        standing = "proved" if repair["verdict"] == "proved" else "checked, not proved"
+        lines += [("try", repair["statement"]), ("", f"({repair['change']}: {standing})")]
+    if result.trusted:
+        lines.append(("certified" if result.certified else "uncertified", f"trusting {'; '.join(result.trusted)}"))
+    for label, text in lines:
+        say(f"{label:<12}{text}")

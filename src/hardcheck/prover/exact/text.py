@@ -1,0 +1,63 @@
+"""Values with no variables, as text."""
+
+from flint import fmpq
+
+from . import balls
+from .calculus import nested_atoms
+from .terms import HALF, ONE, Atom, Monomial, Rational, Term, Value, bits
+
+
+def exact_text(value: Value) -> str:
+    """In the statement language, but for erf and the roots of polynomials of degree above 2."""
+    if not isinstance(value, Term):
+        return str(value)
+    summands = sorted((len(m), _summand(m, poly.leading_coefficient())) for m, poly in value.parts.items())
+    return " + ".join(text for _, text in summands).replace(" + -", " - ")
+
+
+def display_text(value: Value, longest: int = 200) -> str:
+    """Exact if that is possible within about `longest` characters, and otherwise the leading digits."""
+    exact = bits(value) < 4 * longest and not any(atom.kind == "limit" for atom in nested_atoms(value))
+    if exact and len(text := exact_text(value)) <= longest:
+        return text
+    return f"about {_digits(value)}"
+
+
+def _digits(value: Value) -> str:
+    for precision in (64, 256, 4096):
+        enclosure = balls.ball(value, precision)
+        if enclosure.rel_accuracy_bits() > 53:
+            break
+    return "0" if enclosure.contains(0) and enclosure.is_finite() else str(enclosure.str(15, radius=False))
+
+
+def _summand(monomial: Monomial, coefficient: Rational) -> str:
+    radicand = ONE
+    above, below = [], []
+    for atom, exponent in sorted(monomial, key=lambda factor: factor[0].key):
+        if atom.kind == "radix" and exponent == HALF:
+            radicand *= atom.argument
+        else:
+            (above if exponent > 0 else below).append(_power(atom, abs(exponent)))
+    above = [f"sqrt({radicand})"] * (radicand != 1) + above
+    above = [str(abs(coefficient.p))] * (abs(coefficient.p) != 1 or not above) + above
+    below = [str(coefficient.q)] * (coefficient.q != 1) + below
+    denominator = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
+    return "-" * (coefficient < 0) + "*".join(above) + denominator
+
+
+def _power(atom: Atom, exponent: Rational) -> str:
+    if atom.kind == "root":
+        poly, rank = atom.argument
+        inner = f"root({str(poly).replace('+ (-', '- (')}, number {rank + 1} from the left)"
+    elif atom.kind == "pi":
+        inner = "pi"
+    elif atom.kind in ("radix", "base", "group"):
+        inner = exact_text(atom.argument)
+        if exponent != HALF and not isinstance(atom.argument, fmpq):
+            inner = f"({inner})"
+    else:
+        inner = f"{atom.kind}({exact_text(atom.argument)})"
+    if exponent == HALF:
+        return f"sqrt({inner})"
+    return inner if exponent == 1 else f"{inner}^{exponent}" if exponent.q == 1 else f"{inner}^({exponent})"

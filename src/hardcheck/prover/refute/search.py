@@ -1,0 +1,282 @@
+"""Runs several ways of choosing points side by side, and keeps what they find.
+
+Each way is a generator that yields after a small amount of work. The one that has used the least time goes next, so a
+search can be stopped and taken up again.
+"""
+
+import contextlib
+import functools
+import itertools
+import random
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
+from typing import TypeVar
+
+from flint import fmpq
+
+from hardcheck.kernel.tree import Integers, Reals, Statement
+
+from ..exact.evaluate import Scope
+from ..exact.failures import NoValue, OutOfTime, Unknown
+from ..exact.terms import Value
+from . import proposals, solver
+from .domain import Box, Domain, Point, Variable, assignments, ends, simple_values
+from .judge import Judgement, judge
+from .sweep import sweep
+
+T = TypeVar("T")
+Way = Iterator[None]
+
+_FIRST_ALLOWANCE = 0.25  # seconds for one point
+_MAX_RANDOM_POINTS = 20_000
+_MAX_FAILURES_IN_A_ROW = 300
+
+
+class Search:
+    def __init__(self, statement: Statement) -> None:
+        self.statement, self.domain = statement, Domain(statement)
+        self.refuted: Judgement | None = None
+        self.undefined: Judgement | None = None
+        # Some points of the domain, whatever the statement does there.
+        self.witnesses: list[Point] = []
+        self.held = 0
+        self.digits: int | None = None
+        self.doubts = 0
+        self.first_doubt: Judgement | None = None
+        # Boxes that were gone through: at sample values of the real variables, and for all of them.
+        self.sampled: Box | None = None
+        self.swept: Box | None = None
+        self.solver_agrees = False
+        self.empty = False
+        self._deadline = 0.0
+        self._wide = False
+        self._seen: set[str] = set()
+        self._ways: dict[Way, float] = {self._sampling(): 0.0}
+        if self.domain.continuous:
+            self._ways[self._sweeping()] = 0.0
+
+    @property
+    def finished(self) -> bool:
+        """Whether the whole domain has been gone through."""
+        box = self.swept if self.domain.continuous else self.sampled
+        return self.empty or (box is not None and box.exhausted and not box.gaps and bool(self.witnesses))
+
+    @property
+    def settled(self) -> bool:
+        """Whether more time would add nothing."""
+        return self.finished or self.solver_agrees or not self._ways
+
+    def widen(self, hints: Iterable[Point] = ()) -> None:
+        """Also look far from the boundary, starting from `hints`, which may leave variables out."""
+        ways = [self._hinted(hints)]
+        if not self._wide:
+            ways += [
+                self._near_constants(),
+                self._solving(),
+                self._striding(),
+                self._approximating(),
+                self._scattering(),
+            ]
+        self._wide = True
+        self._ways |= dict.fromkeys(ways, min(self._ways.values(), default=0.0))
+
+    def run(self, deadline: float, until: Callable[[], object] = lambda: False) -> None:
+        """Until a false point is found, the domain is exhausted, `until()` is true, or time is up."""
+        self._deadline = deadline
+        while self._ways and not (self.refuted or self.finished or until()) and (now := time.monotonic()) < deadline:
+            way = min(self._ways, key=self._ways.__getitem__)
+            if next(way, "done"):
+                del self._ways[way]
+            else:
+                self._ways[way] += time.monotonic() - now
+
+    def _scope(self, point: Point, allowance: float = _FIRST_ALLOWANCE) -> Scope:
+        return self.domain.scope(point, min(self._deadline, time.monotonic() + allowance))
+
+    def examine(self, scope: Scope) -> Judgement | None:
+        """Judges and records a point. None if it is outside the domain, or was judged before."""
+        key = repr([scope.values[variable.name] for variable in self.domain.variables])
+        if key in self._seen or not self.domain.contains(scope):
+            return None
+        if len(self.witnesses) < 20:
+            self.witnesses.append(scope.values)
+        found = judge(self.statement.relation, scope)
+        if len(self._seen) < 200_000:
+            self._seen.add(key)
+        match found.verdict:
+            case "holds":
+                self.held += 1
+                self.digits = min(filter(None, (self.digits, found.digits)), default=None)
+            case "refuted":
+                self.refuted = self.refuted or found
+            case "undefined":
+                self.undefined = self.undefined or found
+            case "unknown":
+                self.doubts += 1
+                self.first_doubt = self.first_doubt or found
+        return found
+
+    def _persist(self, work: Callable[[Scope], T], point: Point) -> Generator[None, None, T]:
+        """Tries `work` with twice the time, again and again, until it ends."""
+        allowance = _FIRST_ALLOWANCE
+        while True:
+            try:
+                result = work(self._scope(point, allowance))
+            except OutOfTime:
+                allowance *= 2
+                yield
+            else:
+                yield
+                return result
+
+    def _box(self) -> Box:
+        # A shell cannot be taken up again after an exception, so its ranges get ample time.
+        return Box(self.domain, lambda point: self.domain.scope(point, max(self._deadline, time.monotonic() + 0.5)))
+
+    def _shell(self, box: Box) -> Iterator[Point | None]:
+        try:
+            yield from box.shell()
+        except OutOfTime:
+            yield None
+
+    def _sampling(self) -> Way:
+        box, failures = self._box(), 0
+        while not box.exhausted and failures < _MAX_FAILURES_IN_A_ROW:
+            sample = functools.partial(self.domain.samples, count=40 if box.radius < 0 else 10 if box.radius < 3 else 2)
+            for point in self._shell(box):
+                if point is None:
+                    yield
+                    continue
+                held = self.held
+                scopes = yield from self._persist(sample, point)
+                for scope in scopes:
+                    yield from self._persist(self.examine, scope.values)
+                failures = 0 if self.held > held or not scopes else failures + 1
+            self.sampled = replace(box)
+        self.empty = box.exhausted and not (box.gaps or self.witnesses or self.domain.continuous)
+
+    def _sweeping(self) -> Way:
+        box, complete, inhabited = self._box(), True, False
+        work = functools.partial(sweep, self.statement.relation, self.domain.continuous)
+        while not box.exhausted:
+            for point in self._shell(box):
+                if point is None:
+                    yield
+                    continue
+                survey = yield from self._persist(work, point)
+                complete &= survey.complete
+                inhabited |= survey.inhabited
+                first = [survey.witness] if survey.witness is not None and not self.held else []
+                for suspect in (*first, *survey.suspects):
+                    yield from self._persist(self.examine, suspect)
+                if not survey.complete:
+                    yield from self._slicing(point)
+            if complete:
+                self.swept = replace(box)
+        self.empty = complete and not (box.gaps or inhabited)
+
+    def _slicing(self, point: Point) -> Way:
+        """Sweeps one real variable at a time, with the others at generic values."""
+        reals = [step for step in self.domain.continuous if isinstance(step, Reals)]
+        scopes = yield from self._persist(lambda scope: self.domain.samples(scope, 1), point)
+        for scope, binding in itertools.product(scopes, reals if len(reals) > 1 else ()):
+            survey = yield from self._persist(
+                functools.partial(sweep, self.statement.relation, [binding]), scope.values
+            )
+            for suspect in survey.suspects:
+                yield from self._persist(self.examine, suspect)
+
+    def _try(self, partial: Point) -> bool:
+        """Completes a point in a few ways and examines those. False if that was too slow or too hard."""
+        try:
+            for style in (0, -1):
+
+                def choose(binding: Variable, scope: Scope, style: int = style) -> list[Value]:
+                    if binding.name in partial:
+                        return [partial[binding.name]]
+                    values = simple_values(binding, scope)
+                    return values and [values[style]]
+
+                for scope in assignments(self.domain.steps, self._scope({}), choose):
+                    if (found := self.examine(scope)) and found.verdict == "unknown":
+                        return False
+        except OutOfTime:
+            return False
+        return True
+
+    def _hinted(self, hints: Iterable[Point]) -> Way:
+        for hint in hints:
+            self._try(hint)
+            yield
+
+    def _near_constants(self) -> Way:
+        with contextlib.suppress(OutOfTime, Unknown):
+            for constant in proposals.constants(self.statement, self._scope({})):
+                for variable in self.domain.variables:
+                    for value in proposals.near_constant(constant, isinstance(variable, Integers)):
+                        easy = self._try({variable.name: value})
+                        yield
+                        if not easy:
+                            break
+
+    def _striding(self) -> Way:
+        """Growing steps in each integer variable alone and in all together, and the far ends of finite ranges."""
+        integers = [variable for variable in self.domain.variables if isinstance(variable, Integers)]
+        groups = [[variable] for variable in integers] + [integers] * (len(integers) > 1)
+        for variable in integers:
+            with contextlib.suppress(KeyError, NoValue, Unknown, OutOfTime):
+                if (upper := ends(variable, self._scope({}))[1]) is not None:
+                    self._try({variable.name: upper})
+            yield
+        size = 8
+        while groups and size < 10**30:
+            size = size * 3 // 2 if size < 10**6 else size * 10
+            for group in list(groups):
+                partials = ({variable.name: fmpq(n) for variable in group} for n in (size, size + 1, -size))
+                if not all(map(self._try, partials)):
+                    groups.remove(group)
+                yield
+
+    def _approximating(self) -> Way:
+        names = [variable.name for variable in self.domain.variables if isinstance(variable, Integers)]
+        if not proposals.is_diophantine(self.statement.relation):
+            return
+        with contextlib.suppress(OutOfTime, Unknown):
+            for constant in proposals.constants(self.statement, self._scope({})):
+                for p, q in proposals.convergents(constant):
+                    partials = [{name: n} for name in names for n in (p, q, p / 2, q / 2)]
+                    partials += [{first: p, second: q} for first, second in itertools.permutations(names[:4], 2)]
+                    easy = all(map(self._try, partials))
+                    yield
+                    if not easy:
+                        break
+
+    def _scattering(self) -> Way:
+        rng, reach = random.Random(0), 8.0
+
+        def choose(binding: Variable, scope: Scope) -> list[Value]:
+            return proposals.random_value(binding, scope, rng, int(reach))
+
+        for _ in range(_MAX_RANDOM_POINTS if self.domain.variables else 0):
+            try:
+                for scope in assignments(self.domain.steps, self._scope({}), choose):
+                    self.examine(scope)
+                reach = min(reach * 1.003, 2000)
+            except OutOfTime:
+                reach = max(reach / 2, 4)
+            yield
+
+    def _solving(self) -> Way:
+        goals: list[solver.Goal] = ["false", "undefined"] if self.witnesses else ["inside", "false", "undefined"]
+        impossible = []
+        for goal in goals if self.domain.variables else ():
+            seconds = min(1.5, (self._deadline - time.monotonic()) / 4)
+            with contextlib.suppress(OutOfTime):
+                answer = solver.ask(goal, self.statement.relation, self.domain, self._scope({}), seconds)
+                if answer.point is not None:
+                    self.examine(self._scope(answer.point))
+                impossible += [goal] * answer.impossible
+            self.empty |= "inside" in impossible and not self.witnesses
+            yield
+        self.solver_agrees = {"false", "undefined"} <= set(impossible)

@@ -1,0 +1,92 @@
+"""Moves a counterexample towards the boundary and towards simple values."""
+
+import contextlib
+import time
+
+from hardcheck.kernel.tree import Integers, Reals
+
+from ..exact.evaluate import Scope
+from ..exact.failures import NoValue, OutOfTime, Unknown
+from .domain import Box, Point, at_distance, simple_values
+from .judge import Judgement, judge
+from .search import Search
+
+_SCAN_SECONDS = 0.3
+
+
+def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
+    """A point that fails in the same way as `found`, as small as time allows."""
+    shrinker = _Shrinker(search, found, deadline)
+    with contextlib.suppress(OutOfTime, NoValue, Unknown):
+        shrinker.bisect_integers()
+        shrinker.scan_inner_shells()
+        shrinker.simplify_reals()
+    return shrinker.best
+
+
+class _Shrinker:
+    def __init__(self, search: Search, found: Judgement, deadline: float) -> None:
+        self.search, self.domain, self.best, self.deadline = search, search.domain, found, deadline
+
+    def _scope(self, point: Point) -> Scope:
+        scope = self.domain.scope(point, self.deadline)
+        scope.region.tick()
+        return scope
+
+    def _fails(self, point: Point) -> bool:
+        """If so, `point` becomes the best one."""
+        scope = self._scope(point)
+        other = judge(self.search.statement.relation, scope) if self.domain.contains(scope) else None
+        if other is None or other.verdict != self.best.verdict:
+            return False
+        self.best = other
+        return True
+
+    def _distance(self, variable: Integers, point: Point) -> int:
+        ((_, start),) = at_distance(variable, self._scope(point), [0])
+        return abs(int(point[variable.name] - start))
+
+    def bisect_integers(self) -> None:
+        before = None
+        while self.best.point != before:
+            before = self.best.point
+            for variable in self.domain.variables:
+                if isinstance(variable, Integers):
+                    self._bisect(variable, self.best.point)
+
+    def _bisect(self, variable: Integers, point: Point) -> None:
+        good, bad = -1, self._distance(variable, point)
+        while bad - good > 1:
+            middle = 0 if good < 0 else (good + bad) // 2
+            nearer = ({**point, variable.name: n} for _, n in at_distance(variable, self._scope(point), [middle]))
+            good, bad = (good, middle) if any(map(self._fails, nearer)) else (middle, bad)
+
+    def scan_inner_shells(self) -> None:
+        """Failures need not be monotone, so the shells inside the point are tried in order, for a short while."""
+        integers = [step for step in self.domain.discrete if isinstance(step, Integers)]
+
+        def radius(point: Point) -> int:
+            return max((self._distance(variable, point) for variable in integers), default=0)
+
+        cleared = self.search.swept if self.domain.continuous else self.search.sampled
+        box = Box(self.domain, self._scope, cleared.radius if cleared else -1)
+        reach, stop = radius(self.best.point), time.monotonic() + _SCAN_SECONDS
+        while box.radius + 1 < reach:
+            for discrete in box.shell():
+                if time.monotonic() > stop:
+                    return
+                if discrete is not None and radius(discrete) < reach:
+                    samples = [scope.values for scope in self.domain.samples(self._scope(discrete), 3)]
+                    if any(map(self._fails, [{**self.best.point, **discrete}, *samples])):
+                        return
+
+    def simplify_reals(self) -> None:
+        for variable in self.domain.variables:
+            if isinstance(variable, Reals):
+                point = self.best.point
+                for value in simple_values(variable, self._scope(point)):
+                    if value == point[variable.name] or self._fails({**point, variable.name: value}):
+                        break
+                point = self.best.point
+                if self._scope(point).region.sign(point[variable.name]) < 0:
+                    self._fails({**point, variable.name: -point[variable.name]})

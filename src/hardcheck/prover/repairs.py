@@ -1,0 +1,198 @@
+"""Repair hints: statements near a false one that survive the search for counterexamples."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import Binding, Expr, Integers, Reals, Statement, free_variables
+from hardcheck.kernel.wellformed import validate
+from hardcheck.language.reader import read_expression
+from hardcheck.runtime.errors import InputError
+
+from . import edits
+from .exact.failures import NoValue, OutOfTime, Unknown
+from .exact.terms import Term, Value
+from .exact.text import display_text
+from .refute.domain import Domain, Point
+from .refute.judge import Judgement, judge
+from .refute.narrowing import missing_condition
+from .refute.report import no_failure
+from .refute.search import Search
+from .refute.shrink import shrink
+
+Hint = dict[str, str]
+# A candidate's hint; or a point at which it fails; or None if it could not be tested well enough.
+Outcome = Hint | Judgement | None
+# Says whether the statement of a search is proved by the deadline.
+Prover = Callable[[Search, float], bool]
+
+_GLANCE_SECONDS = 0.05
+_PROOF_SECONDS = 0.8
+_CHECK_SECONDS = 0.4
+_MAX_RAISES = 8
+
+
+def suggest(statement: Statement, found: Judgement, prover: Prover, deadline: float) -> Iterator[Hint]:
+    """At most one change to the relation and one to the domain, each labelled proved or checked."""
+    mender = _Mender(statement, found, prover, deadline)
+    with contextlib.suppress(OutOfTime):
+        # An exception at the start of a range explains everything; an edit that also works would only restate it.
+        if hint := mender.later_start() or mender.missing_conditions():
+            yield hint
+            return
+        yield from filter(None, [edit := mender.edited_relation()])
+        if hint := mender.smaller_interval() or (None if edit else mender.initial_range()):
+            yield hint
+
+
+def _first(outcomes: Iterable[Outcome]) -> Hint | None:
+    return next((outcome for outcome in outcomes if isinstance(outcome, dict)), None)
+
+
+class _Mender:
+    def __init__(self, statement: Statement, found: Judgement, prover: Prover, deadline: float) -> None:
+        self.statement, self.found, self.prover, self.deadline = statement, found, prover, deadline
+        self.domain = Domain(statement)
+
+    def _within(self, seconds: float) -> float:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+        return min(self.deadline, time.monotonic() + seconds)
+
+    def _test(self, candidate: Statement, change: str) -> Outcome:
+        try:
+            validate(candidate)
+        except Rejected:
+            return None
+        search = Search(candidate)
+        search.run(self._within(_GLANCE_SECONDS), lambda: search.undefined)
+        hint = {"statement": show(candidate), "change": change}
+        if search.held and not (search.refuted or search.undefined):
+            if self.prover(search, self._within(_PROOF_SECONDS)):
+                return {**hint, "verdict": "proved"}
+            search.widen([self.found.point])
+            search.run(self._within(_CHECK_SECONDS), lambda: search.undefined or search.solver_agrees)
+        if failure := search.refuted or search.undefined:
+            return shrink(search, failure, self._within(_GLANCE_SECONDS))
+        if search.held >= 8 or (search.finished and search.held):
+            return {**hint, "verdict": "checked", "scope": no_failure(search, "").scope}
+        return None
+
+    def _rebound(self, old: Binding, new: Binding) -> Outcome:
+        bindings = tuple(new if binding is old else binding for binding in self.statement.bindings)
+        return self._test(replace(self.statement, bindings=bindings), f"only for {show(new)}")
+
+    def later_start(self) -> Hint | None:
+        ranges = [binding for binding in self.domain.variables if isinstance(binding, Integers)]
+        return _first(
+            self._raised(binding) for binding in ranges if not (binding.lower and free_variables(binding.lower))
+        )
+
+    def smaller_interval(self) -> Hint | None:
+        intervals = [binding for binding in self.domain.variables if isinstance(binding, Reals)]
+        return _first(self._rebound(binding, part) for binding in intervals for part in self._parts_of(binding))
+
+    def _raised(self, binding: Integers) -> Hint | None:
+        """Starts the range just past each failure in turn, while those stay near its start."""
+        outcome: Outcome = self.found
+        start = 0 if binding.lower is None else self._value(binding.lower)
+        for _ in range(_MAX_RAISES):
+            if not isinstance(outcome, Judgement) or isinstance(start, Term):
+                break
+            lower = max(int(outcome.point[binding.name]) + 1, 0 if binding.lower is None else -(10**9))
+            if start is None or lower > start + 100:
+                return None
+            outcome = self._rebound(binding, replace(binding, lower=edits.numeral(lower)))
+        return outcome if isinstance(outcome, dict) else None
+
+    def missing_conditions(self) -> Hint | None:
+        """Adds the conditions that are missing, one at a time."""
+        candidate, added = self.statement, []
+        outcome: Outcome = self.found
+        while isinstance(outcome, Judgement) and outcome.verdict == "undefined" and len(added) < 4:
+            if (condition := missing_condition(candidate, outcome, self.deadline)) is None:
+                break
+            added.append(condition)
+            candidate = replace(candidate, bindings=(*candidate.bindings, condition))
+            outcome = self._test(candidate, f"only where {' and '.join(map(show, added))}")
+        return outcome if isinstance(outcome, dict) else None
+
+    def _value(self, node: Expr) -> Value | None:
+        try:
+            return None if free_variables(node) else self.domain.scope({}, self.deadline).value(node)
+        except (NoValue, Unknown):
+            return None
+
+    def _parts_of(self, binding: Reals) -> Iterator[Binding]:
+        """The usual smaller sets of values that leave the counterexample out."""
+        zero, one, name = edits.numeral(0), edits.numeral(1), binding.name
+        bare = Domain(Statement(self.statement.relation, (binding,))) if not free_variables(binding) else None
+        parts: list[Reals | Integers] = [replace(binding, lower_closed=False), replace(binding, upper_closed=False)]
+        for end in (zero, one):
+            if bare and bare.contains(bare.scope({name: self._value(end)}, self.deadline)):
+                parts += [replace(binding, lower=end, lower_closed=closed) for closed in (True, False)]
+                parts += [replace(binding, upper=end, upper_closed=closed) for closed in (True, False)]
+        if binding.lower is None and binding.upper is None:
+            parts += [Reals(name, edits.numeral(-1), one, True, True), Reals(name, zero, one, True, True)]
+            parts.insert(0, Integers(name))
+        for part in parts:
+            ends = [None if end is None else self._value(end) for end in (part.lower, part.upper)]
+            single = ends[0] is not None and ends[0] == ends[1]
+            if part != binding and not single and not self._still_fails(binding, part):
+                yield part
+
+    def _still_fails(self, old: Binding, new: Binding) -> bool:
+        bindings = tuple(new if binding is old else binding for binding in self.statement.bindings)
+        domain = Domain(replace(self.statement, bindings=bindings))
+        return domain.contains(domain.scope(self.found.point, self.deadline))
+
+    def initial_range(self) -> Hint | None:
+        """A statement that fails late holds up to there."""
+        for binding in self.domain.variables:
+            if isinstance(binding, Integers) and binding.lower and (start := self._value(binding.lower)) is not None:
+                last = self.found.point[binding.name] - 1
+                if not isinstance(start, Term) and start + 2 <= last <= start + 5000:
+                    outcome = self._rebound(binding, replace(binding, upper=edits.numeral(int(last))))
+                    if isinstance(outcome, dict):
+                        return outcome
+        return None
+
+    def edited_relation(self) -> Hint | None:
+        if self.found.sides is None:
+            return None
+        relation, points = self.statement.relation, [self.found.point]
+        for edited, change in edits.neighbours(self.statement, self._corrections(*self.found.sides)):
+            candidate = replace(self.statement, relation=edited)
+            if edited.left != edited.right and edited != relation and self._holds_at(candidate, points):
+                outcome = self._test(candidate, change)
+                if isinstance(outcome, dict):
+                    return outcome
+                points += [outcome.point] if outcome else []
+        return None
+
+    def _holds_at(self, candidate: Statement, points: list[Point]) -> bool:
+        scopes = [self.domain.scope(point, self._within(_GLANCE_SECONDS)) for point in points]
+        try:
+            validate(candidate)
+            return all(judge(candidate.relation, scope).verdict == "holds" for scope in scopes)
+        except (OutOfTime, Rejected):
+            return False
+
+    def _corrections(self, left: Value, right: Value) -> tuple[Expr | None, Expr | None]:
+        """The constant factor and the constant term that would make the two sides equal at one point."""
+        scope = self.domain.scope({}, self.deadline)
+        try:
+            factor = _short_tree(scope.region.divide(left, right)) if left != 0 else None
+        except (NoValue, Unknown):
+            factor = None
+        return factor, _short_tree(left - right)
+
+
+def _short_tree(value: Value) -> Expr | None:
+    try:
+        return read_expression(display_text(value, longest=24), variables=())
+    except InputError:
+        return None
