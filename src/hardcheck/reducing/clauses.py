@@ -74,13 +74,13 @@ class ClauseGadget:
 
     def forward(self, formula: Formula, values: Sequence[Value]) -> list[Value]:
         """The colouring for an assignment."""
-        return [*(color for value in values for color in self._block_colors(value)), *self.shared_colors]
+        return [*(color for value in values for color in block_colors(self, value)), *self.shared_colors]
 
     def back(self, formula: Formula, colors: Sequence[Value]) -> list[Value]:
         """The assignment for a colouring."""
         end = formula.variables * self.block
-        shared = list(colors[end:])
-        return [self._value(list(colors[start : start + self.block]), shared) for start in range(0, end, self.block)]
+        starts, shared = range(0, end, self.block), list(colors[end:])
+        return [block_value(self, list(colors[start : start + self.block]), shared) for start in starts]
 
     @cached_property
     def _block_colors(self) -> Piece:
@@ -90,3 +90,15 @@ class ClauseGadget:
     def _value(self) -> Piece:
         block = [variable("color", int) for _ in range(self.block)]
         return Piece("value", self.value, block, [variable("shared", int) for _ in self.shared_colors])
+
+
+def block_colors(gadget: ClauseGadget, value: Value) -> list[Value]:
+    return list(gadget._block_colors(value))
+
+
+def block_value(gadget: ClauseGadget, block: list[Value], shared: list[Value]) -> Value:
+    return gadget._value(block, shared)
+
+
+def pieces_of(gadget: ClauseGadget) -> list[Piece]:
+    return [gadget._block_colors, gadget._value]

@@ -1,12 +1,14 @@
 """One function of an author's gadget, tied to the expression that proofs are about."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from .symbols import NotSymbolic, Sort, Value, bind, is_symbolic, leaves, map_leaves, substitute, trace
+from hardcheck.runtime.results import jsonable
+
+from .symbols import NotSymbolic, Sort, Value, bind, copied, is_symbolic, leaves, substitute, trace
 
 _PROBES = 40
 
@@ -27,9 +29,9 @@ class Piece:
     @cached_property
     def _expression(self) -> Any:
         try:
-            return trace(self._function, *map_leaves(lambda leaf: leaf, self._variables))
+            return trace(self.name, self._function, *self._variables)
         except NotSymbolic as error:
-            return NotSymbolic(f"`{self.name}` cannot run symbolically: {error}")
+            return error
 
     def __call__(self, *arguments: Any) -> Any:
         expression = self._expression
@@ -39,26 +41,33 @@ class Piece:
             return self._function(*arguments)
         expected = substitute(expression, bind(self._variables, arguments))
         if not is_symbolic(arguments):
-            found = self._function(*map_leaves(lambda leaf: leaf, arguments))
-            if not same(found, expected):
-                raise Diverged(f"`{self.name}` gives {found!r} at {arguments!r}, but symbolically {expected!r}")
+            compare(self.name, self._function, arguments, expected)
         return expected
 
-    def probe(self, allowed: Callable[..., bool] = lambda *arguments: True) -> None:
+    def probe(self) -> None:
         """Compare the two kinds of run on values of every magnitude, which small instances do not supply."""
         generator = random.Random(0)
         for round_ in range(_PROBES):
-            arguments = sample(self._variables, generator, 3**round_)
-            if allowed(*arguments):
-                self(*arguments)
+            self(*sample(self._variables, generator, 3**round_))
 
 
-def same(first: Any, second: Any) -> bool:
+def compare(name: str, function: Callable[..., Any], arguments: Sequence[Any], expected: Any) -> None:
+    """Run `function` on concrete arguments, for which its symbolic run gave `expected`."""
+    try:
+        found = function(*copied(arguments))
+    except Exception as error:
+        found = error
+    if not _same(found, expected):
+        runs = f"{jsonable(found)} on concrete values and {jsonable(expected)} on symbolic ones"
+        raise Diverged(f"`{name}` gives {runs}, at {jsonable(arguments)}")
+
+
+def _same(first: Any, second: Any) -> bool:
     """Whether two concrete results are equal, counting a tuple as a list."""
     if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(same, first, second))
+        return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, dict) and isinstance(second, dict):
-        return first.keys() == second.keys() and all(same(first[key], second[key]) for key in first)
+        return first.keys() == second.keys() and all(_same(first[key], second[key]) for key in first)
     return bool(first == second)
 
 

@@ -12,7 +12,7 @@ from hardcheck.problems.training import Training
 from hardcheck.runtime.errors import InputError
 
 from .pieces import Piece
-from .symbols import Value, ite, leaves, map_leaves, select, variable
+from .symbols import Value, ite, leaves, select, variable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,11 +140,8 @@ class RowGadget:
 
     @cached_property
     def _color(self) -> Piece:
-        return Piece("color", self.color, *map_leaves(_real, [[None] * self.target.model.size] * 2))
-
-
-def _real(_: object) -> Value:
-    return variable("value", Fraction)
+        values = ([variable("value", Fraction) for _ in range(self.target.model.size)] for _ in range(2))
+        return Piece("color", self.color, *values)
 
 
 def _as_plane(term: dict[int, Value]) -> tuple[list[Value], Value]:
@@ -172,3 +169,7 @@ def contribution(gadget: RowGadget, weight: Value, cell: Number) -> Value:
     if gadget.terms:
         return ite(weight < 0 if cell else weight > 0, -1, 0)
     return weight * cell if cell else 0
+
+
+def pieces_of(gadget: RowGadget) -> list[Piece]:
+    return [*leaves(gadget._weight), gadget._color]

@@ -7,7 +7,7 @@ is refused. Nothing here needs Z3, so concrete runs of a reduction do not load i
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import reduce
@@ -45,12 +45,12 @@ def sort_of(value: Value) -> Sort:
     return type(value)
 
 
-def _widest(*sorts: Sort) -> Sort:
+def widest(*sorts: Sort) -> Sort:
     return max(sorts, key=_SORTS.index)
 
 
 def _arithmetic(name: str, left: Value, right: Value) -> Value:
-    sort = _widest(int, sort_of(left), sort_of(right))
+    sort = widest(int, sort_of(left), sort_of(right))
     for factor, other in ((left, right), (right, left)):
         if name == "*" and type(factor) is Symbol and factor.sort is bool:
             return ite(factor, +other, 0)  # This keeps a product with a bit linear.
@@ -63,7 +63,7 @@ def _comparison(name: str, left: Value, right: Value) -> Symbol:
 
 
 def _logic(name: str, left: Value, right: Value) -> Symbol:
-    if _widest(sort_of(left), sort_of(right)) is not bool:
+    if widest(sort_of(left), sort_of(right)) is not bool:
         _refuse(f"it applies `{name}` to a number")
     return Symbol(name, (left, right), bool)
 
@@ -134,7 +134,7 @@ def ite(condition: Value, then: Value, otherwise: Value) -> Value:
     if type(condition) is not Symbol:
         return then if condition else otherwise
     test = condition if condition.sort is bool else condition != 0
-    return Symbol("ite", (test, then, otherwise), _widest(sort_of(then), sort_of(otherwise)))
+    return Symbol("ite", (test, then, otherwise), widest(sort_of(then), sort_of(otherwise)))
 
 
 def negation(condition: Value) -> Value:
@@ -146,11 +146,16 @@ def implies(premise: Value, conclusion: Value) -> Value:
 
 
 def all_of(conditions: Iterable[Value]) -> Value:
-    return reduce(operator.and_, conditions, True)
+    return reduce(operator.and_, list(conditions) or [True])
 
 
 def any_of(conditions: Iterable[Value]) -> Value:
-    return reduce(operator.or_, conditions, False)
+    return reduce(operator.or_, list(conditions) or [False])
+
+
+def among(value: Value, count: int) -> Value:
+    """Whether `value` is one of 0..count-1."""
+    return any_of(value == option for option in range(count))
 
 
 def select(index: Value, options: list[Value]) -> Value:
@@ -178,6 +183,11 @@ def map_leaves(function: Callable[[Value], Value], tree: Any) -> Any:
     return function(tree)
 
 
+def copied(tree: Any) -> Any:
+    """A copy to hand to, or take from, code that might change it in place."""
+    return map_leaves(lambda leaf: leaf, tree)
+
+
 def is_symbolic(tree: Any) -> bool:
     return any(type(leaf) is Symbol for leaf in leaves(tree))
 
@@ -186,15 +196,15 @@ def bind(variables: Any, values: Any) -> dict[int, Value]:
     return dict(zip(map(id, leaves(variables)), leaves(values), strict=True))
 
 
-def subterms(tree: Any) -> Iterator[Symbol]:
-    """Each Symbol in `tree` once, after its operands."""
+def subterms(tree: Any, known: Container[int] = ()) -> Iterator[Symbol]:
+    """Each Symbol in `tree` once, after its operands. Those whose id() is `known` are passed over."""
     seen: set[int] = set()
     pending = [(leaf, False) for leaf in leaves(tree)][::-1]
     while pending:
         value, ready = pending.pop()
         if ready:
             yield value
-        elif type(value) is Symbol and id(value) not in seen:
+        elif type(value) is Symbol and id(value) not in seen and id(value) not in known:
             seen.add(id(value))
             pending += [(value, True), *((operand, False) for operand in reversed(value.operands))]
 
@@ -229,12 +239,12 @@ def substitute(tree: Any, bindings: Bindings) -> Any:
     return map_leaves(result, tree)
 
 
-def trace(function: Callable[..., Any], *arguments: Any) -> Any:
+def trace(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
     """Run an author's function on symbolic values. Any failure is NotSymbolic, even a refusal that it caught."""
     refusals: list[str] = []
     token = _refusals.set(refusals)
     try:
-        result = map_leaves(lambda leaf: leaf, function(*arguments))
+        result = copied(function(*copied(arguments)))
         for leaf in leaves(result):
             sort_of(leaf)
     except Exception as error:
@@ -242,5 +252,5 @@ def trace(function: Callable[..., Any], *arguments: Any) -> Any:
     finally:
         _refusals.reset(token)
     if refusals:
-        raise NotSymbolic(refusals[0])
+        raise NotSymbolic(f"`{name}` cannot run symbolically: {refusals[0]}")
     return result

@@ -1,0 +1,146 @@
+"""Checks a reduction on one instance: with the witnesses that Z3 returns, or with every witness."""
+
+import random
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from typing import Any, Literal
+
+import z3
+
+from hardcheck.kernel.evidence import Json
+from hardcheck.runtime.results import CheckResult
+
+from .pieces import Diverged, compare, sample
+from .posed import Misshapen, Posed, plain, zip_unknowns
+from .reduction import Reduction
+from .smt import Solver, Term, Translator, term_sort
+from .symbols import NotSymbolic, Value, among, bind, copied, leaves, map_leaves, sort_of, substitute, trace, variable
+
+Direction = Literal["instance", "forward", "back"]
+
+
+class Failure(Exception):
+    """A counterexample. One at which the author's code raises is `undefined`; the others are `refuted`."""
+
+    def __init__(
+        self,
+        reason: str,
+        instance: Any,
+        direction: Direction,
+        witness: Json,
+        verdict: Literal["refuted", "undefined"] = "refuted",
+        trusted: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(reason)
+        self.verdict, self.trusted = verdict, trusted
+        self.found = {"instance": plain(instance), "direction": direction, "witness": witness}
+
+    def result(self, statement: str) -> CheckResult:
+        return CheckResult(
+            self.verdict, statement, "one instance", trusted=self.trusted, counterexample=self.found, reason=str(self)
+        )
+
+
+class Trial:
+    """An instance and its image. Making one solves both, and maps each witness that is found to the other side."""
+
+    def __init__(self, reduction: Reduction, instance: Any, solver: Solver) -> None:
+        self.instance, self._solver = instance, solver
+        source = Posed(reduction.source, instance)
+        try:
+            target = Posed(reduction.target, reduction.instance(deepcopy(instance)))
+        except Exception as error:
+            reason = f"mapping the instance to {reduction.target} raised {type(error).__name__}: {error}"
+            raise Failure(reason, instance, "instance", None, "undefined") from error
+        self._sides: dict[Direction, tuple[Posed, Posed]] = {"forward": (source, target), "back": (target, source)}
+        self._maps: dict[Direction, Any] = {"forward": reduction.forward, "back": reduction.back}
+        self._witnesses = {direction: start.solve(solver) for direction, (start, _) in self._sides.items()}
+        self.yes = self._witnesses["forward"] is not None
+        for direction, witness in self._witnesses.items():
+            if witness is not None and None in self._witnesses.values():
+                self._answers_differ(direction, witness)
+            if witness is not None and self._maps[direction]:
+                self._carry(direction, witness)
+
+    def _map(self, direction: Direction) -> Callable[[Any], Any]:
+        return partial(self._maps[direction], deepcopy(self.instance))
+
+    def _answers_differ(self, direction: Direction, witness: Any) -> None:
+        start, end = self._sides[direction]
+        try:
+            mapped = self._map(direction)(copied(witness)) if self._maps[direction] else None
+        except Exception:
+            mapped = None
+        if mapped is not None and end.objection(mapped) is None:
+            raise end.disagreement(mapped)
+        source, target = self._sides["forward"]
+        answers = ("YES", "NO") if direction == "forward" else ("NO", "YES")
+        reason = (
+            f"the instance is a {answers[0]} of {source.problem}, but its image is a {answers[1]} of {target.problem}"
+        )
+        raise Failure(reason, self.instance, direction, start.shown(witness), trusted=("Z3, for the NO",))
+
+    def _carry(self, direction: Direction, witness: Any) -> Any:
+        """The image of a valid witness, which must be valid."""
+        start, end = self._sides[direction]
+        try:
+            mapped = self._map(direction)(copied(witness))
+        except Diverged:
+            raise
+        except Exception as error:
+            reason = f"`{direction}` raised {type(error).__name__}: {error}"
+            raise Failure(reason, self.instance, direction, start.shown(witness), "undefined") from error
+        if objection := end.objection(mapped):
+            reason = f"`{direction}` maps this witness to {plain(mapped)}, which {objection}"
+            raise Failure(reason, self.instance, direction, start.shown(witness))
+        return mapped
+
+    def every_witness(self) -> None:
+        """Run both maps on a symbolic witness, and ask Z3 for one whose image is not valid."""
+        for direction in self._sides if self.yes else ():
+            start, end = self._sides[direction]
+            variables = map_leaves(lambda term: variable("witness", term_sort(term)), start.unknowns)
+            image = self._symbolic_image(direction, variables)
+            translate = Translator()
+            for symbol, term in zip(leaves(variables), leaves(start.unknowns), strict=True):
+                translate.assign(symbol, term)
+            model = self._solver.model(start.constraint, z3.Not(_accepts(end, image, translate)))
+            if model is not None:
+                witness = start.read(model)
+                mapped = self._carry(direction, witness)
+                compare(direction, self._map(direction), [witness], substitute(image, bind(variables, witness)))
+                raise end.disagreement(mapped)
+
+    def _symbolic_image(self, direction: Direction, variables: Any) -> Any:
+        image = trace(direction, self._map(direction), variables)
+        generator, start = random.Random(0), self._sides[direction][0]
+        guesses = (sample(variables, generator, bound) for bound in (1, 1, 2, 3, 10**9))
+        for witness in (self._witnesses[direction], *(guess for guess in guesses if not start.objection(guess))):
+            compare(direction, self._map(direction), [witness], substitute(image, bind(variables, witness)))
+        return image
+
+
+def _accepts(posed: Posed, witness: Any, translate: Translator) -> Term:
+    """The condition that a symbolic witness is valid."""
+    pairs, conditions = [], []
+
+    def place(unknown: Term, value: Value) -> None:
+        sort = term_sort(unknown)
+        if sort is bool and sort_of(value) is not bool:
+            conditions.append(translate(among(value, 2)))
+            value = value == 1
+        term = translate(value, sort)
+        if term_sort(term) is not sort:
+            conditions.append(z3.IsInt(term))
+            term = z3.ToInt(term)
+        pairs.append((unknown, term))
+
+    try:
+        zip_unknowns(place, posed.unknowns, witness)
+    except Misshapen as error:
+        raise NotSymbolic(f"a symbolic run did not give a witness of {posed.problem}: {error}") from None
+    free = {term.get_id() for term, _ in pairs if z3.is_const(term) and term.decl().kind() == z3.Z3_OP_UNINTERPRETED}
+    if len(free) != len(pairs):
+        raise NotSymbolic(f"the unknowns of {posed.problem} are not all different variables")
+    return z3.And(z3.substitute(posed.constraint, *pairs), *conditions)
