@@ -1,0 +1,81 @@
+"""`hardcheck bench`."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hardcheck.runtime.errors import InputError
+
+from .common import add_timeout, add_workers, print_json, progress, say
+
+if TYPE_CHECKING:
+    from hardcheck.families.bench import BenchResult
+
+EXAMPLE = """
+hardcheck bench tseitin --solver hardcheck --solver z3 --solver highs --csv runs.csv --plot solved.png
+hardcheck bench tseitin --solver "kissat -q {cnf}" --timeout 600
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a folder that `hardcheck generate` wrote")
+    parser.add_argument(
+        "--solver",
+        action="append",
+        metavar="NAME_OR_COMMAND",
+        help="hardcheck (the default), z3, highs, gradient, cadical, or a command in which {smt2}, {cnf}, {csv} and "
+        "so on stand for the instance's files; may be repeated",
+    )
+    add_timeout(parser, 60, "run")
+    add_workers(parser)
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each run")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw instances solved against time (png, svg, pdf)")
+
+
+def run(args: argparse.Namespace) -> int:
+    from hardcheck.families import reports
+    from hardcheck.families.bench import bench
+    from hardcheck.runtime.files import write_atomic
+
+    picture = args.plot and reports.picture_format(args.plot)
+    _check_outputs(args.folder, [path for path in (args.csv, args.plot) if path])
+    with progress("solving") as update:
+        options = {name: getattr(args, name) for name in ("timeout", "jobs", "scheduler")}
+        result = bench(args.folder, args.solver or ["hardcheck"], on_progress=update, **options)
+    if not args.json:
+        _print(result)
+    if args.csv:
+        write_atomic(args.csv, reports.runs_csv(result))
+    if picture:
+        write_atomic(args.plot, reports.solved_plot(result, picture))
+    if args.json:
+        print_json(result)
+    return 1 if any(tally.wrong for tally in result.solvers) else 0
+
+
+def _check_outputs(folder: Path, outputs: list[Path]) -> None:
+    from hardcheck.families.bench import listed_files
+
+    taken = listed_files(folder)
+    for path in outputs:
+        if path.is_dir() or path.resolve() in taken:
+            raise InputError(f"cannot write {path}: it is {'a folder' if path.is_dir() else 'a file of the instances'}")
+
+
+def _print(result: BenchResult) -> None:
+    rows: list[tuple[str, ...]] = [("solved", "wrong", "timeout", "unknown", "error", "seconds", "solver")]
+    for t in result.solvers:
+        counts = (t.solved, t.wrong, t.timeouts, t.unknown, t.errors)
+        rows.append((*map(str, counts), f"{t.seconds:.2f}", t.solver))
+    for *numbers, solver in rows:
+        say("".join(f"{number:>7}  " for number in numbers) + solver)
+    for tally in result.solvers:
+        own = [run for run in result.runs if run.solver == tally.solver]
+        for run in own:
+            if run.outcome == "wrong":
+                say(f"WRONG: {run.solver} answered {run.answer} on {run.instance}; the manifest says {run.expected}")
+        # One cause usually lies behind all of a solver's failures, so the first stands for the rest.
+        if failed := next((run for run in own if run.detail), None):
+            say(f"{failed.outcome}: {failed.solver} on {failed.instance}: {failed.detail}")

@@ -1,0 +1,117 @@
+"""One solver on one instance: the files that it needs, and its run in a worker."""
+
+import os
+import re
+import shlex
+import sys
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hardcheck.formats.manifest import Entry
+from hardcheck.formats.problem import DATA_FORMATS, FORMATS, render
+from hardcheck.formats.smtlib import without_status
+from hardcheck.problems.models import parse_model
+from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.files import read_text
+
+from .commands import Attempt, run_command
+from .solvers import BUILTINS, read_instance
+
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(FORMATS)}|model)\}}")
+_ALIASES = {"train": "hardcheck", "trainer": "hardcheck", "gd": "gradient"}
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A built-in solver, or with `words` a user's command."""
+
+    name: str
+    words: tuple[str, ...] = ()
+
+    @classmethod
+    def read(cls, text: str) -> "Solver":
+        if (name := _ALIASES.get(text.strip().lower(), text.strip().lower())) in BUILTINS:
+            return cls(name)
+        try:
+            words = shlex.split(text)
+        except ValueError as error:
+            raise InputError(f"--solver {text!r}: {str(error).lower()}") from None
+        if not words:
+            raise InputError(f"--solver takes {', '.join(BUILTINS)} or a command")
+        for word in words:
+            if re.fullmatch(r"\{\w*\}", word) and not _PLACEHOLDER.fullmatch(word):
+                known = ", ".join(f"{{{kind}}}" for kind in (*FORMATS, "model"))
+                raise InputError(f"--solver {text!r}: {word} stands for nothing; use {known}")
+        return cls(text.strip(), tuple(words))
+
+    def needs(self, entry: Entry) -> list[str]:
+        """The formats of the instance's files that it is run on. A built-in solver's own is made from the data."""
+        model = parse_model(str(entry["model"]))
+        if self.words:
+            choices = [[kind] for word in self.words for kind in _PLACEHOLDER.findall(word) if kind != "model"]
+        elif self.name == "gradient" and not model.threshold:
+            raise InputError(f"gradient descent trains networks, and {entry['name']} is for {model}")
+        elif self.name == "cadical" and model.threshold:
+            choices = [["cnf"]]  # The source formula cannot be made from the data.
+        else:
+            choices = [[*BUILTINS[self.name].formats, *DATA_FORMATS]]
+        for kinds in choices:
+            if not entry["files"].keys() & kinds:
+                raise InputError(f"{self.name} needs a {kinds[0]} file of {entry['name']}; generate with that --format")
+        return [next(kind for kind in kinds if kind in entry["files"]) for kinds in choices]
+
+
+@dataclass(frozen=True)
+class File:
+    """An instance's file. A cluster's workers cannot see it, so for them it travels along, compressed."""
+
+    path: Path
+    packed: bytes | None
+
+    def at_hand(self, scratch: Path) -> Path:
+        if self.packed is None:
+            return self.path
+        (scratch / self.path.name).write_bytes(zlib.decompress(self.packed))
+        return scratch / self.path.name
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker is told, which does not include the answer. `scratch` is removed by the caller."""
+
+    solver: Solver
+    files: dict[str, File]
+    model: str
+    weight_bound: int | None
+    limit: float
+    scratch: str | None
+
+
+def attempt(job: Job) -> Attempt:
+    with TemporaryDirectory(dir=job.scratch, ignore_cleanup_errors=True) as scratch:
+        paths = {kind: file.at_hand(Path(scratch)) for kind, file in job.files.items()}
+        if job.solver.words:
+            values = {"model": job.model, **{kind: str(path) for kind, path in paths.items()}}
+            words = [_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in job.solver.words]
+            return run_command(words, job.limit)
+        ((kind, path),) = paths.items()
+        file = _prepared(job, kind, path, Path(scratch))
+        # Its own deadline lies past the limit, so that running out of time always shows as a time-out.
+        words = [sys.executable, "-P", "-m", "hardcheck.families.solvers", job.solver.name, str(file), job.model]
+        return run_command([*words, str(job.limit + 1)], job.limit, {"PYTHONPATH": os.pathsep.join(sys.path)})
+
+
+def _prepared(job: Job, kind: str, path: Path, scratch: Path) -> Path:
+    """The file for a built-in solver, in a format that it reads and with no status header. This is not timed."""
+    formats = BUILTINS[job.solver.name].formats
+    if kind == "smt2":
+        content = without_status(read_text(path)).encode()
+    elif kind in formats:
+        return path
+    else:
+        kind, data = formats[0], read_instance(str(path), job.model)
+        content = render(kind, data, parse_model(job.model), weight_bound=job.weight_bound)
+    (scratch / f"instance.{kind}").write_bytes(content)
+    return scratch / f"instance.{kind}"

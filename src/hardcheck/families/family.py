@@ -1,0 +1,141 @@
+"""What a family of instances is, and what it is asked for."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import Any, Literal
+
+from hardcheck.kernel.evidence import Json, Rejected, number_text, rational
+from hardcheck.problems.data import MAX_CELLS, DataSet
+from hardcheck.problems.formulas import Formula
+from hardcheck.problems.models import Model
+from hardcheck.runtime.errors import InputError
+
+Answer = Literal["yes", "no"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A setting of one family. `read` turns its text into a value; with no default, the family derives one."""
+
+    name: str
+    meaning: str
+    read: Callable[[str], Any]
+    default: str | None = None
+
+
+def whole(least: int, most: int = MAX_CELLS) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        value = _exact(text)
+        if value.denominator != 1 or not least <= value <= most:
+            raise InputError(f"expected a whole number from {least} to {most:,}")
+        return value.numerator
+
+    return read
+
+
+def between(least: int, most: int) -> Callable[[str], Fraction]:
+    def read(text: str) -> Fraction:
+        if not least <= (value := _exact(text)) <= most:
+            raise InputError(f"expected a number from {least} to {most:,}")
+        return value
+
+    return read
+
+
+def _exact(text: str) -> Fraction:
+    try:
+        return rational(text)
+    except Rejected as error:
+        raise InputError(str(error)) from None
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that the files depend on. `settings` holds the parameters that were given, as values."""
+
+    family: Family
+    size: int
+    answer: Answer | None
+    model: Model | None
+    seed: int
+    count: int
+    formats: tuple[str, ...]
+    disguise: bool
+    settings: Mapping[str, Any]
+
+    def __getitem__(self, name: str) -> Any:
+        """A parameter's value, or None if it is the family's to derive."""
+        (parameter,) = (item for item in self.family.parameters if item.name == name)
+        if name in self.settings or parameter.default is None:
+            return self.settings.get(name)
+        return parameter.read(parameter.default)
+
+    @property
+    def command(self) -> str:
+        """The command line in one spelling, less the flags that change no byte: the folder, jobs and time limit."""
+        words = ["hardcheck", "generate", self.family.name, "--size", str(self.size)]
+        if self.answer:
+            words += ["--answer", self.answer, "--model", str(self.model)]
+        words += ["--seed", str(self.seed), "--count", str(self.count), "--format", ",".join(self.formats)]
+        words += ["--disguise"] * self.disguise
+        for name, value in sorted(self.settings.items()):
+            words += ["--set", f"{name}={value if isinstance(value, str) else number_text(value)}"]
+        return shlex.join(words)
+
+    def name(self, index: int) -> str:
+        """Neither the answer nor the seed, from which the witness follows, is part of a file's name."""
+        return f"{self.family.name}-{self.size}-{index:04}"
+
+    def random(self, index: int, purpose: str) -> Random:
+        """A stream of its own for each instance and purpose, so that no count, format or disguise shifts another."""
+        return Random(f"{self.family.name} {self.size} {self.seed} {index} {purpose}")
+
+
+@dataclass(frozen=True)
+class Instance:
+    """Data with a certificate that is yet to be replayed, or with its planted truth."""
+
+    data: DataSet
+    certificate: dict[str, Json] | None = None
+    planted: dict[str, Json] | None = None
+    # A formula that is satisfiable iff the problem that was reduced to this data has a solution.
+    source: Formula | None = None
+    weight_bound: int | None = None
+
+
+@dataclass(frozen=True)
+class Family:
+    """`check` refuses a request at once if it cannot be met; `draw` then makes the instance of a given index."""
+
+    name: str
+    size_counts: str
+    hard_because: str
+    broken_by: str
+    check: Callable[[Request], None]
+    draw: Callable[[Request, int], Instance]
+    parameters: tuple[Parameter, ...] = ()
+    # As the command line spells them, with K for any size from 2 on. A statistical family has none.
+    models: tuple[str, ...] = ()
+
+    @property
+    def answers(self) -> tuple[Answer, ...]:
+        return ("yes", "no") if self.models else ()
+
+    def offers(self, model: Model) -> bool:
+        return str(model) in self.models or (f"{model.family}:K" in self.models and model.size > 1)
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "name": self.name,
+            "size": self.size_counts,
+            "models": list(self.models),
+            "answers": list(self.answers),
+            "parameters": [{"name": p.name, "default": p.default, "meaning": p.meaning} for p in self.parameters],
+            "hard_because": self.hard_because,
+            "broken_by": self.broken_by,
+        }

@@ -1,0 +1,48 @@
+"""A link function in the statement language, evaluated at rational points."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from hardcheck.kernel.evidence import number_text
+from hardcheck.kernel.tree import Expr, free_variables
+from hardcheck.language.reader import read_expression
+from hardcheck.problems.data import Number
+from hardcheck.runtime.errors import InputError
+
+
+@dataclass(frozen=True)
+class Link:
+    """`variables` are the free ones, in natural order: z2 comes before z10."""
+
+    expression: Expr
+    variables: tuple[str, ...]
+
+    @classmethod
+    def read(cls, text: str) -> "Link":
+        expression = read_expression(text)
+
+        def natural(name: str) -> tuple[str, int, str]:
+            return re.sub(r"\d+$", "", name), len(name), name
+
+        return cls(expression, tuple(sorted(free_variables(expression), key=natural)))
+
+    def __call__(self, point: Sequence[Number]) -> Fraction:
+        """The value if it is rational, and otherwise a rational within 2^-64 of it."""
+        from flint import fmpq
+
+        from hardcheck.prover.exact.balls import approximation
+        from hardcheck.prover.exact.evaluate import Scope
+        from hardcheck.prover.exact.failures import NoValue, Unknown
+        from hardcheck.prover.exact.regions import Region
+
+        values = {name: fmpq(x.numerator, x.denominator) for name, x in zip(self.variables, point, strict=True)}
+        try:
+            value = approximation(Scope(Region(math.inf), values, {}).value(self.expression))
+        except (NoValue, Unknown) as error:
+            place = ", ".join(f"{name} = {number_text(x)}" for name, x in zip(self.variables, point, strict=True))
+            trouble = "has no value" if isinstance(error, NoValue) else "cannot be computed"
+            raise InputError(f"the link {trouble}{f' at {place}' if place else ''}: {error}") from None
+        return Fraction(int(value.p), int(value.q))
