@@ -41,10 +41,11 @@ class HalfspaceCores:
         add_columns(self._lp, np.column_stack([coordinates, np.ones(len(coordinates))]), 0.0)
 
     def missed(self, blame: Floats) -> Search[list[Core]]:
+        """After each circuit its points are made dearer, so that the next vertex is another."""
         found: list[Core] = []
         costs, everyone = blame + 1e-4 * self._random.random(len(blame)), np.arange(len(blame))
         failures = 0
-        while failures < FAILS and len(found) < FOUND:
+        while failures < 3 and len(found) < 10:
             self._lp.changeColsCost(len(costs), everyone, costs)
             self._lp.run()
             multipliers = np.array(self._lp.getSolution().col_value)
@@ -52,7 +53,7 @@ class HalfspaceCores:
             yield 300 + len(blame)
             if not len(support):
                 break
-            circuit = self._geometry.confirm(support) if blame[support].sum() < VIOL else None
+            circuit = self._geometry.confirm(support) if blame[support].sum() < 0.95 else None
             if circuit and frozenset(circuit.points) not in self._circuits:
                 found.append(self._keep(circuit))
                 costs[support] += 1 / len(support)
@@ -86,9 +87,6 @@ class HalfspaceCores:
         }
 
 
-FAILS, FOUND, VIOL = 3, 10, 0.95
-
-
 class IntersectionCores:
     """For several planes, a core is a set of points on which the exact search fails."""
 
@@ -99,6 +97,7 @@ class IntersectionCores:
         self._random = np.random.default_rng(0)
 
     def missed(self, blame: Floats) -> Search[list[Core]]:
+        """Try to fit the least blamed points. After each core, drop half of it and try again."""
         found: list[Core] = []
         for level in (NEAR, 0.2, 0.4):
             wanted = blame < level

@@ -4,8 +4,10 @@ A frame's coordinates are homogeneous: an affine function of the data is a linea
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from math import isqrt, lcm
+from typing import Any
 
 import numpy as np
 from flint import fmpz_mat
@@ -37,6 +39,9 @@ class WhiteFrame:
         widest = max(self._spans, default=1)
         return [value * widest // span for value, span in zip(_as_integers(scaled), self._spans, strict=True)]
 
+    def directions(self, weights: Floats) -> Iterator[list[int]]:
+        yield self.direction(weights)
+
     def supports(self) -> Iterator[Indices]:
         """Sets of points that are likely to be circuits."""
         return iter(())
@@ -51,13 +56,18 @@ class BasisFrame:
         self._basis = np.array(list(basis.values()), dtype=np.intp)
         self.coordinates = coordinates
 
-    def direction(self, weights: Floats) -> list[int]:
-        """A weight is the function's value at a point of the basis."""
+    def directions(self, weights: Floats) -> Iterator[list[int]]:
+        """A weight is the function's value at a point of the basis. Solve in floats, and should that fail, exactly."""
         square = _homogeneous(self._points.matrix[self._basis])[:, self._columns]
+        with suppress(np.linalg.LinAlgError, OverflowError, ValueError), np.errstate(all="ignore"):
+            yield self._spread(_as_integers(np.linalg.solve(square.astype(float), weights)))
         values = fmpz_mat([[value] for value in _as_integers(weights)])
         solution = fmpz_mat(square.tolist()).solve(values).entries()
         common = lcm(*(int(entry.q) for entry in solution))
-        found = {column: int(e.p) * (common // int(e.q)) for column, e in zip(self._columns, solution, strict=True)}
+        yield self._spread([int(entry.p) * (common // int(entry.q)) for entry in solution])
+
+    def _spread(self, solution: list[int]) -> list[int]:
+        found = dict(zip(self._columns, solution, strict=True))
         return [found.get(column, 0) for column in range(self._points.matrix.shape[1])]
 
     def supports(self) -> Iterator[Indices]:
@@ -113,12 +123,17 @@ def _is_sparse(residues: Exact, density: float) -> bool:
     return bool(np.count_nonzero(residues) - rank <= density * (count - rank) * rank)
 
 
-def _after_pivot(residues: Exact, point: int, column: int) -> tuple[tuple[Indices, ...], Exact]:
+def _after_pivot(residues: Exact, point: int, column: int) -> tuple[Any, Exact]:
     """The block of cells that change when `point` takes the place of a column in the basis, and their new values."""
     lines, columns = np.flatnonzero(residues[:, column]), np.flatnonzero(residues[point])
     factors = residues[lines, column] * pow(int(residues[point, column]), -1, _PRIME) % _PRIME
-    block = (lines[:, None], columns)
-    return block, (residues[block] + np.outer(factors, (columns == column) - residues[point, columns])) % _PRIME
+    change = -residues[point]
+    change[column] += 1
+    # Whole lines are much quicker to gather than most of their cells.
+    whole = 4 * len(columns) > len(change)
+    block = lines if whole else (lines[:, None], columns)
+    values = residues[block] + np.outer(factors, change if whole else change[columns])
+    return block, values - values // _PRIME * _PRIME
 
 
 def _pivot(residues: Exact, point: int, column: int) -> None:

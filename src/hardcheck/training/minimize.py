@@ -23,6 +23,8 @@ from .points import Floats, Plane, Points
 from .separation import INFINITY, Geometry, new_lp
 
 _SCALE = 10**5
+# How often a case looks for new cores before it is split.
+_ROUNDS, _ROOT_ROUNDS = 2, 30
 
 
 @dataclass
@@ -126,7 +128,7 @@ class _Tree:
                 case.packing, case.bound = packing, bound
             yield 1000 + 10 * len(packing["cores"])
             fractional = (np.minimum(blame, 1 - blame) > NEAR).any()
-            if case.bound >= best() or (fractional and rounds >= (ROUNDS if case.wrong else ROOT)):
+            if case.bound >= best() or (fractional and rounds >= (_ROUNDS if case.wrong else _ROOT_ROUNDS)):
                 return blame
             cores = yield from self._finder.missed(blame)
             if not cores:
@@ -157,9 +159,6 @@ class _Tree:
                 cores = [numbers.setdefault(core, len(numbers) + 1) for core in case.packing["cores"]]
                 tree.append({**case.packing, "cores": cores})
         return {"cores": [self._finder.refutation(self._cover.cores[core - 1]) for core in numbers], "tree": tree}
-
-
-ROUNDS, ROOT = 2, 30
 
 
 class Minimizer:

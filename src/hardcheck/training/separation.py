@@ -125,8 +125,10 @@ class Separator:
         if cut.plane:
             return cut.plane
         assert cut.weights is not None
-        plane = self._geometry.points.small_plane(self._geometry.frame.direction(cut.weights), inner, outer)
-        return plane or self._geometry.separate_exactly(inner, outer, self._loaded[self._enabled])
+        for direction in self._geometry.frame.directions(cut.weights):
+            if plane := self._geometry.points.small_plane(direction, inner, outer):
+                return plane
+        return self._geometry.separate_exactly(inner, outer, self._loaded[self._enabled])
 
     def _exactly(self, inner: Mask, outer: Mask) -> Cut | Circuit:
         found = self._geometry.separate_exactly(inner, outer, self._loaded[self._enabled])

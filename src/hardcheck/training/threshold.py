@@ -23,8 +23,7 @@ def fit_threshold(data: DataSet, model: Model, deadline: Deadline) -> Network | 
     exact = {inside: IntersectionSearch(geometry, model.size, inside) for inside in model.inner_classes}
     refuted: set[int] = set()
     searches = {("exact", inside): exact[inside].fit(np.ones(len(geometry.points), dtype=bool)) for inside in exact}
-    if model.size > 1:
-        searches |= {("descent", inside): _descent(geometry, model.size, inside, refuted) for inside in exact}
+    searches |= {("descent", inside): _descent(geometry, model.size, inside, refuted) for inside in exact}
     for (_, inside), planes in filter(None, deadline.interleave(searches)):
         if planes is not None:
             return as_network(model, planes, inside, data.dimension)
@@ -36,7 +35,8 @@ def fit_threshold(data: DataSet, model: Model, deadline: Deadline) -> Network | 
 
 def _descent(geometry: Geometry, planes: int, inside: int, refuted: set[int]) -> Search[list[Plane] | None]:
     """Descents take a fifth of the work, until their class has been refuted."""
-    yield _HEAD_START + geometry.points.matrix.size
+    matrix = geometry.points.matrix
+    yield _HEAD_START + matrix.size * min(matrix.shape) / 500
     descent = Descent(geometry.points, geometry.white, planes, inside)
     while inside not in refuted:
         if found := (yield from weighted(descent.try_to_fit(), 4)):

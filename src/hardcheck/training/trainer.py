@@ -100,7 +100,7 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
         return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
 
     # A worker that is killed loses whatever is not certified, so that is done whenever the time has grown by half.
-    next_checkpoint, certified = 0.5, None
+    next_checkpoint, certified = deadline.left() / 4, None
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):
             bounds = search.errors, search.lower_bound
