@@ -16,13 +16,13 @@ _HOMES = {
     "solve": "api.solve",
     "train": "api.train",
     "verify": "api.verify",
-    "AnalyzeResult": "bounds.analysis",
+    "AnalyzeResult": "bounds.result",
     "CertifyResult": "api.certify",
     "CheckResult": "runtime.results",
     "ClaimResult": "suite.entries",
-    "GenerateResult": "api.generate",
+    "GenerateResult": "families.generation",
     "ReduceResult": "api.reduce",
-    "SolveResult": "api.solve",
+    "SolveResult": "reducing.solving",
     "TrainResult": "training.result",
     "VerifyResult": "suite.entries",
     "InputError": "runtime.errors",
@@ -50,15 +50,14 @@ if TYPE_CHECKING:
     from .api.certify import CertifyResult as CertifyResult
     from .api.certify import certify as certify
     from .api.check import check as check
-    from .api.generate import GenerateResult as GenerateResult
     from .api.generate import generate as generate
     from .api.reduce import ReduceResult as ReduceResult
     from .api.reduce import reduce as reduce
-    from .api.solve import SolveResult as SolveResult
     from .api.solve import solve as solve
     from .api.train import train as train
     from .api.verify import verify as verify
-    from .bounds.analysis import AnalyzeResult as AnalyzeResult
+    from .bounds.result import AnalyzeResult as AnalyzeResult
+    from .families.generation import GenerateResult as GenerateResult
     from .problems.data import DataSet as DataSet
     from .problems.formulas import Formula as Formula
     from .problems.formulas import Satisfiability as Satisfiability
@@ -70,6 +69,7 @@ if TYPE_CHECKING:
     from .reducing.embedding import Embedding as Embedding
     from .reducing.reduction import Reduction as Reduction
     from .reducing.rows import RowGadget as RowGadget
+    from .reducing.solving import SolveResult as SolveResult
     from .reducing.symbols import ite as ite
     from .reducing.terms import TermGadget as TermGadget
     from .runtime.claims import Claim as Claim

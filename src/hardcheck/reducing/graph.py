@@ -9,6 +9,7 @@ from typing import Any
 
 import networkx as nx
 
+from hardcheck.kernel.learning.hypotheses import MAX_SIZE
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.hypergraphs import Coloring
 from hardcheck.problems.models import Model
@@ -85,7 +86,7 @@ class Chain:
 
 def chain(source: Problem, model: Model) -> Chain:
     """The shortest chain from `source` to training `model`. With none, the InputError says what can be reached."""
-    graph = catalogue_graph(source.colors if isinstance(source, Coloring) else None)
+    graph = catalogue_graph(source.colors if isinstance(source, Coloring) and source.colors <= MAX_SIZE else None)
     graph.add_node(str(source))
     paths = nx.single_source_shortest_path(graph, str(source))
     if str(model) not in paths:

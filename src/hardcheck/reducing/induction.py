@@ -76,7 +76,7 @@ class Induction:
         given, now = translate(self.given), list(map(translate, candidates))
         moves = [(None, self.start), *((translate(step.guard), step.after) for step in self.steps)]
         images = [(guard, list(map(translate, self._at(after, candidates)))) for guard, after in moves]
-        kept, settled = range(len(candidates)), False
+        kept, settled = list(range(len(candidates))), False
         while not settled:
             settled = True
             for guard, then in images:

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from fractions import Fraction
-from math import inf
+from math import isfinite
 from numbers import Rational
 from typing import Any
 
@@ -81,7 +81,8 @@ def zip_unknowns(function: Any, unknowns: Any, witness: Any) -> Any:
 
 def _exact(unknown: Term, value: Value) -> Value:
     sort = term_sort(unknown)
-    if not isinstance(value, Rational | float) or not -inf < value < inf or sort(value) != value:
+    is_number = isinstance(value, Rational) or (isinstance(value, float) and isfinite(value))
+    if not is_number or sort(value) != value:
         raise Misshapen(f"expected {_KINDS[sort]}, found {value!r}")
     return sort(value)
 

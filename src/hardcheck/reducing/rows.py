@@ -58,7 +58,7 @@ class RowGadget:
     color: Callable[[list[Any], list[Any]], Any]
 
     def __post_init__(self) -> None:
-        model, units = self.target.model, self.target.model.size
+        model, units, terms = self.target.model, self.target.model.size, has_terms(self)
         tails = [tuple(tail) for tail, _ in self.fixed_rows]
         frozen = {
             "fixed_rows": tuple((tuple(tail), label) for tail, label in self.fixed_rows),
@@ -73,11 +73,12 @@ class RowGadget:
         numbers = leaves([cells, labels, self.biases, self.tail_weights, self.output or ()])
         outputs = len(self.output[0]) if self.output else None
         demands = {
-            "the model must be halfspace, intersection:K, 3-node or dnf:K": model.threshold or self.terms,
+            "the model must be halfspace, intersection:K, 3-node or dnf:K": model.threshold or terms,
             "numbers must be ints or Fractions": all(type(number) in (int, Fraction) for number in numbers),
+            "if_empty_set must be a Hypergraph": self.if_empty_set is None or type(self.if_empty_set) is Hypergraph,
             "labels must be 1 or -1": set(labels) <= {1, -1},
-            "the cells of a DNF's data must be 0 or 1": not self.terms or set(cells) <= {0, 1},
-            "a plane needs one bias, and a term none": len(self.biases) == (0 if self.terms else units),
+            "the cells of a DNF's data must be 0 or 1": not terms or set(cells) <= {0, 1},
+            "a plane needs one bias, and a term none": len(self.biases) == (0 if terms else units),
             "each unit needs its tail weights": len(self.tail_weights) == units,
             "tails and tail weights need one length": len({*map(len, tails), *map(len, self.tail_weights)}) == 1,
             "3-node, and no other model, needs an output of two weights": outputs == {"3-node": 2}.get(model.family),
@@ -93,11 +94,6 @@ class RowGadget:
     @cached_property
     def target(self) -> Training:
         return Training(self.model)
-
-    @property
-    def terms(self) -> bool:
-        """Whether the units are the terms of a DNF."""
-        return self.target.model.family == "dnf"
 
     def instance(self, graph: Hypergraph) -> DataSet:
         """The data set."""
@@ -118,13 +114,13 @@ class RowGadget:
             [*(select(color, by_color) for color in colors), *tail]
             for by_color, tail in zip(weights(self, graph.elements), self.tail_weights, strict=True)
         ]
-        if self.terms:
+        if has_terms(self):
             return [{sign * j: sign * w > 0 for j, w in enumerate(unit, 1) for sign in (1, -1)} for unit in units]
         return [*zip(units, self.biases, strict=True), *([self.output] if self.output else [])]
 
     def back(self, graph: Hypergraph, witness: Sequence[Any]) -> list[Value]:
         """The colouring for a hypothesis."""
-        planes = list(map(_as_plane, witness)) if self.terms else witness[: self.target.model.size]
+        planes = list(map(_as_plane, witness)) if has_terms(self) else witness[: self.target.model.size]
         on_blank = [bias + self.blank * sum(w[: graph.elements]) if self.blank else bias for w, bias in planes]
         return [
             element_color(
@@ -142,6 +138,11 @@ class RowGadget:
     def _color(self) -> Piece:
         values = ([variable("value", Fraction) for _ in range(self.target.model.size)] for _ in range(2))
         return Piece("color", self.color, *values)
+
+
+def has_terms(gadget: RowGadget) -> bool:
+    """Whether the units are the terms of a DNF."""
+    return gadget.target.model.family == "dnf"
 
 
 def _as_plane(term: dict[int, Value]) -> tuple[list[Value], Value]:
@@ -166,7 +167,7 @@ def moved(values: Iterable[Value], column: Iterable[Value], change: Number) -> l
 
 def contribution(gadget: RowGadget, weight: Value, cell: Number) -> Value:
     """What one cell adds to a unit's value, under a weight from `forward`."""
-    if gadget.terms:
+    if has_terms(gadget):
         return ite(weight < 0 if cell else weight > 0, -1, 0)
     return weight * cell if cell else 0
 

@@ -13,7 +13,7 @@ from hardcheck.problems.hypergraphs import Hypergraph
 
 from .induction import Induction, Proof, Step, Unproved, clauses_over, show
 from .posed import Posed
-from .rows import RowGadget, contribution, element_color, moved, pieces_of, weights
+from .rows import RowGadget, contribution, element_color, has_terms, moved, pieces_of, weights
 from .smt import Solver
 from .symbols import Value, all_of, among, any_of, implies, ite, negation, substitute, variable
 
@@ -30,7 +30,7 @@ def prove_rows(gadget: RowGadget, solver: Solver) -> Proof:
     _forward(gadget, solver)
     _back(gadget, solver)
     trusted = ["the RowGadget combinator, which builds the maps and states the inductions"]
-    if gadget.terms:
+    if has_terms(gadget):
         trusted.append("the lemma that minus a term's number of false literals is affine in a row, and never positive")
     outline = (
         "forward: by induction over the elements, a unit's value on a row is fixed by the count of each colour in it",
@@ -46,7 +46,7 @@ def _labelled(gadget: RowGadget, values: Sequence[Value], output: Any, label: in
         factors, bias = output
         positive = sum(ite(on, factor, -factor) for on, factor in zip(fires, factors, strict=True)) + bias >= 0
     else:
-        positive = any_of(fires) if gadget.terms else all_of(fires)
+        positive = any_of(fires) if has_terms(gadget) else all_of(fires)
     return positive if label == 1 else negation(positive)
 
 
@@ -120,7 +120,7 @@ def _back(gadget: RowGadget, solver: Solver) -> None:
     output = reals("output", 2), variable("bias", Fraction)
 
     def possible(values: Sequence[Value]) -> Value:
-        return all_of(value <= 0 for value in values) if gadget.terms else True
+        return all_of(value <= 0 for value in values) if has_terms(gadget) else True
 
     def fits(values: Sequence[Value], label: int) -> Value:
         return possible(values) & _labelled(gadget, values, output, label)

@@ -1,0 +1,38 @@
+"""`hardcheck.solve`."""
+
+from dataclasses import replace
+
+from hardcheck.problems.models import parse_model
+from hardcheck.reducing.questions import Source, read_question
+from hardcheck.reducing.solving import SolveResult, solve_by_training, solve_directly
+from hardcheck.runtime import workers
+from hardcheck.runtime.errors import InternalError
+
+
+def solve(
+    source: Source, via: str | None = None, *, colors: int | None = None, timeout: float | None = 60
+) -> SolveResult:
+    """Decide whether a formula is satisfiable, or whether a graph or hypergraph can be coloured with `colors` colours.
+
+    `source` is a Formula, a Hypergraph, or the path of a DIMACS or hMETIS file. With `via`, reduce it to training that
+    model, train, and map the network back; `colors` then defaults to the model's K. Raises InputError.
+
+    >>> from hardcheck import Formula, Hypergraph
+    >>> result = solve(Formula(2, [[1, 2], [-1]]), via="3-node")
+    >>> result.answer, result.witness, result.certified
+    ('yes', (-1, 2), True)
+    >>> solve(Hypergraph(3, [{0, 1}, {1, 2}, {0, 2}]), via="dnf:2").trusted
+    ('the reduction coloring-to-dnf[k=2]',)
+    """
+    model = None if via is None else parse_model(via)
+    question = read_question(source, colors, model)
+    if model is None:
+        outcome = workers.call(solve_directly, question, timeout=timeout)
+    else:
+        outcome = workers.call(solve_by_training, question, model, timeout, timeout=timeout)
+    if outcome.failure in ("error", "crash"):
+        raise InternalError(outcome.detail)
+    result = outcome.value or SolveResult(
+        "unknown", str(question.problem), model=str(model) if model else None, reason=outcome.detail
+    )
+    return replace(result, seconds=round(outcome.seconds, 3), warnings=question.warnings)

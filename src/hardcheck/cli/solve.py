@@ -1,0 +1,58 @@
+"""`hardcheck solve`."""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from .common import add_timeout, note, print_json, progress, say
+from .reduce import add_source
+
+if TYPE_CHECKING:
+    from hardcheck.reducing.solving import SolveResult
+
+EXAMPLE = """
+hardcheck solve formula.cnf --via 3-node
+hardcheck solve graph.col --colors 4
+"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument(
+        "--via", metavar="MODEL", help="reduce to 3-node, intersection:K or dnf:K, train, and map the answer back"
+    )
+    add_timeout(parser, 60)
+
+
+def run(args: argparse.Namespace) -> int:
+    from hardcheck.api.solve import solve
+
+    with progress("solving"):
+        result = solve(args.file, args.via, colors=args.colors, timeout=args.timeout)
+    for warning in result.warnings:
+        note(f"warning: {warning}")
+    if args.json:
+        print_json(result)
+    else:
+        for line in _describe(result):
+            say(line)
+    return {"yes": 0, "no": 1, "unknown": 3}[result.answer]
+
+
+def _describe(result: SolveResult) -> Iterator[str]:
+    if result.answer == "unknown":
+        yield f"unknown: {result.reason}"
+        return
+    witness = {"sat": "satisfying assignment", "set-splitting": "2-coloring"}.get(result.problem, result.problem)
+    yield f"{result.answer}: there is {'a' if result.answer == 'yes' else 'no'} {witness}"
+    yield from textwrap.wrap(" ".join(map(str, result.witness or ())), 80, initial_indent="  ", subsequent_indent="  ")
+    if result.chain:
+        outcome = "fits" if result.answer == "yes" else "cannot fit"
+        yield f"via {', '.join(result.chain)}: the kernel checked that {result.model} {outcome} the data"
+    if result.certified:
+        yield f"certified: the kernel checked the witness on the original ({result.seconds:.2f} s)"
+    else:
+        yield f"not certified; trusts {', '.join(result.trusted)} ({result.seconds:.2f} s)"
