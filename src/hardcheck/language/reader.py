@@ -1,149 +1,77 @@
-"""Reads the plain statement language."""
+"""Text to trees. Plain text, unicode and LaTeX are read alike, and every failure is an InputError."""
 
-import re
 import sys
-from collections.abc import Collection, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from typing import TypeVar
 
-from hardcheck.kernel import tree
 from hardcheck.kernel.evidence import Rejected
-from hardcheck.kernel.tree import Binding, Call, Expr, Relation, Statement
+from hardcheck.kernel.tree import Binding, Expr, Integers, OneOf, Random, Reals, Relation, Statement
 from hardcheck.kernel.wellformed import validate
 from hardcheck.runtime.errors import InputError
 
-Definitions = Mapping[str, object]
-_TOKEN = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]\w*|\.\.|\*\*|[<>!]=|\S", re.ASCII)
+from . import definitions as defining
+from .build import substitute
+from .clauses import ClauseReader
+from .cursor import Definition
+from .cursor import Definitions as Definitions
+from .domain import unbound
+from .expressions import Parser, Sorts
+from .probability import refuse_scaled_normals
+from .sentence import take_apart
+from .source import shortened
+from .tokens import grouped
+
+T = TypeVar("T", bound=Expr)
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
-        self.text, self.at = text, 0
-        self.tokens = [(match.group(), match.start()) for match in _TOKEN.finditer(text)] + [("", len(text))]
+def allow_deep_trees() -> None:
+    """A tree as deep as the limit allows takes more frames than Python's default. The limit is only ever raised."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 10_000))
 
-    def error(self, cause: str) -> InputError:
-        return InputError(f"{cause}\n  {self.text}\n  {' ' * self.tokens[self.at][1]}^")
 
-    def take(self, *texts: str) -> str:
-        text = self.tokens[self.at][0]
-        if text not in texts:
-            return ""
-        self.at += 1
-        return text
-
-    def need(self, *texts: str) -> str:
-        if not (text := self.take(*texts)):
-            raise self.error(f"expected {' or '.join(texts)}")
-        return text
-
-    def end(self) -> None:
-        if self.tokens[self.at][0]:
-            raise self.error("unexpected text")
-
-    def relation(self) -> Relation:
-        left = self.sum()
-        return Relation(self.need(*tree.RELATIONS), left, self.sum())
-
-    def sum(self) -> Expr:
-        terms = [self.signed()]
-        while sign := self.take("+", "-"):
-            terms.append(self.signed() if sign == "+" else Call("neg", (self.signed(),)))
-        return Call("add", tuple(terms)) if len(terms) > 1 else terms[0]
-
-    def signed(self) -> Expr:
-        if self.take("-"):
-            return Call("neg", (self.signed(),))
-        factors = [self.power()]
-        while True:
-            operator = self.take("*", "/")
-            if operator == "*":
-                factors.append(self.power())
-                continue
-            product = Call("mul", tuple(factors)) if len(factors) > 1 else factors[0]
-            if not operator:
-                return product
-            factors = [Call("div", (product, self.power()))]
-
-    def power(self) -> Expr:
-        if self.take("-"):
-            return Call("neg", (self.power(),))
-        base = self.atom()
-        if self.take("!"):
-            base = Call("factorial", (base,))
-        return Call("pow", (base, self.power())) if self.take("^", "**") else base
-
-    def listed(self) -> tuple[Expr, ...]:
-        items = [self.sum()]
-        while self.take(","):
-            items.append(self.sum())
-        return tuple(items)
-
-    def atom(self) -> Expr:
-        text = self.tokens[self.at][0]
-        if self.take("("):
-            inner = self.sum()
-            self.need(")")
-            return inner
-        if not text.isalnum() and not re.match(r"\w", text):
-            raise self.error("expected an expression")
-        self.at += 1
-        if text[0].isdigit():
-            return tree.Num(Fraction(text))
-        if not self.take("("):
-            return Call(text) if text in ("pi", "oo") else tree.Var(text)
-        node: Expr
-        if text in tree.BINDERS:
-            body = self.sum()
-            self.need(",")
-            self.need("(")
-            variable, lower, upper = self.listed()
-            self.need(")")
-            assert isinstance(variable, tree.Var)
-            node = tree.Binder(text, body, variable.name, lower, upper)
-        elif text == "indicator":
-            node = Call(text, (self.relation(),))
-        else:
-            node = Call("He" if text == "hermite_prob" else text, self.listed())
-        self.need(")")
-        return node
-
-    def binding(self) -> Binding:
-        name = self.tokens[self.at][0]
-        if not name or self.tokens[self.at + 1][0] not in ("in", "~"):
-            return self.relation()
-        self.at += 1
-        if self.need("in", "~") == "~":
-            law = self.atom()
-            assert isinstance(law, Call)
-            return tree.Random(name, law.function, law.args)
-        if letter := self.take("R", "Z"):
-            return tree.Reals(name) if letter == "R" else tree.Integers(name)
-        if self.take("{"):
-            values = self.listed()
-            self.need("}")
-            return tree.OneOf(name, values)
-        start = self.at
-        if opening := self.take("(", "["):
-            low = self.sum()
-            if self.take(","):
-                high = self.sum()
-                ends = None if low == tree.MINUS_INFINITY else low, None if high == tree.INFINITY else high
-                return tree.Reals(name, *ends, opening == "[", self.need(")", "]") == "]")
-            self.at = start
-        lower = None if self.tokens[self.at][0] == ".." else self.sum()
-        self.need("..")
-        return tree.Integers(name, lower, None if self.tokens[self.at][0] in (",", "") else self.sum())
+def _parser(text: str, definitions: Definitions | None) -> Parser:
+    allow_deep_trees()
+    return Parser(text, definitions)
 
 
 def read_statement(text: str, definitions: Definitions | None = None) -> Statement:
-    parser = _Parser(text)
-    relation, bindings = parser.relation(), []
-    if parser.take("for"):
-        bindings.append(parser.binding())
-        while parser.take(","):
-            bindings.append(parser.binding())
-    parser.end()
-    statement = Statement(relation, tuple(bindings))
+    """A relation with its domain, as a legal tree.
+
+    >>> from hardcheck.kernel.printer import show
+    >>> show(read_statement(r"\\sum_{k=1}^n (2k-1) = n² for all n ≥ 0"))
+    'Sum(2*k - 1, (k, 1, n)) = n^2 for n in 0..'
+    """
+    parser = _parser(text, definitions)
+    claim_tokens, clauses = take_apart(parser.source, parser.tokens)
+    reader = ClauseReader(parser, clauses)
+    claim = parser.inside(claim_tokens, parser.relation)
+    domain = reader.read()
+    refuse_scaled_normals(parser, claim)
+    claim = _unshadowed(claim, parser.declared | parser.unbound.keys())
+    bindings = domain.resolve(claim)
+    sorts: Sorts = {
+        binding.name: "integer"
+        if isinstance(binding, Integers)
+        else "random"
+        if isinstance(binding, Random)
+        else "real"
+        for binding in bindings
+        if not isinstance(binding, Relation)
+    }
+    for check in parser.checks:
+        check(sorts)
+    return checked(Statement(claim, bindings))
+
+
+def checked(statement: Statement) -> Statement:
+    """`statement`, validated, after renaming any variable of a sum or an integral that would hide another."""
+    bindings, names = [], set[str]()
+    for binding in statement.bindings:
+        bindings.append(_binding_unshadowed(binding, names))
+        if not isinstance(binding, Relation):
+            names.add(binding.name)
+    statement = Statement(_unshadowed(statement.relation, names), tuple(bindings))
     try:
         validate(statement)
     except Rejected as error:
@@ -151,12 +79,81 @@ def read_statement(text: str, definitions: Definitions | None = None) -> Stateme
     return statement
 
 
+def _unshadowed(node: T, names: Collection[str]) -> T:
+    renamed = substitute(node, {}, names)
+    assert isinstance(renamed, type(node))
+    return renamed
+
+
+def _binding_unshadowed(binding: Binding, names: Collection[str]) -> Binding:
+    match binding:
+        case Integers(_, lower, upper) | Reals(_, lower, upper):
+            return replace(
+                binding, lower=lower and _unshadowed(lower, names), upper=upper and _unshadowed(upper, names)
+            )
+        case OneOf(_, values):
+            return replace(binding, values=tuple(_unshadowed(value, names) for value in values))
+        case Random(_, _, parameters):
+            return replace(binding, parameters=tuple(_unshadowed(value, names) for value in parameters))
+    return _unshadowed(binding, names)
+
+
 def read_expression(
     text: str, variables: Collection[str] | None = None, definitions: Definitions | None = None
 ) -> Expr:
-    parser = _Parser(text)
-    expression = parser.sum()
-    parser.end()
-    if variables is not None and (unbound := tree.free_variables(expression) - set(variables)):
-        raise InputError(f"{min(unbound)} is not bound")
-    return expression
+    """An expression in `variables`. With None, any name that is not a function is a variable.
+
+    >>> from hardcheck.kernel.printer import show
+    >>> show(read_expression("2xy + |x|", ["x", "y"]))
+    '2*x*y + abs(x)'
+    """
+    return _read_part(text, variables, definitions, Parser.sum)
+
+
+def read_relation(
+    text: str, variables: Collection[str] | None = None, definitions: Definitions | None = None
+) -> Relation:
+    """A relation with no domain; `variables` is as for `read_expression`."""
+    return _read_part(text, variables, definitions, Parser.relation)
+
+
+def _read_part(
+    text: str, variables: Collection[str] | None, definitions: Definitions | None, read: Callable[[Parser], T]
+) -> T:
+    parser = _parser(text, definitions)
+    parser.declare(variables or ())
+    if not parser.tokens:
+        raise parser.expected("an expression")
+    node = parser.inside(grouped(parser.tokens), lambda: read(parser))
+    for _, span in parser.laws.values():
+        raise parser.source.error(span, "a law belongs in a statement, not in an expression")
+    for name, token in parser.unbound.items():
+        if variables is not None or name not in parser.uncalled:
+            raise unbound(parser, token, None)
+    for check in parser.checks:
+        check({})
+    return _unshadowed(node, parser.declared | parser.unbound.keys())
+
+
+def read_definition(text: str, definitions: Definitions | None = None) -> tuple[str, Definition]:
+    """The name and meaning of `let f(n, x) = ...`, which may use `definitions`. The word `let` is optional."""
+    return defining.read(_parser(text, definitions))
+
+
+def read_definitions(texts: Iterable[str]) -> Definitions:
+    """Definitions in order, each of which may use the earlier ones.
+
+    >>> from hardcheck.kernel.printer import show
+    >>> show(read_expression("f(y, 2)", ["y"], read_definitions(["let f(x, n) = Sum(x^y, (y, 0, n))"])))
+    'Sum(y^y1, (y1, 0, 2))'
+    """
+    definitions: dict[str, Definition] = {}
+    for text in texts:
+        try:
+            name, definition = read_definition(text, definitions)
+            if name in definitions:
+                raise InputError(f"{name} is defined twice")
+        except InputError as error:
+            raise InputError(f"in the definition {shortened(str(text), 40)!r}, {error}") from None
+        definitions[name] = definition
+    return definitions

@@ -1,0 +1,362 @@
+"""Reads expressions and relations by precedence. Where readers of mathematics would disagree, it refuses."""
+
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+from typing import Literal
+
+from hardcheck.kernel.evidence import Rejected, rational
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import Call, Expr, Num, Random, Relation, Var, children, free_variables
+from hardcheck.kernel.wellformed import MAX_DEPTH
+
+from . import functions
+from .build import ONE, ZERO, add, call, mul, subtract
+from .cursor import Cursor, Definitions
+from .source import TOO_DEEP, Span
+from .symbols import BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, ROUND, SET_BRACES, SQUARE
+from .tokens import RELATIONS, Token, find, grouped, lone_group, split
+
+Sorts = Mapping[str, Literal["integer", "real", "random"]]
+MAX_NODES = 200_000
+_DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
+
+
+class Parser(Cursor):
+    def __init__(self, text: str, definitions: Definitions | None) -> None:
+        super().__init__(text, definitions)
+        # Names that nothing binds, where each is first used; and those that were only ever followed by a bracket.
+        self.unbound: dict[str, Token] = {}
+        self.uncalled: set[str] = set()
+        # How many variables have been read.
+        self.uses = 0
+        # Every law that was read, with its place. One under an E binds its variable for the whole statement.
+        self.laws: dict[str, tuple[Random, Span]] = {}
+        # Checks that must wait until every variable's sort is known.
+        self.checks: list[Callable[[Sorts], None]] = []
+        self.indices: set[str] = set()
+        # How many symbols definitions have brought in, and the name being defined, if any.
+        self.expanded = 0
+        self.defining = ""
+        self._nesting = 0
+        self._bar_in_doubt: tuple[list[Token], Token] | None = None
+        self._shapes: dict[int, tuple[Expr, int, int]] = {}
+
+    def value(self, group: Token) -> Expr:
+        """The expression inside a group."""
+        for word, function in (("choose", "binomial"), ("over", "div")):
+            if len(find(group.items, (word,))) == 1:
+                return call(function, *map(self.value, split(self.source, group, word)))
+        return self.inside(group, self.sum)
+
+    def values(self, group: Token) -> list[Expr]:
+        return [self.value(piece) for piece in split(self.source, group, ",")] if group.items else []
+
+    def shape(self, node: Expr) -> tuple[int, int]:
+        """The size and depth of a tree, within the limits. Each node is measured once, however often it is shared."""
+        if not (parts := children(node)):
+            return 1, 0
+        if id(node) not in self._shapes:
+            sizes, depths = zip(*[self.shape(part) for part in parts], strict=True)
+            self._shapes[id(node)] = node, 1 + sum(sizes), max(depths) + (not isinstance(node, Relation))
+        _, size, depth = self._shapes[id(node)]
+        if depth >= MAX_DEPTH:
+            raise self.source.error(self.last, TOO_DEEP)
+        if max(size, self.expanded) >= MAX_NODES:
+            raise self.source.error(self.last, f"written out, the statement reaches the limit of {MAX_NODES:,} symbols")
+        return size, depth
+
+    def _measured(self, node: Expr) -> Expr:
+        self.shape(node)
+        return node
+
+    def chain(self) -> list[Relation]:
+        """The links of `a < b <= c`."""
+        sides, operators = [self.sum()], []
+        while self.peek().is_symbol(*RELATIONS):
+            before, operator = self.last, self.pop()
+            if operator.text == "!=" and self.source.text[operator.start] == "!" and not operator.space:
+                left = self.source.text[before.start : before.end][-20:]
+                raise self.source.ambiguous(operator, f"{left}! = ...", f"{left} != ...")
+            if self._is_congruence(operator):
+                return [self._congruence(operator, sides[0])] if len(sides) == 1 else self._refuse_chain(operator)
+            operators.append("=" if operator.text == "≡" else operator.text)
+            sides.append(self.sum())
+        if not operators:
+            raise self.unexpected() if self.pending else self.expected("a relation: =, !=, <, <=, > or >=")
+        return [Relation(op, *pair) for op, pair in zip(operators, pairwise(sides), strict=True)]
+
+    def relation(self) -> Relation:
+        operators = find(self.pending[::-1], RELATIONS)
+        links = self.chain()
+        return links[0] if len(links) == 1 else self._refuse_chain(operators[1])[0]
+
+    def _refuse_chain(self, operator: Token) -> list[Relation]:
+        raise self.source.error(operator, "a statement has one relation: check each link of a chain on its own")
+
+    def _is_mod(self, token: Token) -> bool:
+        return token.is_symbol("bmod") or (token.is_name and token.text == "mod" and not self.is_variable("mod"))
+
+    def _is_congruence(self, operator: Token) -> bool:
+        """Whether the relation ends in `(mod n)`, `\\pmod{n}` or, after `≡`, `mod n`."""
+        if operator.text not in ("=", "≡") or len(self.pending) < 2:
+            return False
+        final = self.pending[0]
+        if final.is_group(ROUND) and len(final.items) > 1 and self._is_mod(final.items[0]):
+            self.pending[:1] = final.items[::-1]
+            return True
+        word = self.pending[1]
+        typed = self.source.text[word.start : word.end]
+        if not self._is_mod(word) or word is self.peek() or find(final.items, (",",)):
+            return False
+        if operator.text == "=" and typed in ("mod", "\\mod"):
+            raise self.source.ambiguous(word, "a = Mod(b, n)", "Mod(a - b, n) = 0", why="a remainder or a congruence")
+        return operator.text == "≡" or typed == "\\pmod"
+
+    def _congruence(self, operator: Token, left: Expr) -> Relation:
+        at = next(index for index, token in enumerate(self.pending) if self._is_mod(token))
+        right, modulus, self.pending = self.pending[:at:-1], self.pending[:at][::-1], []
+        if not (right and modulus):
+            raise self.source.error(operator, "a congruence is written `a ≡ b (mod n)`")
+        difference = left if (value := self.value(grouped(right))) == ZERO else subtract(left, value)
+        return Relation("=", call("Mod", difference, self.value(grouped(modulus))), ZERO)
+
+    def condition(self, group: Token) -> Expr:
+        """The indicator of the relations inside `group`."""
+        group = lone_group(group, *BRACKETS) or group
+        pieces = split(self.source, group, ",")
+        return mul(*(call("indicator", link) for piece in pieces for link in self.inside(piece, self.chain)))
+
+    def sum(self) -> Expr:
+        first, terms = self.peek(), [self.signed()]
+        while sign := self.take("+", "-"):
+            terms.append(self.signed() if sign == "+" else call("neg", self.signed()))
+        if not self._is_mod(self.peek()):
+            return self._measured(add(*terms))
+        self.pop()
+        modulus = self.term()
+        if len(terms) > 1 or self.peek().is_symbol("+", "-"):
+            raise self.source.error(self.since(first), "how far `mod` reaches is ambiguous: write Mod(a, n)")
+        return self._measured(call("Mod", terms[0], modulus))
+
+    def signed(self) -> Expr:
+        negations = self._signs()
+        return self._negated(self.term(negated=negations > 0), negations)
+
+    def _signs(self) -> int:
+        negations = 0
+        while sign := self.take("+", "-"):
+            negations += sign == "-"
+        return negations
+
+    def _negated(self, node: Expr, negations: int) -> Expr:
+        for _ in range(negations):
+            node = self._measured(call("neg", node))
+        return node
+
+    def factor(self, in_exponent: bool = False) -> Expr:
+        negations = self._signs()
+        return self._negated(self.power(in_exponent), negations)
+
+    def term(self, negated: bool = False) -> Expr:
+        first, factors = self.peek(), [self.power()]
+        while True:
+            if self.at_operand():
+                self._check_juxtaposition(factors[-1])
+                factors.append(self.power())
+            elif self.take("*"):
+                factors.append(self.factor())
+            elif operator := self.take("/", "//", "%"):
+                factors = [self._measured(self._quotient(first, operator, mul(*factors), negated))]
+            else:
+                return self._measured(mul(*factors))
+
+    def _quotient(self, first: Token, operator: str, top: Expr, negated: bool) -> Expr:
+        def divided(top: Expr, bottom: Expr) -> Expr:
+            quotient = call("Mod" if operator == "%" else "div", top, bottom)
+            return call("floor", quotient) if operator == "//" else quotient
+
+        bottom = self.factor()
+        if self.at_operand():
+            after = self.power()
+            outside = f"({show(divided(top, bottom))})*{show(mul(ONE, after))[2:]}"
+            raise self.source.ambiguous(self.since(first), divided(top, mul(bottom, after)), outside)
+        if negated and operator != "/":
+            readings = divided(call("neg", top), bottom), call("neg", divided(top, bottom))
+            raise self.source.ambiguous(self.since(first), *readings, why="it follows a minus sign")
+        return divided(top, bottom)
+
+    def at_operand(self) -> bool:
+        """Whether a factor starts here with no sign of multiplication."""
+        token = self.peek()
+        if token.kind == "symbol":
+            return token.text == "|" and not self.open_bars
+        return token.kind != "end" and not self._is_mod(token)
+
+    def _check_juxtaposition(self, previous: Expr) -> None:
+        """Refuse what only looks like a product: a lost exponent, a mixed number, an equation's number."""
+        before, token = self.last, self.settle()
+        both = Span(before.start, token.end)
+        if token.kind == "number" and not self.peek(1).is_symbol("^", "!", "!!"):
+            if before.kind == "number" or before.is_name or before.is_group(ROUND):
+                raise self.source.error(both, f"an operator is missing in {self.source.quote(both)}, such as * or ^")
+        elif token.kind == "command" and token.text == "frac" and isinstance(previous, Num):
+            arguments = [item for argument in (self.peek(1), self.peek(2)) for item in argument.items or (argument,)]
+            if all(item.kind == "number" for item in arguments):
+                fraction = self.atom()
+                raise self.source.ambiguous(self.since(before), add(previous, fraction), mul(previous, fraction))
+        elif token.is_group(ROUND) and token.space and len(self.pending) == 1:
+            if [item.kind for item in token.items] == ["number"]:
+                raise self.source.error(token, "is this a factor or the equation's number? Write * or remove it")
+        elif token.is_symbol("|") and self._bar_in_doubt and self._bar_in_doubt[0] is self.pending:
+            raise self.source.error(
+                Span(self._bar_in_doubt[1].start, token.end), "these bars pair up in two ways: write abs(...)"
+            )
+
+    def power(self, in_exponent: bool = False) -> Expr:
+        """An atom with its exponent, factorial signs and the like."""
+        self._nesting += 1
+        if self._nesting >= 2 * MAX_DEPTH:
+            raise self.source.error(self.peek(), TOO_DEEP)
+        first, uses = self.settle(), self.uses
+        base = self.atom()
+        is_euler = first is self.last and first.text == "e" and base == call("exp", ONE)
+        while operator := self.take("^", "_") or (not in_exponent and self.take("!", "!!")):
+            if operator in ("^", "_") and self._take_plus():
+                base = call("relu", base)
+            elif operator == "^":
+                base = self._raised(first, base, is_euler, self.uses > uses)
+            elif operator == "_":
+                self._refuse_subscript(first, base)
+            elif self.peek().is_symbol("!", "!!"):
+                raise self.source.error(self.peek(), "too many `!`: write factorial(...) or factorial2(...)")
+            else:
+                base = call("factorial" if operator == "!" else "factorial2", base)
+            base, is_euler = self._measured(base), False
+        self._nesting -= 1
+        return base
+
+    def _take_plus(self) -> bool:
+        """Move past the script of a positive part, `x_+` or `x^{+}`."""
+        token = self.peek()
+        bare = token.is_symbol("+") and (self.last.text == "_" or self.peek(1).kind in ("symbol", "end"))
+        if found := bare or (token.is_group(BRACES) and [item.text for item in token.items] == ["+"]):
+            self.pop()
+        return found
+
+    def _refuse_subscript(self, first: Token, base: Expr) -> None:
+        index = self.value(self.script())
+        if first.is_group(ROUND, SQUARE):
+            why = "a rising or a falling factorial"
+            raise self.source.ambiguous(self.since(first), call("rf", base, index), call("ff", base, index), why=why)
+        raise functions.unknown_sequence(self, self.since(first))
+
+    def _raised(self, first: Token, base: Expr, is_euler: bool, has_variables: bool) -> Expr:
+        def raised(exponent: Expr) -> Expr:
+            return call("exp", exponent) if is_euler else call("pow", base, exponent)
+
+        if (script := self.peek()).is_group(BRACES):
+            self.pop()
+            if self.peek().is_symbol("^"):
+                raise self.source.error(self.peek(), "a double superscript is ambiguous: add brackets")
+            if len(script.items) == 2 and script.items[0].kind == "command" and script.items[0].text.endswith("line"):
+                function = "ff" if script.items[0].text == "underline" else "rf"
+                return call(function, base, self.value(grouped(script.items[1:])))
+            exponent = self.value(script)
+            if has_variables and isinstance(exponent, Var | Num) and lone_group(script, ROUND):
+                readings = raised(exponent), call("rf", base, exponent), "diff(f, x, order)"
+                raise self.source.ambiguous(self.since(first), *readings)
+            return raised(exponent)
+
+        exponent = self.factor(in_exponent=True)
+        if bang := self.take("!", "!!"):
+            function = "factorial" if bang == "!" else "factorial2"
+            inside, outside = raised(call(function, exponent)), call(function, raised(exponent))
+            raise self.source.ambiguous(self.since(first), inside, outside)
+        if self.last.kind != "group" and self.at_operand() and not self.peek().space:
+            self._check_reach(first, base, exponent, raised, has_variables)
+        return raised(exponent)
+
+    def _check_reach(
+        self, first: Token, base: Expr, exponent: Expr, raised: Callable[[Expr], Expr], has_variables: bool
+    ) -> None:
+        """An exponent with no brackets touches the next factor. `x^2y` is plain enough; `2^2n` and `x^2n` are not."""
+        final, following = self.last, self.settle()
+        span = Span(first.start, following.end)
+        if self.source.is_latex:
+            if final.kind == "number" and len(final.text) > 1:
+                raise self.source.error(span, "TeX raises only one digit here: put the exponent in braces")
+            return
+        if not following.is_name or self.peek(1).is_symbol("^", "_"):
+            return
+        if self.is_function(following) and following.text != "pi":
+            return
+        factor = Var(following.text)
+
+        def check(sorts: Sorts) -> None:
+            integers = self.indices | {
+                name for name in (factor.name, *free_variables(base)) if sorts.get(name) == "integer"
+            }
+            if not is_plain or (factor.name in integers and not free_variables(base) <= integers):
+                raise self.source.ambiguous(span, raised(mul(exponent, factor)), mul(raised(exponent), factor))
+
+        is_plain = has_variables and isinstance(exponent, Num)
+        self.checks.append(check)
+
+    def atom(self) -> Expr:
+        token = self.settle()
+        if token.kind == "number":
+            return self._number(self.pop())
+        if token.kind == "group":
+            return self._bracketed(self.pop())
+        if token.is_symbol("|"):
+            return self._between_bars(self.pop())
+        if token.kind in ("symbol", "end"):
+            raise self.unexpected() if token.is_symbol("..", "±") else self.expected("an expression")
+        return functions.named(self)
+
+    def _number(self, token: Token) -> Expr:
+        if token.text == "1" and functions.at_condition(self):
+            return functions.indicator(self)
+        if len(token.text) > 1 and token.text[0] == "0" and token.text[1].isdigit():
+            raise self.source.error(token, "a number has no leading zeros and no separators between its digits")
+        for letter in "eE":
+            if letter in token.text and self.is_variable(letter):
+                product = token.text.replace(letter, f"*{letter} ")
+                raise self.source.ambiguous(token, token.text.replace(letter, "*10^"), product)
+        try:
+            return Num(rational(token.text))
+        except Rejected as error:
+            raise self.source.error(token, str(error)) from None
+
+    def _bracketed(self, group: Token) -> Expr:
+        if group.text in HALF_OPEN:
+            raise self.source.error(Span(group.end - 1, group.end), f"this bracket does not match `{group.text[0]}`")
+        if group.text in _DELIMITERS:
+            return call(_DELIMITERS[group.text], self.value(group))
+        if group.text == SQUARE and find(group.items, RELATIONS):
+            return self.condition(group)
+        if len(group.items) == 1 and group.text == SET_BRACES:
+            inner = self.value(group)
+            raise self.source.ambiguous(group, inner, subtract(inner, call("floor", inner)))
+        if len(group.items) == 1 and group.text == BRACES and self.is_function(group.items[0]):
+            self.push(group.items)  # As in {\rm He}_n(x).
+            return self.power()
+        return self.value(group)
+
+    def _between_bars(self, opening: Token) -> Expr:
+        self.open_bars += 1
+        inner = self.sum()
+        self.open_bars -= 1
+        if not self.take("|"):
+            raise self.source.error(opening, "`|` is never closed")
+        if not self.peek().space and self.peek().kind not in ("symbol", "end"):
+            self._bar_in_doubt = self.pending, opening  # `|a|b|c|` could also be abs(a*abs(b)*c).
+        return Call("abs", (inner,))
+
+    def variable(self, token: Token) -> Var:
+        self.uses += 1
+        if not self.is_variable(token.text):
+            self.unbound.setdefault(token.text, token)
+            if not self.peek().is_group(ROUND, SQUARE):
+                self.uncalled.add(token.text)
+        return Var(token.text)

@@ -1,0 +1,235 @@
+"""Takes a sentence apart into its claim and the clauses that give the domain."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from .source import Source
+from .symbols import ROUND
+from .tokens import RELATIONS, Space, Token, Tokens, find, grouped
+
+# How a clause may be introduced: "for" starts the domain, "with" adds a condition, "then" starts the claim.
+_PHRASES = {
+    "for": "for, forall, where, let, given, suppose, suppose that, assume, assume that, assuming, holds for",
+    "with": "with, such that, if, when, whenever, provided, provided that, as long as, satisfying, subject to",
+    "then": "then, implies, we have, we have that, one has, it holds that",
+    "and": "and",
+}
+_LEADS = {tuple(phrase.split()): lead for lead, phrases in _PHRASES.items() for phrase in phrases.split(", ")}
+_FIRST_WORDS = {phrase[0] for phrase in _LEADS}
+_PUNCTUATION = {",": ",", ";": ";", ".": ";", ":": "then"}
+# Of two leads in a row, as in `, for`, the later one here counts.
+_STRENGTH = ("", ",", ";", "and", "then", "for", "with")
+_REFUSED = {"or": "check each alternative on its own", "iff": "check each direction on its own"}
+_REFUSED |= dict.fromkeys(("some", "exists", "exist"), "every variable ranges over its whole domain")
+_REFUSED |= dict.fromkeys(("not", "unless", "except", "otherwise", "else", "only"), "write the condition that holds")
+
+_ADJECTIVES = {
+    "integer", "real", "natural", "positive", "negative", "nonnegative", "nonpositive", "nonzero", "even", "odd",
+    "standard", "normal", "gaussian", "independent", "iid", "number", "strictly",
+}  # fmt: skip
+_COPULAS = ("is", "are", "be")
+BINDING_SIGNS = ("in", "~")
+
+
+@dataclass
+class Clause:
+    lead: str
+    tokens: list[Token]
+    # The words that describe its variables, in the singular: "positive", "integer".
+    adjectives: dict[str, Token] = field(default_factory=dict)
+
+    @property
+    def is_name(self) -> bool:
+        return len(self.tokens) == 1 and self.tokens[0].is_name
+
+    @property
+    def is_relation(self) -> bool:
+        return bool(find(self.tokens, RELATIONS)) and not find(self.tokens, (*BINDING_SIGNS, ".."))
+
+    def absorb(self, other: "Clause") -> None:
+        if self.tokens and other.tokens:
+            self.tokens.append(Token(self.tokens[-1].end, other.tokens[0].start, "symbol", ","))
+        self.tokens += other.tokens
+        self.adjectives |= other.adjectives
+
+
+def take_apart(source: Source, tokens: Tokens) -> tuple[Token, list[Clause]]:
+    """The claim, as a group, and the clauses before and after it."""
+    clauses = list(_cut(source, _unbracket_domain(tokens)))
+    if not clauses:
+        raise source.error(Token(0, 0, "end", ""), "there is nothing to check: expected a relation such as x^2 >= 0")
+    at = _claim_index(source, clauses)
+    before, after = clauses[:at], clauses[at + 1 :]
+    _check_after(source, after)
+    return grouped(clauses[at].tokens), [*_regroup(source, before), *_regroup(source, after)]
+
+
+def _unbracket_domain(tokens: Tokens) -> Tokens:
+    """`... (n >= 1)` at the end is a domain, unless the brackets hold a function's argument."""
+    end = len(tokens) - bool(tokens and tokens[-1].is_symbol(".", ",", ";"))
+    if end < 2 or not (group := tokens[end - 1]).is_group(ROUND) or not group.space:
+        return tokens
+    previous = tokens[end - 2]
+    takes_relation = previous.text.lower() in ("indicator", "1", "i", "p", "pr") and group.space < Space.WIDE
+    is_operator = previous.kind == "symbol" and not previous.is_symbol(",", "!", "!!", "|")
+    if takes_relation or is_operator or not find(group.items, (*RELATIONS, *BINDING_SIGNS)):
+        return tokens
+    return [*tokens[: end - 1], replace(group, kind="symbol", text=",", items=()), *group.items]
+
+
+def _word(token: Token) -> str:
+    """A token as an English word. Only the first letter may be a capital."""
+    return token.text[0].lower() + token.text[1:] if token.kind != "group" and token.text[:1].isalpha() else ""
+
+
+def _lead_at(tokens: Tokens, at: int) -> tuple[str, int]:
+    """The lead that starts here, and its number of tokens."""
+    token = tokens[at]
+    if token.kind == "symbol":
+        return (_PUNCTUATION[token.text], 1) if token.text in _PUNCTUATION else ("", 0)
+    for length in (3, 2, 1) if _word(token) in _FIRST_WORDS else ():
+        if lead := _LEADS.get(phrase := tuple(map(_word, tokens[at : at + length]))):
+            return lead, len(phrase)
+    return "", 0
+
+
+def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
+    clause, at = Clause("", []), 0
+    while at < len(tokens):
+        token = tokens[at]
+        lead, length = _lead_at(tokens, at)
+        if token.is_symbol(".") and at + 1 < len(tokens) and not _lead_at(tokens, at + 1)[0]:
+            raise source.error(token, "unexpected `.`: write * for a product, and a digit after a decimal point")
+        if (word := _word(token)) in _REFUSED:
+            raise source.error(token, f"cannot read `{word}`: {_REFUSED[word]}")
+        if not lead and clause.tokens and _is_break(clause.tokens[-1], token):
+            lead = ","
+        if lead and clause.tokens:
+            yield clause
+            clause = Clause("", [])
+        if lead:
+            clause.lead = max(clause.lead, lead, key=_STRENGTH.index)
+        elif not clause.tokens and clause.lead and word in ("all", "every", "each", "any"):
+            clause.lead = "for" if clause.lead in (",", ";", "and") else clause.lead
+        else:
+            clause.tokens.append(token)
+        at += length if lead else 1
+    if clause.tokens:
+        yield clause
+    elif clause.lead not in ("", ",", ";"):
+        raise source.error(tokens[-1], f"something is missing after {source.quote(tokens[-1])}")
+
+
+def _is_break(previous: Token, token: Token) -> bool:
+    """Whether wide space alone, such as \\quad, separates two clauses."""
+    if token.space < Space.WIDE or _adjective(previous) or _adjective(token) or _word(token) in (*_COPULAS, "mod"):
+        return False
+    if token.is_group(ROUND) and token.items and token.items[0].text == "mod":
+        return False
+    ends = previous.kind != "symbol" or previous.is_symbol("!", "!!", "..", "|")
+    return ends and (token.kind != "symbol" or token.is_symbol("|")) and _word(token) != "an"
+
+
+def _has_bare_side(clause: Clause) -> bool:
+    """Whether a relation could be the declaration of a variable, as `n >= 1`, `0 < |x| < 1` and `k = 2` are."""
+    tokens = [token for token in clause.tokens if not token.is_symbol("|") and not _adjective(token)]
+    marks = [-1, *(at for at, token in enumerate(tokens) if token.is_symbol(*RELATIONS)), len(tokens)]
+    bare = [end - start == 2 and _is_variable(tokens[start + 1]) for start, end in zip(marks, marks[1:], strict=False)]
+    return bare[0] if find(tokens, ("=",)) else any(bare)
+
+
+def _is_variable(token: Token) -> bool:
+    return token.is_name or (token.text == "||" and len(token.items) == 1)
+
+
+def _could_be_claim(clause: Clause) -> bool:
+    return clause.is_relation and not _has_bare_side(clause) and not find(clause.tokens, ("!=",))
+
+
+def _claim_index(source: Source, clauses: list[Clause]) -> int:
+    marked = [at for at, clause in enumerate(clauses) if clause.lead == "then" and at]
+    if clauses[0].lead not in ("for", "with"):
+        # `A => B` has its condition first, but in `A for x in R: x > 0` the colon means "such that".
+        has_domain = marked and any(clause.lead in ("for", "with") for clause in clauses[: marked[0]])
+        if len(marked) > 1 or has_domain:
+            raise source.error(clauses[marked[-1]].tokens[0], _WHICH)
+        return marked[0] if marked else 0
+    if len(marked) == 1:
+        return marked[0]
+    candidates = [at for at, clause in enumerate(clauses) if clause.lead in (",", ";") and clause.is_relation]
+    if marked or not candidates:
+        raise source.error(clauses[-1].tokens[0], _WHICH)
+    claim = clauses[candidates[-1]]
+    for rival in (clauses[at] for at in candidates[:-1]):
+        if _could_be_claim(rival) or (_has_bare_side(claim) and len(rival.tokens) > len(claim.tokens)):
+            raise source.error(grouped(rival.tokens), _WHICH)
+    return candidates[-1]
+
+
+_WHICH = "cannot tell the claim from its conditions: write `CLAIM for CONDITION, CONDITION`"
+
+
+def _check_after(source: Source, clauses: list[Clause]) -> None:
+    """Before a word such as `for`, a second claim must not pass for a condition of the first."""
+    for at, clause in enumerate(clauses):
+        if clause.lead in ("for", "with"):
+            return
+        if (clause.lead == "and" and not at) or (_could_be_claim(clause) and (not at or find(clause.tokens, ("=",)))):
+            cause = "a statement has one relation: check this on its own, or put `for` before it if it is a condition"
+            raise source.error(grouped(clause.tokens), cause)
+
+
+def _adjective(token: Token) -> str:
+    word = _word(token).removesuffix("s")
+    return word if word in _ADJECTIVES else ""
+
+
+def _take_adjectives(clause: Clause) -> None:
+    """Move `is a positive integer` from the clause's tokens to its adjectives."""
+    tokens, kept = clause.tokens, []
+    for at, token in enumerate(tokens):
+        is_law = at > 0 and tokens[at - 1].is_symbol("~") and at + 1 < len(tokens) and tokens[at + 1].kind == "group"
+        if is_law or not (adjective := _adjective(token)):
+            kept.append(token)
+            continue
+        clause.adjectives[adjective] = token
+        if kept and kept[-1].text in ("a", "an") and kept[-1] is tokens[at - 1]:
+            follows_subject = len(kept) > 1 and kept[-2].kind != "symbol" and kept[-1].space
+            rest = [other for other in tokens[at : at + 6] if not _adjective(other)]
+            if follows_subject or kept[-1].text == "an" or (len(kept) == 1 and rest and rest[0].kind != "symbol"):
+                kept.pop()
+        if len(kept) > 1 and kept[-1].text in _COPULAS:
+            kept.pop()
+    clause.tokens = kept
+
+
+def _regroup(source: Source, clauses: list[Clause]) -> list[Clause]:
+    """Join again what commas cut apart: `j, k >= 0` and `n = 1, 2, ...`."""
+    joined: list[Clause] = []
+    is_listing = is_naming = False
+    for clause in clauses:
+        _take_adjectives(clause)
+        continues = clause.lead in (",", "and")
+        has_sign = find(clause.tokens, (*RELATIONS, *BINDING_SIGNS))
+        # `real x and integer n` are two clauses, and `x and y real` is one.
+        own_words = clause.tokens and any(word.start < clause.tokens[0].start for word in clause.adjectives.values())
+        if joined and continues and not clause.tokens:
+            joined[-1].absorb(clause)
+        elif is_listing and clause.lead == "," and not has_sign and not clause.adjectives:
+            joined[-1].absorb(clause)
+            is_listing = not (clause.is_name and find(joined[-1].tokens[-3:], ("..",)))
+        elif not clause.tokens:
+            raise source.error(next(iter(clause.adjectives.values())), "this describes no variable")
+        elif is_naming and continues and not own_words and _starts_with_subject(clause):
+            joined[-1].absorb(clause)
+            is_naming, is_listing = clause.is_name and not clause.adjectives, bool(find(clause.tokens, ("=",)))
+        else:
+            joined.append(clause)
+            is_described = clause.adjectives and not own_words
+            is_naming = clause.is_name and not is_described
+            is_listing = len(clause.tokens) > 1 and clause.tokens[1].is_symbol("=")
+    return joined
+
+
+def _starts_with_subject(clause: Clause) -> bool:
+    return clause.tokens[0].is_name and (clause.is_name or clause.tokens[1].is_symbol(*RELATIONS, *BINDING_SIGNS))

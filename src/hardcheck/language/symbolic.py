@@ -1,0 +1,345 @@
+"""Trees from SymPy's objects and back. No text is parsed on the way. Importing this module imports SymPy."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import sympy
+
+from hardcheck.kernel.evidence import MAX_DIGITS, Rejected, rational
+from hardcheck.kernel.tree import (
+    FUNCTIONS,
+    Binder,
+    Binding,
+    Expr,
+    Integers,
+    Num,
+    OneOf,
+    Random,
+    Reals,
+    Relation,
+    Statement,
+    Var,
+)
+from hardcheck.kernel.wellformed import MAX_DEPTH
+from hardcheck.runtime.errors import InputError
+
+from . import usage
+from .build import ONE, TWO, ZERO, add, call, integer, mul
+from .expressions import MAX_NODES
+from .reader import allow_deep_trees, checked
+from .source import TOO_DEEP, Source, shortened
+from .tokens import tokenize
+from .vocabulary import DERIVED, logarithm
+
+Basic = Any
+
+_SHARED = """factorial factorial2 gamma floor ceiling exp log sin cos tan tanh sign fibonacci lucas harmonic catalan
+    binomial rf ff Mod hermite legendre chebyshevt chebyshevu laguerre gegenbauer assoc_laguerre jacobi"""
+_CLASSES = {name: getattr(sympy, name) for name in _SHARED.split()}
+_CLASSES |= {"He": sympy.hermite_prob, "abs": sympy.Abs, "delta": sympy.KroneckerDelta}
+_CLASSES |= {"max": sympy.Max, "min": sympy.Min}
+_NAMES = {function: name for name, function in _CLASSES.items()}
+_DERIVED = {getattr(sympy, name): DERIVED[name][1] for name in ("sinh", "cosh", "coth", "cot", "sec", "csc")}
+
+# The assumptions on a sign, strongest first, each as the least and the greatest integer that it allows.
+_SIGNS = {"positive": (1, None), "negative": (None, -1), "nonnegative": (0, None), "nonpositive": (None, 0)}
+
+
+def from_sympy(relation: Basic) -> Statement:
+    """A SymPy relation as a statement. Its symbols' assumptions are the domain; a symbol with none is real.
+
+    >>> from hardcheck.kernel.printer import show
+    >>> n = sympy.Symbol("n", integer=True, positive=True)
+    >>> show(from_sympy(sympy.factorial(n) <= n**n))
+    'factorial(n) <= n^n for n in 1..'
+    """
+    if isinstance(relation, bool | sympy.logic.boolalg.BooleanAtom):
+        advice = "use Eq(a, b, evaluate=False) or its like in place of == or <, or pass the statement as text"
+        raise InputError(f"this relation has already collapsed to {relation}, so there is nothing to check: {advice}")
+    if not isinstance(relation, sympy.core.relational.Relational):
+        raise InputError(
+            f"expected text or one SymPy relation, such as Eq(a, b) or a <= b, not {type(relation).__name__}"
+        )
+    allow_deep_trees()
+    converter = _Converter()
+    claim = converter.relation(relation, 0)
+    integers = usage.of([claim, *converter.laws.values()]).integers
+    bindings = [
+        binding
+        for name, symbol in sorted(converter.free.items())
+        for binding in _domain(name, symbol, name in integers)
+    ]
+    return checked(Statement(claim, (*bindings, *converter.laws.values())))
+
+
+def _domain(name: str, symbol: Basic, must_be_integer: bool) -> list[Binding]:
+    assumed, variable = symbol.assumptions0, Var(name)
+    if assumed == {"commutative": True}:
+        if must_be_integer:
+            advice = f"declare it as Symbol({name!r}, integer=True, nonnegative=True) or the like"
+            raise InputError(f"{name} is used as an integer but has no assumptions: {advice}")
+        return [Reals(name)]
+
+    used = {"integer" if symbol.is_integer else "real": True}
+    sign = next((sign for sign in _SIGNS if assumed.get(sign)), None)
+    ends = _SIGNS[sign] if sign else (None, None)
+    bindings: list[Binding]
+    if symbol.is_integer:
+        bindings = [Integers(name, *(None if end is None else integer(end) for end in ends))]
+    else:
+        lower, upper = (None if end is None else ZERO for end in ends)
+        bindings = [Reals(name, lower, upper, ends[0] == 0, ends[1] == 0)]
+    conditions = {
+        "zero": Relation("=", variable, ZERO),
+        "nonzero": Relation("!=", variable, ZERO),
+        "even": Relation("=", call("Mod", variable, TWO), ZERO),
+        "odd": Relation("=", call("Mod", variable, TWO), ONE),
+    }
+    used |= {sign: True} if sign else {}
+    for assumption in ("zero", "even", "odd", "nonzero"):
+        if assumed.get(assumption) and not sympy.Symbol(name, **used).assumptions0.get(assumption):
+            used[assumption] = True
+            bindings.append(conditions[assumption])
+
+    expressed = sympy.Symbol(name, **used).assumptions0
+    lost = sorted((not value, key) for key, value in assumed.items() if expressed.get(key) != value)
+    if lost or not symbol.is_real:
+        what = f"the assumption {lost[0][1]}={not lost[0][0]}" if lost else "a symbol that need not be real"
+        raise InputError(f"{name}: {what} cannot be stated as a domain of integers or reals")
+    return bindings
+
+
+class _Converter:
+    def __init__(self) -> None:
+        self.free: dict[str, Basic] = {}
+        self.laws: dict[str, Random] = {}
+        self.owners: dict[str, Basic] = {}
+        self.local: list[Basic] = []
+        self.nodes = 0
+
+    def name(self, symbol: Basic) -> str:
+        """A symbol's name in the language, in which `\\alpha` and `α` are `alpha`."""
+        try:
+            tokens = tokenize(Source(symbol.name))
+        except InputError:
+            tokens = []
+        if len(tokens) != 1 or not tokens[0].is_name:
+            raise InputError(f"{shortened(symbol.name, 40)!r} cannot name a variable: use letters, digits and _")
+        name = tokens[0].text
+        if self.owners.setdefault(name, symbol) != symbol:
+            raise InputError(f"two different symbols are called {name}; do their assumptions differ?")
+        return name
+
+    def relation(self, node: Basic, depth: int) -> Relation:
+        return Relation("=" if node.rel_op == "==" else node.rel_op, *self.each(node.args, depth))
+
+    def each(self, nodes: Iterable[Basic], depth: int) -> list[Expr]:
+        return [self.expression(sympy.Integer(node) if isinstance(node, int) else node, depth + 1) for node in nodes]
+
+    def expression(self, node: Basic, depth: int) -> Expr:
+        self.nodes += 1
+        if depth >= MAX_DEPTH:
+            raise InputError(TOO_DEEP)
+        if self.nodes >= MAX_NODES:
+            raise InputError(f"written out, the statement reaches the limit of {MAX_NODES:,} symbols")
+        function = type(node)
+        if isinstance(node, sympy.Symbol):
+            if node not in self.local:
+                self.free[self.name(node)] = node
+            return Var(self.name(node))
+        if isinstance(node, sympy.Rational | sympy.Float):
+            return _number(node)
+        if node in _CONSTANTS:
+            return _CONSTANTS[node]
+        if function is sympy.Add:
+            return add(*self.each(node.as_ordered_terms(), depth))
+        if function in (sympy.Mul, sympy.Pow):
+            return self._product(node, depth)
+        if function in (sympy.Sum, sympy.Product, sympy.Integral):
+            return self._binder(function.__name__, node.function, node.limits, depth)
+        if function is sympy.Derivative:
+            value = self.expression(node.expr, depth + len(node.variable_count))
+            for point, order in node.variable_count:
+                value = call("diff", value, *self.each([point] if order == 1 else [point, order], depth))
+            return value
+        if function is sympy.log and len(node.args) == 2:
+            return logarithm(*self.each(node.args, depth))
+        if function in _NAMES and len(node.args) <= (FUNCTIONS[_NAMES[function]][1] or len(node.args)):
+            return call(_NAMES[function], *self.each(node.args, depth))
+        if function in _DERIVED:
+            return _DERIVED[function](*self.each(node.args, depth))
+        if str(function.__module__).startswith("sympy.stats"):
+            return self._random(node, depth)
+        raise _unknown(node)
+
+    def _product(self, node: Basic, depth: int) -> Expr:
+        """A product or a power. Factors with a negative number as exponent go below the line."""
+        top, bottom, is_negative = [], [], False
+        for factor in node.args if node.is_Mul else (node,):
+            if factor.is_Rational or factor.is_Float:
+                is_negative ^= bool(factor < 0)
+                numerator, denominator = (abs(factor), 1) if factor.is_Float else (abs(factor.p), factor.q)
+                top += self.each([numerator], depth) if numerator != 1 else []
+                bottom += self.each([denominator], depth) if denominator != 1 else []
+            elif not factor.is_Pow:
+                top += self.each([factor], depth)
+            elif factor.exp.is_Rational and factor.exp < 0:
+                bottom.append(self._power(factor.base, -factor.exp, depth))
+            else:
+                top.append(self._power(factor.base, factor.exp, depth))
+        value = call("div", mul(*top or [ONE]), mul(*bottom)) if bottom else mul(*top or [ONE])
+        return call("neg", value) if is_negative else value
+
+    def _power(self, base: Basic, exponent: Basic, depth: int) -> Expr:
+        if exponent is sympy.S.One:
+            return self.expression(base, depth + 1)
+        if exponent is sympy.S.Half:
+            return call("sqrt", *self.each([base], depth))
+        return call("pow", *self.each([base, exponent], depth))
+
+    def _binder(self, kind: str, body: Basic, limits: tuple[Basic, ...], depth: int) -> Expr:
+        if not limits:
+            return self.expression(body, depth)
+        if len(limits[-1]) != 3:
+            raise InputError(f"this {kind} needs both limits for {limits[-1][0]}")
+        symbol, lower, upper = limits[-1]
+        ends = self.each([lower, upper], depth)
+        self.local.append(symbol)
+        inner = self._binder(kind, body, limits[:-1], depth + 1)
+        self.local.pop()
+        return Binder(kind, inner, self.name(symbol), *ends)
+
+    def _random(self, node: Basic, depth: int) -> Expr:
+        from sympy import stats
+
+        if isinstance(node, stats.Expectation) and len(node.args) == 1:
+            return call("E", *self.each(node.args, depth))
+        distribution = getattr(getattr(node, "pspace", None), "distribution", None)
+        law = type(distribution).__name__.removesuffix("Distribution")
+        if (
+            distribution is None
+            or law not in ("Normal", "Binomial", "Chi")
+            or distribution.args[2:] not in ((), (1, 0))
+        ):
+            raise _unknown(node)
+        name, parameters = self.name(node), self.each(distribution.args[:2], depth)
+        if law != "Normal" or parameters[1] == ONE:
+            self.laws[name] = Random(name, law, tuple(parameters))
+            return Var(name)
+        self.laws[name] = Random(name, law, (ZERO, ONE))  # SymPy's second parameter is the standard deviation.
+        return add(*([] if parameters[0] == ZERO else parameters[:1]), mul(parameters[1], Var(name)))
+
+
+_CONSTANTS = {
+    sympy.pi: call("pi"),
+    sympy.E: call("exp", ONE),
+    sympy.oo: call("oo"),
+    -sympy.oo: call("neg", call("oo")),
+    sympy.GoldenRatio: call("div", add(ONE, call("sqrt", integer(5))), TWO),
+}
+
+
+def _unknown(node: Basic) -> InputError:
+    return InputError(f"the statement language has nothing for SymPy's {type(node).__name__} here")
+
+
+def _number(node: Basic) -> Expr:
+    """A Float is the decimal that Python or SymPy prints for it."""
+    if node.is_Float:
+        is_double = node._prec <= 53 and sympy.Float(float(node)) == sympy.Float(node, precision=53)
+        try:
+            value: Expr = Num(abs(rational(repr(float(node)) if is_double else str(node))))
+        except Rejected as error:
+            raise InputError(str(error)) from None
+    elif max(abs(node.p), node.q) >= 10 ** (MAX_DIGITS - 1):
+        raise InputError(f"a number reaches the limit of {MAX_DIGITS:,} digits")
+    else:
+        value = integer(abs(node.p)) if node.q == 1 else call("div", integer(abs(node.p)), integer(node.q))
+    return call("neg", value) if node < 0 else value
+
+
+def to_sympy(node: Expr, bindings: Iterable[Binding] = ()) -> Basic:
+    """An expression or a relation in SymPy. `bindings` give assumptions and laws; any other variable is real.
+
+    SymPy evaluates as it builds, and has conventions of its own, so what it says of the result is no verdict.
+
+    >>> from hardcheck.language.reader import read_expression
+    >>> to_sympy(read_expression("He(2, x) + relu(x)"))
+    x**2 + Max(0, x) - 1
+    """
+    symbols: dict[str, Basic] = {}
+    for binding in bindings:
+        if not isinstance(binding, Relation):
+            symbols[binding.name] = _symbol(binding, symbols)
+    return _built(node, symbols)
+
+
+def _symbol(binding: Integers | Reals | OneOf | Random, symbols: dict[str, Basic]) -> Basic:
+    if isinstance(binding, OneOf):
+        return sympy.Symbol(binding.name, real=True)
+    if isinstance(binding, Random):
+        from sympy import stats
+
+        parameters = [_built(parameter, symbols) for parameter in binding.parameters]
+        if binding.law == "SphereCoord":
+            return 2 * stats.Beta(binding.name, (parameters[0] - 1) / 2, (parameters[0] - 1) / 2) - 1
+        return getattr(stats, binding.law)(binding.name, *parameters)
+    assumptions = {"integer" if isinstance(binding, Integers) else "real": True}
+    if binding.lower and (lower := _built(binding.lower, symbols)).is_nonnegative:
+        is_positive = lower.is_positive or (isinstance(binding, Reals) and not binding.lower_closed)
+        assumptions["positive" if is_positive else "nonnegative"] = True
+    return sympy.Symbol(binding.name, **assumptions)
+
+
+def _harmonic_dimension(l: Basic, d: Basic) -> Basic:
+    return sympy.binomial(d + l - 1, l) - sympy.binomial(d + l - 3, l - 2)
+
+
+def _spherical(l: Basic, d: Basic, z: Basic) -> Basic:
+    a = (d - 3) / 2
+    return sympy.sqrt(_harmonic_dimension(l, d)) * sympy.jacobi(l, a, a, z) / sympy.binomial(l + a, l)
+
+
+def _krawtchouk(k: Basic, x: Basic, d: Basic) -> Basic:
+    j = sympy.Dummy("j", integer=True)
+    return sympy.Sum((-1) ** j * sympy.binomial(x, j) * sympy.binomial(d - x, k - j), (j, 0, k))
+
+
+def _expectation(body: Basic) -> Basic:
+    from sympy import stats
+
+    return stats.Expectation(body)
+
+
+_BUILDERS: dict[str, Callable[..., Basic]] = _CLASSES | {
+    "add": sympy.Add,
+    "mul": sympy.Mul,
+    "pow": sympy.Pow,
+    "sqrt": sympy.sqrt,
+    "neg": lambda x: -x,
+    "div": lambda x, y: x / y,
+    "pi": lambda: sympy.pi,
+    "oo": lambda: sympy.oo,
+    "relu": lambda x: sympy.Max(x, 0),
+    "indicator": lambda relation: sympy.Piecewise((1, relation.func(*relation.args)), (0, True)),
+    "diff": lambda f, x, order=1: sympy.Derivative(f, (x, order)),
+    "E": _expectation,
+    "harmonic_dim": _harmonic_dimension,
+    "Q": _spherical,
+    "krawtchouk": _krawtchouk,
+}
+
+
+def _built(node: Expr, symbols: dict[str, Basic]) -> Basic:
+    match node:
+        case Num(value):
+            return sympy.Rational(value.numerator, value.denominator)
+        case Var(name):
+            return symbols[name] if name in symbols else sympy.Symbol(name, real=True)
+        case Relation(op, left, right):
+            return sympy.Rel(_built(left, symbols), _built(right, symbols), "==" if op == "=" else op, evaluate=False)
+        case Binder(kind, body, name, lower, upper):
+            symbol = sympy.Symbol(name, **{"real" if kind == "Integral" else "integer": True})
+            limits = symbol, _built(lower, symbols), _built(upper, symbols)
+            return getattr(sympy, kind)(_built(body, symbols | {name: symbol}), limits)
+    return _BUILDERS[node.function](*[_built(argument, symbols) for argument in node.args])

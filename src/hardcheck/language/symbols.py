@@ -1,0 +1,130 @@
+"""How unicode and LaTeX spell the language's symbols."""
+
+
+def _inverted(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
+
+
+_GREEK = """alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν xi ξ pi π
+    rho ρ sigma σ tau τ upsilon υ phi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π Sigma Σ Phi Φ
+    Psi Ψ Omega Ω"""
+GREEK = dict(zip(_GREEK.split()[::2], _GREEK.split()[1::2], strict=True))
+_VARIANTS = {"varepsilon": "ϵ", "vartheta": "ϑ", "varphi": "ϕ", "varrho": "ϱ"}
+
+# Letters, which may name variables.
+LETTERS = _inverted({name: f"\\{name} {letter}" for name, letter in (GREEK | _VARIANTS).items()})
+LETTERS |= {"\\ell": "l", "ℓ": "l", "µ": "mu"}
+
+SYMBOLS = {symbol: symbol for symbol in "+ - * / // % ^ _ ! !! ' , ; : . | = != < <= > >= ~ ..".split()}  # noqa: SIM905
+SYMBOLS |= _inverted(
+    {
+        "-": "− – ‐ ‑",
+        "*": r"· ⋅ × ∗ ∙ • \cdot \times \ast \cdotp",
+        "/": r"÷ ∕ ⁄ \div",
+        "%": r"\%",
+        "^": "** ˆ",
+        "_": r"\_",
+        "'": r"′ ’ \prime",
+        "!!": "‼",
+        ":": r"\colon",
+        "|": r"∣ \vert",
+        "=": "==",
+        ":=": r":= ≔ ≜ \coloneqq \triangleq",
+        "≡": r"≡ \equiv",
+        "!=": r"≠ <> =/= \ne \neq \not=",
+        "<": r"\lt",
+        ">": r"\gt",
+        "<=": r"≤ ⩽ ≦ \le \leq \leqslant \leqq",
+        ">=": r"≥ ⩾ ≧ \ge \geq \geqslant \geqq",
+        "~": r"∼ \sim",
+        "in": r"∈ ∊ \in",
+        "..": r"... … ⋯ \dots \ldots \cdots \dotsc \dotsb",
+        "±": r"± \pm",
+        "∪": r"∪ \cup",
+        "∖": r"∖ \setminus \backslash \smallsetminus",
+        "choose": r"\choose",
+        "over": r"\over",
+        "bmod": r"\bmod",
+    }
+)
+
+# Words of the sentence around the claim, written as symbols.
+WORDS = _inverted(
+    {
+        "for": r"∀ \forall",
+        "and": r"∧ & && \land \wedge",
+        "then": r"⇒ ⟹ => ==> \implies \Rightarrow \Longrightarrow",
+        "mod": r"\mod \pmod",
+    }
+)
+
+# Operators and alphabets that are never variables.
+COMMANDS = {
+    f"\\{name}": name
+    for name in "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr sgn sign abs sqrt frac binom".split()  # noqa: SIM905
+}
+COMMANDS |= _inverted(
+    {
+        "frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "binom": r"\dbinom \tbinom",
+        "Sum": r"∑ \sum",
+        "Product": r"∏ \prod",
+        "Integral": r"∫ \int",
+        "√": "√",
+        "d": r"∂ ⅆ \partial \dd",
+        "e": "ⅇ",
+        "oo": r"∞ \infty",
+        "E": r"𝔼 \E",
+        "Pr": "ℙ",
+        "Var": r"\Var",
+        "relu": r"\relu \ReLU",
+        "He": r"\He",
+        "indicator": "𝟙 𝟏 𝕀",
+        "R": r"ℝ \R \RR \Reals",
+        "Z": r"ℤ \Z \ZZ",
+        "N": r"ℕ 𝒩 \N \NN",
+        "underline": r"\underline",
+        "overline": r"\overline",
+    }
+)
+
+OPENING = _inverted({"(": "(", "[": r"[ \lbrack", "{": "{", "⦃": r"\{ \lbrace", "|": r"\lvert"})
+OPENING |= _inverted({"⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil"})
+CLOSING = _inverted({")": ")", "]": r"] \rbrack", "}": "}", "⦄": r"\} \rbrace", "|": r"\rvert"})
+CLOSING |= _inverted({"⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil"})
+# A group's text is its two brackets. TeX does not print BRACES; it prints SET_BRACES.
+ROUND, SQUARE, BRACES, SET_BRACES, BARS, FLOOR, CEILING = "()", "[]", "{}", "⦃⦄", "||", "⌊⌋", "⌈⌉"
+HALF_OPEN = ("[)", "(]")
+BRACKETS = (ROUND, SQUARE, BRACES, SET_BRACES)
+
+# Commands whose argument is read as it stands.
+TEXT_FONTS = _inverted({"text": r"\text \textrm \textit \textup \textnormal \textsf \mbox \hbox \emph"})
+FONTS = TEXT_FONTS | _inverted(
+    {
+        "roman": r"\mathrm \mathit \mathsf \mathop \ensuremath \boxed",
+        "operator": r"\operatorname",
+        "alphabet": r"\mathbb \mathbbm \mathds \mathbf \mathcal \Bbb \bm \boldsymbol \textbf",
+    }
+)
+# What a letter means in a bold, blackboard or script alphabet.
+ALPHABET = {"E": "E", "P": "Pr", "V": "Var", "1": "indicator", "I": "indicator", "R": "R", "Z": "Z", "N": "N"}
+
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺᵝᵞᵟᶿ"
+SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+
+# Notation that the language has no meaning for, with what to do instead.
+UNSUPPORTED = _inverted(
+    {
+        "only exact relations can be checked: =, !=, <, <=, > and >=": r"""
+            ≈ ≃ ≅ ≲ ≳ ≪ ≫ ∝ ≍ ~= \approx \simeq \cong \lesssim \gtrsim \ll \gg \propto \asymp""",
+        "the language has no limits": r"\lim \limsup \liminf \to → -> \rightarrow",
+        "every variable ranges over its whole domain; there is no `there exists`": r"∃ \exists",
+        "check each direction on its own": r"⇔ ⟺ <=> \iff \Leftrightarrow \Longleftrightarrow",
+        "variables are numbers, not vectors; write |x| for an absolute value": r"""
+            ‖ \| \lVert \rVert \Vert \langle \rangle ⟨ ⟩ \vec \nabla ∇""",
+        "variables are integers or reals": "ℚ ℂ",
+        "check each alternative on its own": r"∨ ∓ \lor \vee \mp",
+        "write Mod(n, k) = 0 for divisibility; conditional expectations cannot be stated": r"\mid",
+    }
+)

@@ -1,0 +1,303 @@
+"""Text to tokens, with brackets nested. Unicode and LaTeX spellings become the plain ones, and only layout is dropped."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Literal
+
+from hardcheck.kernel.wellformed import MAX_DEPTH
+
+from . import symbols
+from .source import TOO_DEEP, Source, Span
+from .symbols import BRACES
+from .vocabulary import LAWS
+
+# A "word" is a run of letters, which may turn out to be a product. A "name" is one name, and a "command" is never a
+# variable. The kinds after "group" do not leave this module, but for "end", which a cursor finds past the last token.
+Kind = Literal["number", "word", "name", "command", "symbol", "group", "open", "close", "font", "end"]
+
+
+class Space(IntEnum):
+    """What stands before a token."""
+
+    NONE = 0
+    BLANK = 1
+    THIN = 2
+    WIDE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Token(Span):
+    kind: Kind
+    text: str
+    space: Space = Space.NONE
+    # The inside of a group, or the parts of a name with a subscript.
+    items: tuple[Token, ...] = ()
+
+    def is_symbol(self, *texts: str) -> bool:
+        return self.kind == "symbol" and self.text in texts
+
+    def is_group(self, *brackets: str) -> bool:
+        return self.kind == "group" and self.text in brackets
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("word", "name")
+
+    def piece(self, start: int, end: int | None = None) -> Token:
+        """Some of the characters of a word or a number."""
+        text = self.text[start:end]
+        kind: Kind = "number" if text[0].isdigit() else self.kind
+        return Token(
+            self.start + start, self.start + start + len(text), kind, text, Space.NONE if start else self.space
+        )
+
+
+Tokens = Sequence[Token]
+
+_ENVIRONMENTS = "equation|align|aligned|gather|gathered|multline|split|eqnarray|displaymath|math|flalign"
+_IID = r"(?:\\[a-z]+\s*)?\{?i\.?i\.?d\.?\}?"
+_LEXEME = re.compile(
+    rf"""(?P<BLANK>[ \t\r\n\xa0\u2000-\u200b\u202f\u205f\u2060-\u2063\u3000\ufeff]+
+        |\\(?:label|tag\*?)\s*\{{[^{{}}]*\}}
+        |\\(?:nonumber|notag|displaystyle|textstyle|limits|nolimits|rm|it|allowbreak)(?![A-Za-z]))
+    |(?P<THIN>\\[,;:!> \n]|\\(?:thinspace|enspace)(?![A-Za-z]))
+    |(?P<WIDE>\$|\\[][()]|\\\\(?:\[[0-9.]+(?:pt|ex|em|mm)\])?|\\q?quad(?![A-Za-z])|\\hspace\*?\{{[^{{}}]*\}}
+        |\\(?:begin|end)\s*\{{(?:{_ENVIRONMENTS})\*?\}})
+    |(?P<bar>\\(?:m?left|m?right|[bB]igg?[lr])\s*(?:\||\\vert(?![A-Za-z])))
+    |(?P<size>\\(?:m?left|m?right)(?![A-Za-z])(?:\s*\.)?|\\[bB]igg?[lr]?(?![A-Za-z]))
+    |(?P<iid>\\(?:overset|stackrel)\s*\{{{_IID}\}}\s*\{{\\sim\}})
+    |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
+    |(?P<phrase>[Nn]on-(?:negative|positive|zero)|i\.i\.d\.?|s\.t\.)
+    |(?P<word>[A-Za-z][A-Za-z0-9]*)
+    |(?P<script>[{symbols.SUPERSCRIPTS}]+|[{symbols.SUBSCRIPTS}]+)
+    |(?P<fraction>[{symbols.FRACTIONS}])
+    |(?P<other>\\not\s*=|\\[A-Za-z]+|\\.|\.\.\.?|<=>|==>|=/=|\*\*|//|!!|&&|<>|=>|->|[<>!=:~]=|.)""",
+    re.VERBOSE | re.DOTALL,
+)
+# After a `%`, this is prose or nothing, so it cannot be the divisor of a remainder.
+_COMMENT = re.compile(r"%+[ \t]*(?:$|[A-Za-z]{2,}(?:[ .,:]|$))", re.MULTILINE)
+_TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
+    ("symbol", symbols.SYMBOLS),
+    ("open", symbols.OPENING),
+    ("close", symbols.CLOSING),
+    ("name", symbols.LETTERS),
+    ("word", symbols.WORDS),
+    ("command", symbols.COMMANDS),
+    ("font", symbols.FONTS),
+)
+_PAIRS = (*symbols.BRACKETS, *symbols.HALF_OPEN, symbols.BARS, symbols.FLOOR, symbols.CEILING)
+
+
+def tokenize(source: Source) -> list[Token]:
+    flat = _fold_variants(list(_scan(source, "".join(map(_upright, source.text)), 0)))
+    opened: list[tuple[Token, list[Token]]] = []
+    tokens: list[Token] = []
+    for token in flat:
+        if token.kind == "open":
+            opened.append((token, tokens))
+            tokens = []
+            if len(opened) >= MAX_DEPTH:
+                raise source.error(token, TOO_DEEP)
+        elif token.kind == "close":
+            if not opened:
+                raise source.error(token, f"{source.quote(token)} closes no bracket")
+            inside, (opening, tokens) = _tidy(source, tokens), opened.pop()
+            if (pair := opening.text + token.text) not in _PAIRS:
+                raise source.error(token, f"{source.quote(token)} does not match {source.quote(opening)}")
+            tokens.append(Token(opening.start, token.end, "group", pair, opening.space, tuple(inside)))
+        else:
+            tokens.append(token)
+    if opened:
+        raise source.error(opened[-1][0], f"{source.quote(opened[-1][0])} is never closed")
+    return _tidy(source, tokens)
+
+
+def _upright(character: str) -> str:
+    """Text copied from a typeset page has italic letters of its own."""
+    if character.isascii() or not unicodedata.name(character, "").startswith(("MATHEMATICAL ITALIC", "PLANCK")):
+        return character
+    return unicodedata.normalize("NFKC", character)[0]
+
+
+def _fold_variants(tokens: list[Token]) -> list[Token]:
+    """`varphi` is `phi`, unless the text uses both."""
+    names = {token.text for token in tokens if token.kind == "name"}
+    folded = {name for name in names if name.startswith("var") and name[3:] not in names}
+    return [replace(t, text=t.text[3:]) if t.kind == "name" and t.text in folded else t for t in tokens]
+
+
+def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
+    at, space, previous = 0, Space.NONE, ""
+    while match := _LEXEME.match(text, at):
+        kind, lexeme, at = match.lastgroup or "", match.group(), match.end()
+        span = Span(offset + match.start(), offset + at)
+        if kind in Space.__members__:
+            space = max(space, Space[kind])
+            previous = "\n" if "\n" in lexeme or kind == "WIDE" else previous
+        elif source.is_latex and lexeme in ("&", "&&"):
+            space = Space.WIDE
+        elif source.is_latex and lexeme == "%":
+            if previous not in ("", "\n", ".", ",", ";") and not _COMMENT.match(text, match.start()):
+                raise source.error(span, "`%` is ambiguous: write `Mod(a, b)` for a remainder, or remove the comment")
+            at += len(text[at:].partition("\n")[0])
+        elif kind == "script":
+            yield Token(span.start, span.start, "symbol", "^" if lexeme[0] in symbols.SUPERSCRIPTS else "_")
+            yield Token(span.start, span.start, "open", "{")
+            yield from _scan(source, unicodedata.normalize("NFKC", lexeme), span.start)
+            yield Token(span.end, span.end, "close", "}")
+            space, previous = Space.NONE, lexeme
+        elif kind == "fraction":
+            yield Token(span.start, span.end, "command", "frac", space)
+            yield from (Token(span.start, span.end, "number", n) for n in unicodedata.normalize("NFKC", lexeme)[::2])
+            space, previous = Space.NONE, lexeme
+        elif kind != "size":
+            yield Token(span.start, span.end, *_classify(source, span, kind, lexeme), space)
+            space, previous = Space.NONE, lexeme
+
+
+def _classify(source: Source, span: Span, kind: str, lexeme: str) -> tuple[Kind, str]:
+    match kind:
+        case "number":
+            return "number", lexeme
+        case "word" | "phrase":
+            return "word", re.sub(r"[-.]", "", lexeme).lower().replace("st", "with") if kind == "phrase" else lexeme
+        case "bar":
+            return "open" if re.match(r"\\(m?left|[bB]igg?l)", lexeme) else "close", "|"
+        case "iid":
+            return "symbol", "~"
+    spelling = "".join(lexeme.split())
+    for token_kind, table in _TABLES:
+        if spelling in table:
+            return token_kind, table[spelling]
+    if spelling in symbols.UNSUPPORTED:
+        raise source.error(span, f"cannot read `{lexeme}`: {symbols.UNSUPPORTED[spelling]}")
+    if re.match(r"\\begin\s*\{d?cases", source.text[span.start :]):
+        raise source.error(span, "cannot read `cases`: check each case on its own, or multiply by indicator(...)")
+    if lexeme.startswith("\\") and lexeme.isprintable():
+        raise source.error(span, f"unknown LaTeX command {source.quote(span)}")
+    hint = ' (in Python, write LaTeX as a raw string: r"...")' if lexeme in "\a\b\f\v" else ""
+    raise source.error(span, f"cannot read the character {lexeme!r}{hint}")
+
+
+def _tidy(source: Source, tokens: Tokens) -> list[Token]:
+    """The tokens of one group, with fonts applied and subscripted names joined."""
+    done: list[Token] = []
+    for token in reversed(tokens):
+        if token.kind == "font":
+            if not done:
+                raise source.error(token, f"{source.quote(token)} needs an argument")
+            done.extend(reversed(_in_font(source, token, done)))
+        elif token.is_symbol("~") and source.is_latex and source.text[token.start] == "~" and not _is_law(done):
+            done[-1:] = [replace(following, space=max(following.space, Space.THIN)) for following in done[-1:]]
+        elif token.is_group(BRACES) and [item.kind for item in token.items] == ["command"]:
+            done.append(replace(token, kind="command", text=token.items[0].text, items=()))
+        else:
+            done.append(token)
+    joined = join_names(done[::-1])
+    return [replace(token, kind="symbol") if token.is_name and token.text == "in" else token for token in joined]
+
+
+def _is_law(following: Tokens) -> bool:
+    return len(following) > 1 and following[-1].text.lower() in LAWS and following[-2].kind == "group"
+
+
+def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]:
+    """Take the argument of `font` from the top of `following`, and return what it stands for."""
+    argument = following.pop()
+    if argument.kind in ("word", "number") and len(argument.text) > 1:
+        following.append(argument.piece(1))
+        argument = argument.piece(0, 1)
+    inside = argument.items if argument.is_group(BRACES) else (argument,)
+    whole = Token(font.start, argument.end, "command", "".join(item.text for item in inside), font.space)
+    if font.text == "alphabet":
+        if whole.text not in symbols.ALPHABET:
+            raise source.error(whole, f"cannot read {source.quote(whole)}: variables are plain letters, for numbers")
+        return [replace(whole, text=symbols.ALPHABET[whole.text])]
+    if len(inside) == 1 and inside[0].is_name and font.text != "text":
+        is_command = font.text == "operator" or whole.text == "d"
+        return [whole if is_command else replace(whole, kind="name")]
+    if font.text == "text" and [item.text for item in inside] == ["d"]:
+        return [whole]
+    is_script = font.start > 0 and source.text[font.start - 1] in "^_"
+    if is_script or not inside:
+        return [argument] if inside else []
+    if font.text != "text" and any(item.is_symbol("+", "-") for item in inside) and not find(inside, RELATIONS):
+        return [argument]
+    return [replace(inside[0], space=max(font.space, inside[0].space)), *inside[1:]]
+
+
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "≡")
+
+
+def join_names(tokens: Tokens) -> list[Token]:
+    """Make one token of `x_1`, `x_{1}` or `assoc_laguerre`. It keeps its parts, in case it is no name after all."""
+    joined, at = [], 0
+    while at < len(tokens):
+        end = at + 1
+        if tokens[at].is_name and not tokens[at].items and end < len(tokens) and tokens[end].is_symbol("_"):
+            while end < len(tokens) and not tokens[end].space and _continues_name(tokens[end - 1], tokens[end]):
+                end += 1
+            if tokens[end - 1].is_symbol("_") and end < len(tokens) and _is_script(tokens[end]):
+                end -= 1
+        joined.append(name_of(tokens[at:end]))
+        at = end
+    return joined
+
+
+def _is_script(token: Token) -> bool:
+    return token.kind != "symbol" or (token.text in "+-" and not token.space)
+
+
+def _continues_name(previous: Token, token: Token) -> bool:
+    if token.is_group(BRACES):
+        return previous.is_symbol("_") and len(token.items) == 1 and _is_label(token.items[0])
+    follows_script = previous.kind == "group" or (token.kind == "name" and not previous.is_symbol("_"))
+    return not follows_script and (token.is_symbol("_") or _is_label(token))
+
+
+def _is_label(token: Token) -> bool:
+    return token.kind in ("word", "name", "number") and token.text.isalnum()
+
+
+def name_of(parts: Tokens) -> Token:
+    if len(parts) == 1:
+        return parts[0]
+    text = "".join(part.items[0].text if part.kind == "group" else part.text for part in parts)
+    return replace(parts[0], end=parts[-1].end, text=text, items=tuple(parts))
+
+
+def find(tokens: Tokens, texts: Collection[str]) -> list[Token]:
+    """The symbols among `tokens` that are one of `texts`. Groups are not entered."""
+    return [token for token in tokens if token.kind == "symbol" and token.text in texts]
+
+
+def split(source: Source, whole: Token, *separators: str) -> list[Token]:
+    """The inside of a group, cut at `separators`. Each piece is a group; none is empty."""
+    pieces, start = [], 0
+    for at, token in enumerate((*whole.items, None)):
+        if token is None or token.is_symbol(*separators):
+            if at == start:
+                raise source.error(token or Span(whole.end - 1, whole.end), "something is missing before this")
+            pieces.append(grouped(whole.items[start:at]))
+            start = at + 1
+    return pieces
+
+
+def grouped(tokens: Tokens) -> Token:
+    """Some tokens, at least one, as a group with no brackets."""
+    return Token(tokens[0].start, tokens[-1].end, "group", BRACES, tokens[0].space, tuple(tokens))
+
+
+def lone_name(group: Token) -> Token | None:
+    """The name that is all that a group holds."""
+    return group.items[0] if len(group.items) == 1 and group.items[0].is_name else None
+
+
+def lone_group(group: Token, *brackets: str) -> Token | None:
+    """The group in one of `brackets` that is all that `group` holds."""
+    return group.items[0] if len(group.items) == 1 and group.items[0].is_group(*brackets) else None

@@ -1,0 +1,96 @@
+"""What the use of a variable says about whether it is an integer or real."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from hardcheck.kernel.tree import Binder, Binding, Call, Expr, Num, Random, Var, free_variables, walk
+
+from .build import integer, integer_value
+from .vocabulary import POLYNOMIALS
+
+Names = Collection[str]
+
+# The arguments of each function or law that must be integers: degrees, orders, counts and dimensions.
+_INTEGER_ARGUMENTS: dict[str, tuple[int, ...]] = dict.fromkeys(POLYNOMIALS, (0,))
+_INTEGER_ARGUMENTS |= dict.fromkeys(("factorial", "factorial2", "fibonacci", "lucas", "harmonic", "catalan"), (0,))
+_INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi"), (0,))
+_INTEGER_ARGUMENTS |= {"binomial": (1,), "rf": (1,), "ff": (1,), "diff": (2,)}
+_INTEGER_ARGUMENTS |= {"harmonic_dim": (0, 1), "Q": (0, 1), "krawtchouk": (0, 2)}
+
+
+@dataclass
+class Usage:
+    # Variables that occur in a degree, an argument of a factorial, a limit of a sum or the like.
+    integers: set[str] = field(default_factory=set)
+    # Those that occur in a parameter or the argument of a polynomial, or that a derivative is taken in.
+    reals: set[str] = field(default_factory=set)
+    # Those that are the whole argument of a polynomial, and those of them that are not a count of signs.
+    arguments: set[str] = field(default_factory=set)
+    continuous: set[str] = field(default_factory=set)
+
+
+def of(parts: Iterable[Expr | Binding]) -> Usage:
+    """The uses of the variables in `parts`, in which no sum or integral rebinds a variable that is free elsewhere."""
+    usage = Usage()
+    for part in parts:
+        for node in (part, *walk(part)):
+            match node:
+                case Binder("Sum" | "Product", _, _, lower, upper):
+                    usage.integers.update(_arithmetic(lower), _arithmetic(upper))
+                case Call("pow", (base, exponent)) if base == integer(-1):
+                    usage.integers.update(_arithmetic(exponent))
+                case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
+                    for at, argument in enumerate(args):
+                        if at in _INTEGER_ARGUMENTS[name]:
+                            usage.integers.update(_arithmetic(argument))
+                        elif name in POLYNOMIALS or (name, at) == ("diff", 1):
+                            usage.reals.update(_arithmetic(argument))
+                            if isinstance(argument, Var) and at == POLYNOMIALS.get(name, 1):
+                                usage.arguments.update([argument.name] if name != "diff" else [])
+                                usage.continuous.update([argument.name] if name != "krawtchouk" else [])
+    return usage
+
+
+def _arithmetic(node: Expr) -> Iterator[str]:
+    """The variables that `node` is built from by arithmetic alone. The x of floor(x) is not one; the n of floor(n/2) is."""
+    match node:
+        case Var(name):
+            yield name
+        case Call("add" | "mul" | "neg" | "pow" | "min" | "max", args):
+            for argument in args:
+                yield from _arithmetic(argument)
+        case Call("div", (top, Num())) | Call("floor" | "ceiling", (Call("div", (top, Num())),)):
+            yield from _arithmetic(top)
+
+
+def compared_with_integers(integers: set[str], undecided: Names, pairs: Iterable[tuple[Expr, Expr]]) -> set[str]:
+    """`integers`, and each of `undecided` that an inequality compares with arithmetic on them alone."""
+    links = defaultdict(list)
+    for pair in pairs:
+        for own, other in (pair, pair[::-1]):
+            names, others = free_variables(own), free_variables(other)
+            if len(names) == 1 and names == set(_arithmetic(own)) and others == set(_arithmetic(other)):
+                for name in others:
+                    links[name].append((min(names), others))
+    found, pending = set(integers), list(integers)
+    while pending:
+        for name, others in links[pending.pop()]:
+            if name in undecided and name not in found and others <= found:
+                found.add(name)
+                pending.append(name)
+    return found
+
+
+def is_integer(node: Expr, integers: Names) -> bool:
+    """Whether `node` is plainly an integer when `integers` are."""
+    match node:
+        case Var(name):
+            return name in integers
+        case Call("add" | "mul" | "neg" | "min" | "max" | "abs", args):
+            return all(is_integer(argument, integers) for argument in args)
+        case Call("pow", (base, Num() as exponent)):
+            return is_integer(base, integers) and is_integer(exponent, integers)
+        case Call("floor" | "ceiling" | "factorial", _):
+            return True
+    return integer_value(node) is not None
