@@ -18,7 +18,7 @@ def main(arguments: list[str]) -> int:
         for item in established.trusted:
             print(f"trusted: {item}")
     except (Unreadable, PastLimit) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"{arguments[0]}: {error}", file=sys.stderr)
         return 2
     except Rejected as error:
         print(f"invalid: {error}")

@@ -9,6 +9,7 @@ from .evidence import FORMAT, VERSION, Established, Json, PastLimit, Rejected, i
 from .treejson import decode
 
 MAX_BYTES = 10**9
+_MALFORMED = LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError, StopIteration
 
 
 class Unreadable(Exception):
@@ -16,20 +17,27 @@ class Unreadable(Exception):
 
 
 def load(path: Path) -> Json:
-    """The JSON in a file, with its decimals as exact fractions."""
+    """The JSON in a file. Messages leave it to the caller to name the file."""
     try:
         if path.stat().st_size >= MAX_BYTES:
             raise PastLimit("the file reaches the limit of 1 GB for a certificate")
-        text = path.read_text(encoding="utf-8-sig")
-        return json.loads(text, parse_float=rational, parse_int=_whole, parse_constant=rational)
+        return parse(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise Unreadable(f"{path}: {error.strerror}") from None
+        raise Unreadable(error.strerror) from None
+    except UnicodeDecodeError:
+        raise Unreadable("not UTF-8 text") from None
+
+
+def parse(text: str) -> Json:
+    """JSON, with its decimals as exact fractions."""
+    try:
+        return json.loads(text, parse_float=rational, parse_int=_whole, parse_constant=rational)
     except ValueError as error:
-        raise Unreadable(f"{path}: not JSON: {error}") from None
+        raise Unreadable(f"not JSON: {error}") from None
     except RecursionError:
-        raise Unreadable(f"{path}: the JSON is nested too deeply") from None
+        raise Unreadable("the JSON is nested too deeply") from None
     except Rejected as error:
-        raise Unreadable(f"{path}: {error}") from None
+        raise Unreadable(str(error)) from None
 
 
 def _whole(text: str) -> int:
@@ -41,22 +49,14 @@ def rejecting_malformed() -> Iterator[None]:
     """Checkers index and unpack untrusted JSON freely. Whatever goes wrong in doing so is a rejection."""
     try:
         yield
-    except (
-        LookupError,
-        TypeError,
-        ValueError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-        StopIteration,
-    ) as error:
+    except _MALFORMED as error:
         raise Rejected(f"malformed certificate ({type(error).__name__}: {str(error)[:80]})") from error
 
 
 def replay(certificate: Json) -> Established:
     """What `certificate` establishes. Raises Rejected, with the reason, if it establishes nothing."""
     with rejecting_malformed():
-        require(certificate["format"] == FORMAT, f'"format" is not "{FORMAT}"')
+        require(certificate.get("format") == FORMAT, f'this is not a certificate: "format" is not "{FORMAT}"')
         require(integer(certificate["version"]) == VERSION, f"this hardcheck reads certificates of version {VERSION}")
         # Each checker is imported on use, so that a replay loads only the code that it trusts.
         match certificate["kind"]:

@@ -1,0 +1,119 @@
+"""`hardcheck.certify`."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from hardcheck.formats.datafile import read_data
+from hardcheck.formats.reading import Choices
+from hardcheck.kernel.evidence import Established, Json, PastLimit, Rejected, require
+from hardcheck.kernel.learning.checker import check_network, is_about
+from hardcheck.kernel.learning.data import Data
+from hardcheck.kernel.learning.hypotheses import model_of
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.replay import Unreadable, load, parse, rejecting_malformed, replay
+from hardcheck.kernel.tree import Statement
+from hardcheck.language.reader import read_statement
+from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.results import Result, jsonable
+
+Evidence = AnyPath | Mapping[str, Json]
+# Reads the user's data, with its labels as the named model takes them.
+DataReader = Callable[[str], Data]
+
+_NETWORK_KEYS = {"layers", "terms", "clauses", "parity"}
+
+
+@dataclass(frozen=True)
+class CertifyResult(Result):
+    """What the kernel made of a certificate. `summary` says what it establishes, or why it is invalid."""
+
+    valid: bool
+    summary: str
+    establishes: str | None = None
+    statement: str | None = None
+    model: str | None = None
+    errors: int | None = None
+    lower_bound: int | None = None
+    trusted: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+
+def certify(
+    certificate: Evidence,
+    *,
+    statement: str | None = None,
+    data: AnyPath | None = None,
+    label: str | int | None = None,
+    positive: object = None,
+    ignore: Iterable[str | int] = (),
+    one_hot: bool = False,
+    header: bool | None = None,
+) -> CertifyResult:
+    """Replay a certificate, or check a network, with the kernel alone. Either is a file or its JSON as a dict.
+
+    With `statement` it must be a proof of that statement. With `data`, a file that the other arguments say how to read
+    as for `train`, it must be about that data set; a bare network needs it. Raises InputError for what cannot be read.
+
+    >>> from hardcheck import check
+    >>> proof = check("2*x = x + x for x in R").certificate
+    >>> certify(proof).establishes, certify(proof, statement="2*x = x for x in R").valid
+    ('proved', False)
+    """
+    ignored = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
+    choices = Choices(label, positive, ignored, one_hot, header)
+    reader = None if data is None else lambda model: read_data(data, model, choices).data
+    return certify_against(certificate, statement, reader)
+
+
+def certify_against(evidence: Evidence, statement: str | None, reader: DataReader | None) -> CertifyResult:
+    if statement is not None and reader is not None:
+        raise InputError("a certificate is about a statement or about data, so give only one of the two")
+    expected = None if statement is None else read_statement(statement)
+    name = "the certificate" if isinstance(evidence, Mapping) else str(evidence)
+    try:
+        # Through JSON text, a dict's floats are read as the decimals that they print as, like those of a file.
+        content = parse(json.dumps(jsonable(evidence))) if isinstance(evidence, Mapping) else load(Path(evidence))
+        found = _establish(content, expected, reader)
+    except (Unreadable, PastLimit, _NoData) as error:
+        raise InputError(f"{name}: {error}") from None
+    except Rejected as error:
+        return CertifyResult(False, str(error))
+    text = found.statement and show(found.statement)
+    return CertifyResult(
+        True, found.summary, found.establishes, text, found.model, found.errors, found.lower_bound, found.trusted
+    )
+
+
+class _NoData(Exception):
+    pass
+
+
+def _network_in(content: Json) -> Json:
+    """A bare network, or the one in what `train --json` prints. None for a certificate."""
+    if not isinstance(content, dict) or "format" in content:
+        return None
+    return content if _NETWORK_KEYS & content.keys() else content.get("network")
+
+
+def _establish(content: Json, expected: Statement | None, reader: DataReader | None) -> Established:
+    if (network := _network_in(content)) is not None:
+        if reader is None:
+            raise _NoData("a network says nothing alone; name the data to check it on, with --data")
+        with rejecting_malformed():
+            model = model_of(network)
+        data = reader(model)
+        with rejecting_malformed():
+            return check_network(network, data)
+    found = replay(content)
+    if expected is not None:
+        proves = found.establishes == "proved" and found.statement == expected
+        require(proves, f"this is not a proof of {show(expected)}. What it establishes is: {found.summary}")
+    if reader is not None:
+        about = found.model is not None and is_about(content, reader(found.model))
+        require(about, f"this is not about the given data. What it establishes is: {found.summary}")
+    return found

@@ -1,0 +1,96 @@
+"""`hardcheck verify`."""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .common import add_timeout, add_workers, note, print_json, printable, progress, say
+
+if TYPE_CHECKING:
+    from hardcheck.suite.entries import VerifyResult
+
+EXAMPLE = """
+hardcheck verify -k hermite
+hardcheck verify paper/claims.toml --junit report.xml --html report.html
+"""
+
+_POINT_WIDTH = 70
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a claims file, a module or a folder")
+    parser.add_argument("-k", metavar="TEXT", help="run only the claims with this text in their names")
+    parser.add_argument("--thorough", action="store_true", help="check reductions on larger instances")
+    add_timeout(parser, None, "claim that sets none (default 30, or 1200 with --thorough)")
+    add_workers(parser)
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one self-contained page")
+    parser.add_argument("--certificates", type=Path, metavar="DIR", help="write the certificate of each claim")
+
+
+def run(args: argparse.Namespace) -> int:
+    from hardcheck.runtime.files import write_atomic
+    from hardcheck.suite import reports
+    from hardcheck.suite.runner import run_suite
+
+    with progress("verifying") as update:
+        options = {name: getattr(args, name) for name in ("timeout", "thorough", "jobs", "scheduler")}
+        result = run_suite(args.paths, select=args.k, on_progress=update, **options)
+    if not args.json:
+        _print_table(result)
+    if args.junit:
+        write_atomic(args.junit, reports.junit(result))
+    if args.html:
+        from hardcheck.suite.page import page
+
+        write_atomic(args.html, page(result))
+    if args.certificates:
+        reports.write_certificates(result, args.certificates)
+    if args.json:
+        print_json(result)
+    if reports.on_github():
+        for claim in result.claims:
+            if not claim.ok:
+                (note if args.json else say)(reports.annotation(claim))
+    return 0 if result.ok else 1
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _print_table(result: VerifyResult) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from hardcheck.suite.entries import complaint, point_text, tally
+
+    trusted = list(dict.fromkeys(item for claim in result.claims for item in claim.trusted))
+    rows = [("", "claim", "verdict", "trusts", "scope")]
+    for claim in result.claims:
+        numbers = ",".join(str(number) for number in sorted({trusted.index(item) + 1 for item in claim.trusted}))
+        point = textwrap.shorten(point_text(claim.counterexample or {}), _POINT_WIDTH, placeholder=" ...")
+        scope = f"at {point}" if point else claim.scope or claim.reason or ""
+        trusts = " ".join(filter(None, ["kernel" * claim.certified, numbers]))
+        rows.append(("ok" if claim.ok else "FAIL", _one_line(claim.name), claim.verdict, trusts, _one_line(scope)))
+
+    widths = [max(len(row[column]) for row in rows) for column in range(4)]
+    styles = {"": "bold", "FAIL": "bold red", "ok": ""}
+    console = Console(soft_wrap=True, highlight=False)
+    with console.capture() as table:  # Rich would exit with 1, a verdict, on a closed pipe.
+        for row in rows:
+            line = Text("  ".join([*map(str.ljust, row, widths), row[-1]]).rstrip(), styles[row[0]])
+            line.stylize("green" if row[0] == "ok" else "", 0, 2)
+            console.print(line)
+    print(table.get(), end="")
+    if trusted:
+        say("\ntrusts:")
+        for number, item in enumerate(trusted, 1):
+            say(f"{number:4}  {_one_line(item)}")
+    for claim in result.claims:
+        if not claim.ok:
+            say(f"\nFAIL {_one_line(claim.name)} ({claim.file}:{claim.line}): {complaint(claim)}")
+    say(f"\n{tally(result)}")
