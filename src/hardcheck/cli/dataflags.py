@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the data", "A COLUMN is a name, or a number from 1.")
-    group.add_argument("--label", metavar="COLUMN", help="the column of labels (default: the last)")
+    group.add_argument("--label", metavar="COLUMN", help="the column of labels (default: `label`, or else the last)")
     group.add_argument("--positive", metavar="VALUE", help="the label of the class +1; all others are -1")
     group.add_argument("--ignore", metavar="COLUMN", action="append", default=[], help="skip a column; repeatable")
     group.add_argument("--one-hot", action="store_true", help="read every input as a category")

@@ -45,26 +45,17 @@ def read_grid(text: str, source: str, choices: Choices) -> Grid:
         raise InputError(f"{source}: the file is empty")
     check_size(len(filled) - _SAMPLE, _usual_width(sample) - 1, source)
     lines = list(_split(texts, separator, source))
-    width = _usual_width(sample)
-
-    start = next((index for index, line in enumerate(lines) if not _is_title(lines, index, width)), len(lines) - 1)
-    titles, lines = lines[:start], lines[start:]
-    margin = _trim_margins(lines)
+    _trim_margin(lines)
     width = _usual_width(lines[:_SAMPLE])
+    titles = _count_titles(lines[:_SAMPLE], width, spaced=separator == " ")
+    del lines[:titles]
     has_header = _is_header(lines, choices) if choices.header is None else choices.header
-    if (
-        titles
-        and not has_header
-        and 1 < len(titles[-1].cells) - margin in (width - 1, width + 1)
-        and all(titles[-1].cells)
-    ):
-        lines.insert(0, titles[-1])  # Not a title, but a header or a row of the wrong length.
     for line in lines:
         if len(line.cells) != width:
             found = f"{counted(len(line.cells), 'cell')} where the table has {width}"
             raise InputError(f"{source}, line {line.number}: {found} (separated by {SEPARATORS[separator]})")
     header = [name.strip().removeprefix("#").strip() for name in lines.pop(0).cells] if has_header else None
-    return Grid(separator, width, len(titles), header, lines)
+    return Grid(separator, width, titles, header, lines)
 
 
 def _separator(lines: Sequence[str]) -> str:
@@ -106,28 +97,35 @@ def _is_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell.strip()) is not None
 
 
-def _is_title(lines: Sequence[Line], index: int, width: int) -> bool:
-    """A title opens with a word and is mostly words. It does not fill the table's width, or else a header follows."""
-    cells = [cell for cell in lines[index].cells if cell.strip()]
-    if _is_numeric(cells[0]) or is_missing(cells[0]) or sum(map(_is_numeric, cells)) > max(1, len(cells) // 3):
-        return False
-    if len(lines[index].cells) != width or (len(cells) == 1 < width and lines[index].cells[0].strip()):
-        return not any(map(_is_numeric, cells)) or len(cells) != width - 1 or _opens_with_number(lines[-1])
-    following = lines[index + 1 : index + _SAMPLE]
-    return len(following) > 1 and _names_numbers(following)
-
-
-def _opens_with_number(line: Line) -> bool:
-    return _is_numeric(line.cells[0])
-
-
-def _trim_margins(lines: Sequence[Line]) -> int:
-    """Remove the columns at the right that are empty throughout, as a spreadsheet leaves them. Returns how many."""
+def _trim_margin(lines: Sequence[Line]) -> None:
+    """Remove the columns at the right that are empty throughout, as a spreadsheet leaves them."""
     used = max(len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell.strip()) for _, cells in lines)
-    margin = max(0, len(lines[-1].cells) - used)
     for _, cells in lines:
         del cells[used:]
-    return margin
+
+
+def _count_titles(lines: Sequence[Line], width: int, spaced: bool) -> int:
+    """The lines above the header. With no header, only those that cannot be a damaged row or header."""
+    for index, (_, cells) in enumerate(lines):
+        filled = sum(bool(cell.strip()) for cell in cells)
+        if 2 * filled > width and _names_numbers(lines[index:]) and not _names_numbers(lines[index + 1 :]):
+            return index
+        if len(cells) == width and 2 * sum(map(_is_numeric, cells)) > width:
+            break
+    for index, (_, cells) in enumerate(lines[:-1]):
+        words = [cell for cell in cells if cell.strip()]
+        below = [line.cells[0] for line in lines[index + 1 :]]
+        if _is_numeric(cells[0]) or is_missing(cells[0]) or cells[0] in below:
+            return index
+        if len(words) == 1 < width:
+            continue
+        # R leaves the header one name short when it numbers the rows.
+        prose = spaced and len(cells) != width and _is_numeric(below[-1]) and below[:3] != ["1", "2", "3"]
+        if 2 * sum(map(_is_numeric, words)) > len(words):
+            return index
+        if not prose and (abs(len(cells) - width) < 2 or any(map(_is_numeric, words))):
+            return index
+    return len(lines) - 1
 
 
 def _columns(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
@@ -138,7 +136,9 @@ def _columns(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
 
 def _names_numbers(lines: Sequence[Line]) -> bool:
     """Whether the first line is all words, and one of them stands above numbers."""
-    if any(map(_is_numeric, lines[0].cells)) or any(name in below for name, below in _columns(lines) if name):
+    if not lines or any(map(_is_numeric, lines[0].cells)) or len(lines[0].cells) != len(lines[-1].cells):
+        return False
+    if any(name in below for name, below in _columns(lines) if name):
         return False
     return any(
         not is_missing(name) and 2 * sum(map(_is_numeric, below)) > len(below) for name, below in _columns(lines)

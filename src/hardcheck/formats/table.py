@@ -99,10 +99,7 @@ class _Table:
         if not kept:
             raise InputError(f"{self._source}: every column is ignored")
         titled = [column for column in self._named("label") if column in kept]
-        if titled and kept[-1] not in titled:
-            options = f"--label {titled[0] + 1} or --label {kept[-1] + 1}"
-            raise InputError(f"{self._source}: {self.name(titled[0])} is not the last; choose with {options}")
-        return kept[-1]
+        return (titled or kept)[-1]
 
     def use_decimal_points(self, columns: Sequence[int]) -> bool:
         """Rewrite decimal commas, and say whether there were any. Refuse a comma that may group thousands."""

@@ -36,21 +36,18 @@ def train_here(
     """
     check_task(model, data, minimize)
     deadline = Deadline(timeout)
+    stopped = "Z3 gave up" if timeout is None else f"ran out of time ({timeout:g} s)"
     try:
         result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
     except OutOfTime:
-        result = TrainResult("unknown", str(model), reason=_stopped(deadline, timeout))
+        result = TrainResult("unknown", str(model), reason=stopped)
     except PastLimit as error:
         raise InputError(str(error)) from None
     if result.errors != result.lower_bound and minimize:
-        result = replace(result, reason=_stopped(deadline, timeout))
+        result = replace(result, reason=stopped)
     if model.family == "cnf":
         result = replace(result, sample_bound=sample_bound(data.dimension, model.size))
     return replace(result, seconds=deadline.elapsed(), _layout=Layout(data.dimension))
-
-
-def _stopped(deadline: Deadline, timeout: float | None) -> str:
-    return f"ran out of time ({timeout:g} s)" if timeout and deadline.left() <= 0 else "Z3 gave up"
 
 
 def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
@@ -99,17 +96,17 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
             certificate = fit_certificate(model, data, search.network)
         return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
 
-    # A worker that is killed loses whatever is not certified, so that is done whenever the time has grown by half.
-    next_checkpoint, certified = deadline.left() / 4, None
+    # A worker that is killed loses whatever is not certified, so that is done now and then, and time is kept for it.
+    next_checkpoint, certified, reserve = deadline.left() / 4, None, 0.0
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):
             bounds = search.errors, search.lower_bound
             if not history or history[-1][1:] != bounds:
                 history.append((deadline.elapsed(), *bounds))
                 listener(TrainResult("unknown", str(model), *bounds))
-            if search.errors == search.lower_bound:
+            if search.errors == search.lower_bound or deadline.left() < reserve:
                 break
-            if bounds != certified and deadline.elapsed() > next_checkpoint:
+            if bounds != certified and (now := deadline.elapsed()) > next_checkpoint:
                 listener(certify())
-                next_checkpoint, certified = 1.5 * deadline.elapsed(), bounds
+                next_checkpoint, certified, reserve = 1.5 * now, bounds, deadline.elapsed() - now
     return certify()
