@@ -93,7 +93,7 @@ def _list(families: Iterable[Family], as_json: bool) -> None:
             ("--model", ", ".join(family.models) or "none"),
             ("--answer", "yes or no, certified" if family.models else "none; the manifest holds the planted truth"),
             *(("--set", f"{p.name}{f'={p.default}' if p.default else ''}: {p.meaning}") for p in family.parameters),
-            ("hard as", family.hard_because),
+            ("why hard", family.hard_because),
             ("broken by", family.broken_by),
         ]
         say(family.name)

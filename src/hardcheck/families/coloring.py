@@ -13,7 +13,7 @@ from hardcheck.problems.formulas import Formula
 from hardcheck.problems.hypergraphs import Coloring, Hypergraph
 from hardcheck.runtime.errors import InputError
 
-from .family import Family, Instance, Parameter, Request, between, whole
+from .family import Family, Instance, Parameter, Request, UpTo, Whole
 from .reduced import Reduced, check_shape
 
 _DRAWS = 300
@@ -21,9 +21,9 @@ _MAX_WIDTH = 20
 
 
 def threshold_density(colors: int, width: int) -> Fraction:
-    """Sets per element near the threshold: 0.3 below the density at which one colouring is expected."""
+    """Sets per element near the threshold, which lies a little below the density at which one colouring is expected."""
     first_moment = -math.log(colors) / math.log1p(-(float(colors) ** (1 - width)))
-    return Fraction(round(100 * first_moment) - 30, 100)
+    return Fraction(round(100 * first_moment) - (37 if width == 2 else 30), 100)
 
 
 def _shape(request: Request) -> tuple[int, int, int]:
@@ -83,7 +83,7 @@ def coloring_formula(graph: Hypergraph, colors: int) -> Formula:
     return Formula(graph.elements * colors, colored + split)
 
 
-_BROKEN_BY = "SAT solving at small sizes, and so every no that can be written; local search finds many a planted yes"
+_BROKEN_BY = "a SAT solver, at any size at which a no can be written; a planted yes often falls to local search too"
 
 SET_SPLITTING = Family(
     "set-splitting",
@@ -94,8 +94,8 @@ SET_SPLITTING = Family(
     check=_check,
     draw=_draw,
     parameters=(
-        Parameter("width", "elements in each set", whole(2, _MAX_WIDTH), "3"),
-        Parameter("density", "sets per element (default: near the threshold, 2.11 for width 3)", between(0, 10**6)),
+        Parameter("width", "elements in each set", Whole(2, _MAX_WIDTH), "3"),
+        Parameter("density", "sets per element (default: near the threshold, 2.11 for width 3)", UpTo(10**6)),
     ),
     models=("3-node", "intersection:2", "dnf:2"),
 )
@@ -107,8 +107,8 @@ COLORING = replace(
     hard_because="random edges are drawn at the density where a colouring with the model's K colours stops being "
     "likely. A no has to be solved first, so only sizes that finish are possible",
     parameters=(
-        Parameter("width", "vertices in each edge (default: 2, or 3 with two colours)", whole(2, _MAX_WIDTH)),
-        Parameter("density", "edges per vertex (default: near the threshold, 2.41 for K = 3)", between(0, 10**6)),
+        Parameter("width", "vertices in each edge (default: 2, or 3 with two colours)", Whole(2, _MAX_WIDTH)),
+        Parameter("density", "edges per vertex (default: near the threshold, 2.34 for K = 3)", UpTo(10**6)),
     ),
     models=("3-node", "intersection:K", "dnf:K"),
 )

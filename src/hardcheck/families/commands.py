@@ -11,7 +11,7 @@ from hardcheck.formats.solver_output import Answer, Transcript
 
 _MAX_LINE = 1 << 16
 # A child that outlives the solver can hold its output open. It is given this long.
-_DRAIN_SECONDS = 1.0
+_DRAIN_SECONDS = 0.5
 
 
 class Attempt(NamedTuple):

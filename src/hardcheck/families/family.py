@@ -28,23 +28,26 @@ class Parameter:
     default: str | None = None
 
 
-def whole(least: int, most: int = MAX_CELLS) -> Callable[[str], int]:
-    def read(text: str) -> int:
+@dataclass(frozen=True)
+class Whole:
+    least: int
+    most: int = MAX_CELLS
+
+    def __call__(self, text: str) -> int:
         value = _exact(text)
-        if value.denominator != 1 or not least <= value <= most:
-            raise InputError(f"expected a whole number from {least} to {most:,}")
+        if value.denominator != 1 or not self.least <= value <= self.most:
+            raise InputError(f"expected a whole number from {self.least} to {self.most:,}")
         return value.numerator
 
-    return read
 
+@dataclass(frozen=True)
+class UpTo:
+    most: int
 
-def between(least: int, most: int) -> Callable[[str], Fraction]:
-    def read(text: str) -> Fraction:
-        if not least <= (value := _exact(text)) <= most:
-            raise InputError(f"expected a number from {least} to {most:,}")
+    def __call__(self, text: str) -> Fraction:
+        if not 0 <= (value := _exact(text)) <= self.most:
+            raise InputError(f"expected a number from 0 to {self.most:,}")
         return value
-
-    return read
 
 
 def _exact(text: str) -> Fraction:

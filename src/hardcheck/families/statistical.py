@@ -16,7 +16,7 @@ from hardcheck.kernel.evidence import number_text
 from hardcheck.problems.data import DataSet, Number, check_size
 from hardcheck.runtime.errors import InputError
 
-from .family import Family, Instance, Parameter, Request, between, whole
+from .family import Family, Instance, Parameter, Request, UpTo, Whole
 from .links import Link
 
 _INPUT_SCALE, _DIRECTION_SCALE = 10**4, 10**6
@@ -154,8 +154,8 @@ def _spiked_wigner(request: Request, index: int) -> Instance:
     return Instance(data, planted={"spike": spike, "snr": number_text(request["snr"])})
 
 
-_SAMPLES = Parameter("samples", "rows", whole(1), "1000")
-_GAUSSIAN_NOISE = Parameter("noise", "standard deviation of the Gaussian noise on a label", between(0, 10**6), "0")
+_SAMPLES = Parameter("samples", "rows", Whole(1), "1000")
+_GAUSSIAN_NOISE = Parameter("noise", "standard deviation of the Gaussian noise on a label", UpTo(10**6), "0")
 
 STATISTICAL = (
     Family(
@@ -167,8 +167,8 @@ STATISTICAL = (
         check=_check_parity,
         draw=_parity,
         parameters=(
-            Parameter("k", "hidden columns", whole(1), "3"),
-            Parameter("noise", "probability that a label is flipped", between(0, 1), "0.1"),
+            Parameter("k", "hidden columns", Whole(1), "3"),
+            Parameter("noise", "probability that a label is flipped", UpTo(1), "0.1"),
             _SAMPLES,
         ),
     ),
@@ -211,8 +211,8 @@ STATISTICAL = (
         check=_check_samples,
         draw=_lwe,
         parameters=(
-            Parameter("modulus", "q", whole(2, 2**32), "257"),
-            Parameter("noise", "standard deviation of an error before it is rounded", between(0, 10**6), "2"),
+            Parameter("modulus", "q", Whole(2, 2**32), "257"),
+            Parameter("noise", "standard deviation of an error before it is rounded", UpTo(10**6), "2"),
             _SAMPLES,
         ),
     ),
@@ -224,7 +224,7 @@ STATISTICAL = (
         broken_by="the top eigenvector once k is a multiple of sqrt(size), and by enumeration at small sizes",
         check=_check_matrix,
         draw=_planted_clique,
-        parameters=(Parameter("k", "vertices in the clique (default: 2.5 log2(size))", whole(2)),),
+        parameters=(Parameter("k", "vertices in the clique (default: 2.5 log2(size))", Whole(2)),),
     ),
     Family(
         "spiked-wigner",
@@ -235,8 +235,8 @@ STATISTICAL = (
         check=_check_matrix,
         draw=_spiked_wigner,
         parameters=(
-            Parameter("snr", "signal-to-noise ratio", between(0, 10**6), "0.9"),
-            Parameter("k", "nonzero entries of v (default: size/20)", whole(1)),
+            Parameter("snr", "signal-to-noise ratio", UpTo(10**6), "0.9"),
+            Parameter("k", "nonzero entries of v (default: size/20)", Whole(1)),
         ),
     ),
 )

@@ -138,8 +138,8 @@ def _parity_proof(reduced: Reduced, equations: Sequence[Equation]) -> dict[str, 
 XOR = Family(
     "xor",
     size_counts="variables",
-    hard_because="equations mod 2 on a random regular structure give clause learning no short proof and local search "
-    "no slope. Yes is a planted 3-XOR system; no is a Tseitin formula, for the two networks only",
+    hard_because="clause learning cannot add equations mod 2, and a random regular system has no small part to settle "
+    "first. Yes is a planted 3-XOR system; no is a Tseitin formula, for the two networks only",
     broken_by="Gaussian elimination, once the equations are recovered from the data",
     check=_check,
     draw=_draw,

@@ -1,0 +1,110 @@
+import csv
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import hardcheck
+from hardcheck.families import attempts
+from hardcheck.families.attempts import File, Job, Solver
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "instances"
+NAME = "set-splitting-5-0000"
+
+
+def script(code, *arguments):
+    return shlex.join([sys.executable, "-c", code, *arguments])
+
+
+def bench(cli, folder, *solvers, more=()):
+    ran = cli("bench", folder, *(word for solver in solvers for word in ("--solver", solver)), "--json", *more)
+    return ran.code, ran.json["runs"]
+
+
+def test_built_in_solvers_need_only_the_data(cli):
+    hardcheck.generate("set-splitting", 6, "yes", jobs=1)
+    code, runs = bench(cli, "yes", "hardcheck", "z3", "highs", "gradient")
+    assert code == 0 and [(run["answer"], run["outcome"]) for run in runs] == [("yes", "correct")] * 4
+
+
+def test_the_stored_sample_is_solved_and_gradient_descent_never_says_no(cli):
+    assert [run["answer"] for run in bench(cli, SAMPLE, "z3", "highs", "cadical")[1]] == ["no"] * 3
+    code, (run,) = bench(cli, SAMPLE, "gradient", more=["--timeout", 1])
+    assert code == 0 and (run["answer"], run["outcome"], run["seconds"]) == (None, "timeout", 1)
+
+
+def test_built_in_solvers_are_not_shown_the_status(monkeypatch):
+    monkeypatch.setattr(attempts, "run_command", lambda words, *rest: Path(words[-3]).read_text())
+    files = {"smt2": File(SAMPLE / f"{NAME}.smt2", None)}
+    seen = attempts.attempt(Job(Solver("z3"), files, "intersection:2", None, 1, None))
+    assert ":status unknown" in seen and "unsat" not in seen
+
+
+def test_answers_are_judged_and_reported(cli):
+    right, wrong, broken = "echo unsat", "echo s SATISFIABLE", script("exit('=out of cheese')")
+    more = ["--solver", wrong, "--solver", broken, "--solver", "true", "--csv", "runs.csv", "--plot", "solved.png"]
+    ran = cli("bench", SAMPLE, "--solver", right, *more)
+    assert ran.code == 1
+    assert f"WRONG: {wrong} answered yes on {NAME}" in ran.out and "exit code 1; =out of cheese" in ran.out
+    rows = list(csv.DictReader(Path("runs.csv").read_text().splitlines()))
+    assert [row["outcome"] for row in rows] == ["correct", "wrong", "error", "unknown"]
+    assert Path("solved.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_names_stay_text(cli):
+    folder = Path("-a b; $(touch made) {cnf}").absolute()
+    shutil.copytree(SAMPLE, folder)
+    manifest = json.loads((folder / "manifest.json").read_text())
+    manifest["instances"][0]["name"] = "=1+1"
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    solver = script("import sys; print(sys.argv[1:], file=open('seen', 'w')); exit(20)", "--in={cnf}", "{model}")
+    _, (run,) = bench(cli, folder, f"{solver} ; touch made", more=["--csv", "runs.csv"])
+    assert run["outcome"] == "correct" and not Path("made").exists()
+    assert Path("seen").read_text().strip() == str(
+        [f"--in={folder / NAME}.cnf", "intersection:2", ";", "touch", "made"]
+    )
+    assert ",'=1+1," in Path("runs.csv").read_text()
+
+
+@pytest.mark.parametrize(("ending", "limit", "outcome"), [("wait", 1, "timeout"), ("exit 0", 60, "correct")])
+def test_a_solvers_children_end_with_it(cli, ending, limit, outcome):
+    solver = shlex.join(["sh", "-c", f"sleep 600 & echo $! > child; echo unsat; {ending}"])
+    _, (run,) = bench(cli, SAMPLE, solver, more=["--timeout", limit])
+    assert run["outcome"] == outcome
+    child = Path("child").read_text().strip()
+    for _ in range(100):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", child], capture_output=True, text=True).stdout.strip()
+        if not state or state.startswith("Z"):
+            return
+        time.sleep(0.1)
+    pytest.fail("the solver's child is still running")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--solver", "no-such-solver {cnf}"], "is not a program"),
+        (["--solver", "echo {npz}"], "needs a npz file"),
+        (["--solver", "echo {file}"], "stands for nothing"),
+        (["--solver", "echo 'a"], "no closing quotation"),
+        (["--solver", " "], "or a command"),
+        (["--plot", "solved.txt"], "extension"),
+        (["--csv", f"copy/{NAME}.csv"], "a file of the instances"),
+        (["--solver", "echo {lp}"], "it is missing"),
+    ],
+)
+def test_bad_requests_are_refused_before_any_run(cli, arguments, message):
+    shutil.copytree(SAMPLE, "copy", ignore=shutil.ignore_patterns("*.lp"))
+    ran = cli("bench", "copy", *arguments)
+    assert ran.code == 2 and message in ran.err
+
+
+def test_a_folder_without_answers_is_refused(cli):
+    hardcheck.generate("parity", 4, "statistical", parameters={"samples": 3}, jobs=1)
+    assert "no answer to check" in cli("bench", "statistical").err
+    assert "no manifest.json" in cli("bench", ".").err

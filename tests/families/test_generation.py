@@ -1,0 +1,96 @@
+"""The output folder: the same bytes however they were made, and nothing else ever overwritten."""
+
+import shlex
+from dataclasses import replace
+
+import pytest
+
+import hardcheck
+from hardcheck.families import generation
+from hardcheck.families.catalogue import make_request
+from hardcheck.families.folder import JOURNAL
+from hardcheck.families.generation import generate_folder
+from hardcheck.runtime.errors import InputError
+
+REQUEST = make_request("set-splitting", 12, answer="no", count=4, formats="csv,npz,smt2", disguise=True)
+FIRST = "set-splitting-12-0000.csv"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reference")
+    generate_folder(REQUEST, folder, jobs=1)
+    return contents(folder)
+
+
+def fill(folder, files):
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def interrupt(folder, after):
+    def stop(done, total):
+        if done == after:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        generate_folder(REQUEST, folder, jobs=1, on_progress=stop)
+
+
+def test_the_library_and_the_manifests_command_give_the_same_bytes(reference, tmp_path, cli):
+    options = {"answer": "No", "count": 4, "formats": ["smt2", "CSV", "npz"], "disguise": True}
+    result = hardcheck.generate("set-splitting", 12, tmp_path / "new" / "library", jobs=2, **options)
+    assert cli(*shlex.split(result.command)[1:], "-o", "again").code == 0
+    assert contents(tmp_path / "new" / "library") == contents(tmp_path / "again") == reference
+    assert len(reference) == 4 * 4 + 1
+
+
+def test_an_interrupted_run_is_finished_without_redoing_its_work(reference, tmp_path, monkeypatch):
+    interrupt(tmp_path, after=2)
+    assert "manifest.json" not in contents(tmp_path)
+    # What a kill at the worst moment leaves.
+    fill(tmp_path, {f".{'0' * 32}.partial": b"x1,", JOURNAL: (tmp_path / JOURNAL).read_bytes() + b'\n{"entry": {"na'})
+    made, run_all = [], generation.run_all
+    monkeypatch.setattr(generation, "run_all", lambda tasks, *rest: made.extend(tasks) or run_all(tasks, *rest))
+    generate_folder(REQUEST, tmp_path, jobs=1)
+    assert [task.args[1] for task in made] == [2, 3]
+    assert contents(tmp_path) == reference
+
+
+@pytest.mark.parametrize("lost", [[], [FIRST], [FIRST, "manifest.json"]])
+def test_lost_files_are_made_again(reference, tmp_path, lost):
+    fill(tmp_path, {name: content for name, content in reference.items() if name not in lost})
+    generate_folder(REQUEST, tmp_path, jobs=1)
+    assert contents(tmp_path) == reference
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("notes.txt", "holds notes.txt"), ("set-splitting-12-0003.csv", "differs"), ("manifest.json", "not valid JSON")],
+)
+def test_a_folder_with_other_contents_is_left_as_it_was(tmp_path, name, cause):
+    fill(tmp_path, {name: b"mine"})
+    with pytest.raises(InputError, match=cause):
+        generate_folder(REQUEST, tmp_path, jobs=1)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_another_command_or_an_edited_file_is_refused(reference, tmp_path, finished):
+    fill(tmp_path, reference) if finished else interrupt(tmp_path, after=1)
+    fill(tmp_path, {FIRST: b"edited"})
+    before = contents(tmp_path)
+    for request, cause in [(replace(REQUEST, seed=1), "another command"), (REQUEST, f"{FIRST} differs")]:
+        with pytest.raises(InputError, match=cause):
+            generate_folder(request, tmp_path, jobs=1)
+        assert contents(tmp_path) == before
+
+
+def test_a_file_is_not_a_folder(tmp_path):
+    fill(tmp_path, {"file": b"mine"})
+    with pytest.raises(InputError, match="cannot be the output folder"):
+        generate_folder(REQUEST, tmp_path / "file")

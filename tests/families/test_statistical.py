@@ -1,0 +1,73 @@
+"""The planted truth in the manifest must explain the data in the files."""
+
+import io
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from hardcheck.families.catalogue import make_request
+from hardcheck.families.generation import build
+from hardcheck.runtime.errors import InputError
+
+
+def sample(family, size, **parameters):
+    entry, files = build(make_request(family, size, formats="csv,npz,libsvm", parameters=parameters), 0)
+    assert (entry["model"], entry["answer"], entry["certificate"]) == (None, None, None)
+    table = np.loadtxt(io.BytesIO(files[entry["files"]["csv"]]), delimiter=",", skiprows=1)
+    assert table.shape == (entry["rows"], entry["dimension"] + 1)
+    assert np.load(io.BytesIO(files[entry["files"]["npz"]]))["y"].tolist() == table[:, -1].tolist()
+    return table[:, :-1], table[:, -1], entry["planted"]
+
+
+def test_parity():
+    x, y, planted = sample("parity", 12, k=4, noise=0.25)
+    wrong = np.flatnonzero(x[:, np.array(planted["support"]) - 1].prod(axis=1) != y) + 1
+    assert len(planted["support"]) == 4 and set(x.flat) == {1, -1}
+    assert wrong.tolist() == planted["flipped_rows"] and 200 < len(wrong) < 300
+
+
+def test_sparse_takes_any_link():
+    x, y, planted = sample("sparse", 9, link="z10/4 + exp(z2)*relu(z1 - z10)", samples=60)
+    assert planted["variables"] == ["z1", "z2", "z10"]
+    z1, z2, z10 = x[:, np.array(planted["support"]) - 1].T
+    assert y == pytest.approx(z10 / 4 + np.exp(z2) * np.maximum(z1 - z10, 0), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("link", "function"), [("He(3, z)", lambda z: z**3 - 3 * z), ("tanh(t) + abs(t)", lambda z: np.tanh(z) + abs(z))]
+)
+def test_single_index_takes_any_link(link, function):
+    x, y, planted = sample("single-index", 10, link=link, samples=200)
+    direction = np.array([float(Fraction(text)) for text in planted["direction"]])
+    assert direction @ direction == pytest.approx(1, abs=1e-5) and x.std() == pytest.approx(1, abs=0.06)
+    assert y == pytest.approx(function(x @ direction), abs=1e-8)
+
+
+def test_label_noise_has_the_stated_size():
+    x, y, planted = sample("sparse", 3, link="z", noise="1/2")
+    assert (y - x[:, planted["support"][0] - 1]).std() == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_link_without_a_value_is_bad_input():
+    with pytest.raises(InputError, match="no value at z = -1"):
+        sample("sparse", 3, link="log(z)")
+
+
+def test_lwe():
+    a, b, planted = sample("lwe", 6, modulus=101, noise=3)
+    assert ((a @ planted["secret"] + planted["errors"]) % 101).tolist() == b.tolist()
+    assert (a.min(), a.max()) == (0, 100) and np.std(planted["errors"]) == pytest.approx(3, abs=0.3)
+
+
+def test_planted_clique():
+    pairs, edges, planted = sample("planted-clique", 60, k=9)
+    inside = np.isin(pairs, planted["clique"]).all(axis=1)
+    assert len(pairs) == 1770 and edges[inside].tolist() == [1] * 36 and abs(edges[~inside].mean()) < 0.1
+
+
+def test_spiked_wigner():
+    pairs, entries, planted = sample("spiked-wigner", 64, k=16, snr=5)
+    v = np.array(planted["spike"]) / 4
+    noise = entries - 5 * 8 * v[pairs.astype(int) - 1].prod(axis=1)
+    assert v @ v == 1 and noise.std() == pytest.approx(1, abs=0.05) and entries.std() > 1.1
