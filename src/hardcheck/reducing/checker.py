@@ -81,7 +81,8 @@ class _Grades:
         try:
             yield
         except (Undecided, NotSymbolic, Unproved) as error:
-            self.reasons.append(f"{shortfall}: {error}")
+            if not any(str(error) in reason for reason in self.reasons):
+                self.reasons.append(f"{shortfall}: {error}")
         if self._met_both_answers():
             report(self._checked())
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import z3
 
-from .smt import Solver, Translator
-from .symbols import Value, all_of, any_of, bind, implies, negation, substitute
+from .smt import Solver, Term, Translator
+from .symbols import Value, all_of, any_of, negation
 
 ALL_SIZES = "all sizes"
 
 
 class Unproved(Exception):
-    """An obligation does not hold. `condition` describes the values that break it."""
+    """An obligation does not hold. For a goal, `condition` describes the states that break it."""
 
     def __init__(self, reason: str, condition: Value = False) -> None:
         super().__init__(reason)
@@ -32,7 +32,7 @@ class Proof:
 def show(solver: Solver, claim: str, condition: Value) -> None:
     """Show that `condition` holds for all values of its variables."""
     if solver.find(negation(condition)) is not None:
-        raise Unproved(f"it is not shown that {claim}", negation(condition))
+        raise Unproved(f"it is not shown that {claim}")
 
 
 @dataclass(frozen=True)
@@ -60,32 +60,40 @@ class Induction:
     goal: Value
 
     def prove(self, solver: Solver) -> None:
-        invariant = all_of(self._inductive(solver))
-        show(solver, f"{self.claim} (start)", implies(self.given, self._at(self.start, invariant)))
-        for step in self.steps:
-            before = self.given & invariant & step.guard
-            show(solver, f"{self.claim} (step)", implies(before, self._at(step.after, invariant)))
-        show(solver, f"{self.claim} (goal)", implies(self.given & invariant, self.goal))
+        translate = Translator()
+        given, candidates = translate(self.given), list(map(translate, self.candidates))
 
-    def _at(self, values: Sequence[Value], conditions: Any) -> Any:
-        return substitute(conditions, bind(self.state, values))
+        def state_of(values: Sequence[Value]) -> list[tuple[Term, Term]]:
+            return [(translate(old), translate(new, old.sort)) for old, new in zip(self.state, values, strict=True)]
 
-    def _inductive(self, solver: Solver) -> list[Value]:
-        """Houdini: drop the candidates that the start or a step breaks, until none does."""
-        translate, candidates = Translator(), list(self.candidates)
-        given, now = translate(self.given), list(map(translate, candidates))
-        moves = [(None, self.start), *((translate(step.guard), step.after) for step in self.steps)]
-        images = [(guard, list(map(translate, self._at(after, candidates)))) for guard, after in moves]
-        kept, settled = list(range(len(candidates))), False
-        while not settled:
-            settled = True
-            for guard, then in images:
-                before = [] if guard is None else [guard, z3.And([now[index] for index in kept])]
-                model = solver.model(given, *before, z3.Not(z3.And([then[index] for index in kept])))
-                if model is not None:
-                    kept = [index for index in kept if z3.is_true(model.eval(then[index], model_completion=True))]
-                    settled = False
-        return [candidates[index] for index in kept]
+        start = state_of(self.start)
+        steps = [(translate(step.guard), state_of(step.after)) for step in self.steps]
+        kept = _houdini(solver, given, candidates, start, steps)
+        invariant = z3.And([candidates[index] for index in kept])
+
+        if solver.model(given, z3.Not(z3.substitute(invariant, *start))) is not None:
+            raise Unproved(f"it is not shown that {self.claim} (start)")
+        for guard, after in steps:
+            if solver.model(given, invariant, guard, z3.Not(z3.substitute(invariant, *after))) is not None:
+                raise Unproved(f"it is not shown that {self.claim} (step)")
+        if solver.model(given, invariant, z3.Not(translate(self.goal))) is not None:
+            breach = self.given & all_of(self.candidates[index] for index in kept) & negation(self.goal)
+            raise Unproved(f"it is not shown that {self.claim}", breach)
+
+
+def _houdini(solver: Solver, given: Term, candidates: list[Term], start: Any, steps: list[Any]) -> list[int]:
+    """Drop the candidates that the start or a step breaks, until none does. The caller checks what is left."""
+    moves = [(guard, [z3.substitute(c, *after) for c in candidates]) for guard, after in [(None, start), *steps]]
+    kept, settled = list(range(len(candidates))), False
+    while not settled:
+        settled = True
+        for guard, then in moves:
+            before = [] if guard is None else [guard, *(candidates[index] for index in kept)]
+            model = solver.model(given, *before, z3.Not(z3.And([then[index] for index in kept])))
+            if model is not None:
+                holding = [index for index in kept if z3.is_true(model.eval(then[index], model_completion=True))]
+                kept, settled = holding, settled and holding == kept
+    return kept
 
 
 def clauses_over(*atoms: Value) -> list[Value]:

@@ -1,0 +1,84 @@
+"""What `hardcheck verify` does not say of the catalogue: sizes, counterexamples, and that it needs no private name."""
+
+import ast
+import importlib
+import pkgutil
+from dataclasses import replace
+from pathlib import Path
+
+import hardcheck.reductions
+import pytest
+
+import hardcheck
+from hardcheck import Formula, Hypergraph
+from hardcheck.runtime.claims import Effort
+
+MODULES = [
+    importlib.import_module(f"hardcheck.reductions.{module.name}")
+    for module in pkgutil.iter_modules(hardcheck.reductions.__path__)
+]
+CLAIMS = {claim.name: claim for module in MODULES for claim in module.CLAIMS}
+TRIANGLE = {"elements": 3, "sets": [[0, 1], [0, 2], [1, 2]]}
+NEAR_MISSES = {
+    "quadrant-with-swapped-labels": TRIANGLE,
+    "3-node-without-gadget": TRIANGLE,
+    "quadrant-holding-either-class": TRIANGLE,
+    "3-node-with-any-output": TRIANGLE,
+    "quadrant-without-origin": TRIANGLE,
+    "quadrant-with-unit-weights": {"elements": 3, "sets": [[0, 1, 2]]},
+    "quadrant-with-empty-set": {"elements": 0, "sets": [[]]},
+    "dnf-with-empty-set": {"elements": 0, "sets": [[]]},
+    "cnf-fit-gives-dnf-fit": TRIANGLE,
+    "elimination-accepts-only-positives": {"d": 2, "k": 1, "positives": [[0, 0], [1, 1]]},
+    "all-clauses-are-false": {"d": 1, "k": 2},
+    "parity-with-swapped-bits": [],
+}
+
+
+@pytest.mark.parametrize("name", NEAR_MISSES)
+def test_a_near_miss_has_its_smallest_counterexample(name):
+    result = CLAIMS[name].run(Effort(60))
+    assert result.verdict == "refuted"
+    assert result.counterexample.keys() == {"instance", "direction", "witness"}
+    assert result.counterexample["instance"] == NEAR_MISSES[name]
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "dimension"),
+    [
+        ("set-splitting-to-quadrant", 5 + 2 + 1, 5),
+        ("set-splitting-to-3-node", 5 + 2 + 7, 5 + 3),
+        ("coloring-to-halfspaces[k=3]", 5 + 2 + 1, 5),
+        ("coloring-to-dnf[k=3]", 5 + 2, 5),
+    ],
+)
+def test_the_size_of_the_data(name, rows, dimension):
+    data = CLAIMS[name].instance(Hypergraph(5, [{0, 1}, {1, 2, 4}]))
+    assert (len(data.rows), data.dimension) == (rows, dimension)
+
+
+def test_the_image_of_a_formula():
+    image = CLAIMS["sat-to-set-splitting"].instance(Formula(2, [[1, -2, 1], []]))
+    assert image == Hypergraph(5, [{0, 1}, {2, 3}, {0, 3, 4}, {4}])
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("halfspaces-to-relu", lambda layers: [layers[0], [(layers[1][0][0], layers[1][0][1] + 1)]]),
+        ("parity-to-relu", lambda layers: (layers[0], ([abs(slope) for slope in layers[1][0]], layers[1][1]))),
+        ("parity-to-gf2", lambda row: row[::-1]),
+        ("regev-to-halfspaces", lambda planes: planes[1:]),
+    ],
+)
+def test_a_spoiled_embedding_is_refuted(name, wrong):
+    claim = CLAIMS[name]
+    assert replace(claim, embed=lambda hypothesis: wrong(claim.embed(hypothesis))).run(Effort(60)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_module_uses_only_public_names(module):
+    for node in ast.walk(ast.parse(Path(module.__file__).read_text())):
+        if isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("hardcheck")):
+            assert node.module == "hardcheck" and {alias.name for alias in node.names} <= set(hardcheck.__all__)
+        assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
