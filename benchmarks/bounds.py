@@ -21,8 +21,8 @@ def mean(p):
 print([mean(({link}) * hermite_prob(k, x)) for k in range(21)])
 """
 WALSH_PEER = """
-from itertools import product
 from sympy import *
+from itertools import product
 print(len(fwht([{link} for z in product((1, -1), repeat=16)])))
 """
 

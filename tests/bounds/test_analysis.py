@@ -7,15 +7,17 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
+from flint import arb
 
 from hardcheck import InputError
 from hardcheck.bounds.analysis import run_analysis
 from hardcheck.bounds.gaussian import GaussianLink
 from hardcheck.bounds.hypercube import leap_bounds
 from hardcheck.bounds.reals import Real, precise, up_to
-from hardcheck.bounds.result import Request
+from hardcheck.bounds.result import AnalyzeResult, Request
 from hardcheck.kernel.tree import Num, Random
 from hardcheck.language.reader import read_expression
+from hardcheck.prover.exact.failures import Unknown
 from hardcheck.prover.exact.values import rational_value, value_text
 
 HALF, TENTH = Fraction(1, 2), Fraction(1, 10)
@@ -25,7 +27,9 @@ NORMAL = [Random("x", "Normal", (Num(Fraction(0)), Num(Fraction(1))))]
 @cache
 def analysis(link, d=None, reference="constant", error=HALF):
     request = Request("hypercube" if "z" in link else "gaussian", d, reference, error, TENTH, TENTH, 1, HALF, False)
-    return run_analysis(read_expression(link), request)
+    found = {}
+    run_analysis(read_expression(link), request, found.update)
+    return AnalyzeResult(link, request.input, **found)
 
 
 def z(*indices):
@@ -72,7 +76,7 @@ def test_tanh_has_intervals_and_exact_zeros():
     for k, digits in ((1, "0.605705509602159"), (3, "-0.363595376280974"), (5, "0.685173793508919")):
         mu = result.coefficients[f"He({k}, x)"]
         assert mu.exact is None
-        assert mu.lower <= Fraction(digits) <= mu.upper <= mu.lower + Fraction(1, 10**14)
+        assert max(abs(end - Fraction(digits)) for end in (mu.lower, mu.upper)) <= Fraction(5, 10**16)
     assert (result.information_exponent, result.generative_exponent) == (1, 1)
 
 
@@ -191,6 +195,11 @@ def test_undecided_coefficients_leave_the_leap_open():
     unsure = up_to(Real(1))
     assert leap_bounds({0b1: unsure, 0b111: Real(1)})[:2] == (2, 3)
     assert leap_bounds({0b1: Real(1), 0b1110: unsure})[:2] == (1, 3)
+
+
+def test_a_ball_that_is_not_finite_gives_no_interval():
+    with pytest.raises(Unknown):
+        Real(arb.nan()).interval()
 
 
 def test_coordinates_are_ordered_by_number():

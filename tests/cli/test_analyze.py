@@ -55,6 +55,7 @@ def test_a_time_limit_is_undecided(answer):
         (["x", "--dimension", "5", "--error", "1"], "below 1"),
         (["x", "--dimension", "5", "--reference", "reachable"], "reference"),
         (["x", "--plot", "a.png"], "needs a dimension"),
+        (["relu(x - 9)", "--dimension", "3", "--plot", "a.png"], "cannot be simulated"),
         (["x", "--dimension", "5", "--plot", "a.txt"], "ends in"),
     ],
 )
@@ -62,3 +63,9 @@ def test_bad_input(answer, arguments, message):
     code, printed = answer(*arguments)
     assert code == 2
     assert message in printed["error"]
+
+
+def test_a_number_out_of_range_is_undecided(answer):
+    code, printed = answer("exp(10^9*x)")
+    assert code == 3
+    assert "too large" in printed["reason"]

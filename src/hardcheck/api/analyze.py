@@ -1,7 +1,7 @@
 """The exponents and lower bounds of a link function."""
 
 import re
-from dataclasses import replace
+from typing import Any
 
 from hardcheck.bounds.result import AnalyzeResult, Request
 from hardcheck.bounds.values import Number, positive, proportion, whole
@@ -68,13 +68,16 @@ def analyze(
         from hardcheck.bounds.plot import check_plot, draw
 
         check_plot(plot, request.dimension)
-    outcome = workers.call(_run, node, request, timeout=timeout)
+    found: dict[str, Any] = {}
+    outcome = workers.call(_run, node, request, timeout=timeout, on_report=found.update)
     if outcome.failure in ("error", "crash"):
         raise InternalError(outcome.detail)
-    result = outcome.value or outcome.last_report or AnalyzeResult(show(node), input, request.dimension)
+    if outcome.failure:
+        found["reason"] = outcome.detail
+    result = AnalyzeResult(show(node), input, request.dimension, seconds=round(outcome.seconds, 3), **found)
     if plot is not None and result.simulation:
         draw(result, plot)
-    return replace(result, reason=outcome.detail if outcome.failure else None, seconds=round(outcome.seconds, 3))
+    return result
 
 
 def _input_of(node: Expr, chosen: str | None) -> str:
@@ -90,7 +93,7 @@ def _input_of(node: Expr, chosen: str | None) -> str:
     return chosen
 
 
-def _run(node: Expr, request: Request) -> AnalyzeResult:
+def _run(node: Expr, request: Request) -> None:
     from hardcheck.bounds.analysis import run_analysis  # Only the worker loads the evaluator.
 
-    return run_analysis(node, request)
+    run_analysis(node, request, workers.report)

@@ -1,6 +1,7 @@
 """Squared norms of likelihood ratios, projected on the polynomials of degree at most D.
 
 If that norm is R, then sqrt(R - 1) is the largest gap in means that such a polynomial of unit null variance attains.
+Its link to running time is a conjecture, and each result says so under `trusted`.
 """
 
 import math

@@ -98,7 +98,10 @@ def _overlaps(layers: list[dict[int, int]], sizes: list[int]) -> list[Any]:
         return matrices
     # The same number is the inner product, over the sets T of size t, of the sums of a_U and of b_V over supersets.
     masks = subset_masks(coordinates)
-    table = np.array([integer_array([layer.get(mask, 0) for mask in masks], len(masks)) for layer in layers])
+    place = {mask: i for i, mask in enumerate(masks)}
+    entries = integer_array([value for layer in layers for value in layer.values()], len(masks))
+    table = np.zeros((len(layers), len(masks)), entries.dtype)
+    table[[a for a, layer in enumerate(layers) for _ in layer], [place[u] for layer in layers for u in layer]] = entries
     for step in range(len(coordinates)):
         pairs = table.reshape(len(layers), -1, 2, 1 << step)
         pairs[:, :, 0] += pairs[:, :, 1]

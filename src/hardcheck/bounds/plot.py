@@ -47,13 +47,16 @@ def simulate(target: Callable[[Array], Array], law: str, d: int, spectrum: Spect
         labels[_TEST_POINTS:],
     )
 
+    if not 0 < (energy := np.mean(truth**2)) < np.inf:
+        raise InputError("it cannot be simulated for a plot: in floating point, its labels are all zero or overflow")
+
     def kernel(left: Array, right: Array) -> Array:
         distances = (left**2).sum(axis=1)[:, None] + (right**2).sum(axis=1) - 2 * left @ right.T
         return np.exp(-distances / (2 * d))
 
     def error(n: int, ridge: float) -> float:
         predict = kernel_ridge(inputs[:n], labels[:n], kernel=kernel, ridge=ridge / n)
-        return float(np.mean((predict(test) - truth) ** 2) / np.mean(truth**2))
+        return float(np.mean((predict(test) - truth) ** 2) / energy)
 
     return {
         "samples": _SIZES,
@@ -67,7 +70,7 @@ def draw(result: AnalyzeResult, path: AnyPath) -> None:
     samples, bound, simulated = (result.simulation[key] for key in ("samples", "bound", "simulated"))
     figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 4.5), layout="constrained")
     axes = figure.subplots()
-    axes.plot(samples, simulated, "o-", color="#d95f02", label="simulation: kernel ridge regression (no verdict)")
+    axes.plot(samples, simulated, "o-", color="#d95f02", label="one simulated run of kernel ridge (no verdict)")
     axes.plot(samples, bound, "s-", color="#1b4f8a", markersize=4, label="lower bound for every kernel method")
     axes.fill_between(samples, bound, color="#1b4f8a", alpha=0.12)
     name = result.link if len(result.link) <= 50 else f"{result.link[:47]}..."

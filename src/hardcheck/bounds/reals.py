@@ -14,12 +14,14 @@ from flint import arb, ctx, fmpq
 
 from hardcheck.prover.exact import balls, terms
 from hardcheck.prover.exact.calculus import nested_atoms
+from hardcheck.prover.exact.failures import Unknown
 from hardcheck.prover.exact.terms import Term, Value
 from hardcheck.prover.exact.text import exact_text
 
-from .values import Interval, between
+from .values import DIGITS, Interval, between
 
 PRECISION = 512
+_MAX_EXPONENT = 2**17
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -39,11 +41,17 @@ def to_fmpq(value: Fraction | int) -> Any:
     return fmpq(value.numerator, value.denominator)
 
 
+def _require_in_range(bits: int) -> None:
+    if abs(bits) >= _MAX_EXPONENT:
+        raise Unknown("a number is too large or too small to work with")
+
+
 def to_fraction(point: Any) -> Fraction:
     """The value of an `fmpq`, or of an `arb` of radius zero."""
     if isinstance(point, fmpq):
         return Fraction(int(point.p), int(point.q))
     mantissa, exponent = point.man_exp()
+    _require_in_range(int(exponent))
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
@@ -90,7 +98,15 @@ class Real:
         return to_fraction(self.closed if isinstance(self.closed, fmpq) else self.ball.upper())
 
     def interval(self) -> Interval:
-        return between(self.lower, self.upper, exact_text(self.closed) if isinstance(self.closed, Term) else None)
+        if isinstance(self.closed, fmpq):
+            return between(self.lower, self.lower)
+        if not self.ball.is_finite():  # FLINT would give its digits as 0 +/- 0.
+            raise Unknown("a number could not be enclosed")
+        middle, radius, exponent = map(int, self.ball.mid_rad_10exp(DIGITS))
+        _require_in_range(3 * exponent)
+        above, below = 10 ** max(exponent, 0), 10 ** max(-exponent, 0)
+        lower, upper = Fraction((middle - radius) * above, below), Fraction((middle + radius) * above, below)
+        return Interval(lower, upper, None if self.closed is None else exact_text(self.closed))
 
     def __add__(self, other: Real) -> Real:
         return Real(

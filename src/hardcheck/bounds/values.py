@@ -100,16 +100,20 @@ class Interval:
         return self.exact if self.lower == self.upper and len(self.exact) < 16 else f"{self.exact} ({digits})"
 
     def to_json(self) -> dict[str, Json]:
-        """The closed form, and the ends as decimals that are rounded outwards."""
+        """The closed form, and the ends as decimals that are rounded outwards.
+
+        >>> Interval(Fraction(1, 3), Fraction(1, 3), "1/3").to_json()
+        {'exact': '1/3', 'lower': '0.333333333333333', 'upper': '0.333333333333334'}
+        """
         ends = {"lower": decimal(self.lower, ROUND_FLOOR), "upper": decimal(self.upper, ROUND_CEILING)}
-        return {"exact": self.exact, **ends}
+        return {"exact": self.exact, **ends} | ({"trusted": list(self.trusted)} if self.trusted else {})
 
 
-def between(lower: Fraction, upper: Fraction, closed_form: str | None = None) -> Interval:
+def between(lower: Fraction, upper: Fraction) -> Interval:
     """A point as it is, or an interval rounded outwards to short decimals."""
     if lower == upper:
         return Interval(lower, upper, number_text(lower))
-    return Interval(Fraction(decimal(lower, ROUND_FLOOR)), Fraction(decimal(upper, ROUND_CEILING)), closed_form)
+    return Interval(Fraction(decimal(lower, ROUND_FLOOR)), Fraction(decimal(upper, ROUND_CEILING)))
 
 
 @dataclass(frozen=True)

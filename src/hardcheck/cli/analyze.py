@@ -60,6 +60,8 @@ def run(args: argparse.Namespace) -> int:
             say(line)
     if result.simulation:
         note(f"wrote {args.plot}")
+    elif args.plot:
+        note(f"{args.plot} was not written")
     return UNDECIDED if result.reason else 0
 
 
@@ -116,4 +118,4 @@ def _bounds(result: AnalyzeResult) -> Iterator[str]:
         yield "trusts:"
         yield from (f"  {source}" for source in result.trusted)
     if result.reason:
-        yield f"unknown: the rest of the analysis {result.reason}"
+        yield f"unknown: the analysis stopped early: {result.reason}"
