@@ -71,6 +71,7 @@ TABLE: dict[str, Sequent] = {
     "step-zero": _law(eq(step(u), 0), gt(-u)),
     "floor-below": _law(ge(u, _floor(u))),
     "floor-above": _law(gt(_floor(u) + 1, u)),
+    "floor-value": _law(eq(_floor(u), n), ge(u, n), gt(n + 1, u)),
     # Powers. A quotient is a power with exponent -1, and exp(u) is e^u.
     "pow-add-natural": _law(_ADDED_WHOLE, ge(m), ge(n)),
     "pow-add-integer": _law(_ADDED_WHOLE, ne(b)),
@@ -103,6 +104,7 @@ TABLE: dict[str, Sequent] = {
     "sin-pi": _law(eq(_sin(n * PI))),
     "cos-pi": _law(eq(_cos(n * PI), power(-1, n))),
     "sin-half-pi": _law(eq(_sin(PI / 2), 1)),
+    "cos-half-pi": _law(eq(_cos(PI / 2))),
     "sin-positive": _law(gt(_sin(u)), gt(u), gt(PI, u)),
     # Factorials
     "rgamma-step": _law(eq(rgamma(u), u * rgamma(u + 1))),

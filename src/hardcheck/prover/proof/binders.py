@@ -1,0 +1,183 @@
+"""Sums, integrals and expectations in a goal: opening those of one kind, and closing them by the kernel's rules."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from itertools import product as pairs
+
+from ...kernel.evidence import Rejected
+from ...kernel.identity.logic import Sequent, ge, ne
+from ...kernel.identity.measures import measure, sort_of
+from ...kernel.identity.operators import by_parts, telescoping
+from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ...kernel.identity.terms import BINDERS, E, bind, body_at, is_integer, power, substitute, variable
+from .algebra import collect
+from .ansatz import Relation, Setting
+from .context import Stuck
+from .goals import Disproved, Goal
+from .steps import Step, infer, noted
+from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, residue
+from .text import text
+
+LAWS = ("Normal", "SphereCoord", "Chi", "Binomial")
+_MAX_TRIM = 3
+
+Layers = tuple[tuple[str, tuple[Term, ...]], ...]
+
+
+def layers(atom: Atom) -> Layers:
+    """The laws of a joint expectation, outermost first. Any other binder has one layer."""
+    found = ((atom.head, atom.args[1:]),)
+    if atom.head in LAWS:
+        x = fresh(variable(sort_of(atom.head), "x"), as_term(atom))
+        inner = only_atom(body_at(atom, as_term(x)))
+        if inner and inner.head in LAWS and not any(arg.mentions([x]) for arg in inner.args[1:]):
+            return (*found, *layers(inner))
+    return found
+
+
+def signature(atom: Atom) -> Hashable:
+    """What the binders have in common that one rule can treat together. None if no rule does."""
+    if atom.head == "Sum":
+        return tuple(map(residue, atom.args[1:])) if all(map(is_integer, atom.args[1:])) else None
+    return layers(atom) if atom.head in BINDERS and atom.head != "Product" else None
+
+
+def openings(goal: Goal) -> list[Opening]:
+    """One for each kind of binder in which the goal is linear."""
+    first = {signature(atom): atom for atom in ordered(goal.fact.term.atoms) if atom.head in BINDERS}
+    found = [opening(goal, atom) for kind, atom in reversed(first.items()) if kind is not None]
+    return [each for each in found if each.is_linear(goal.fact.term)]
+
+
+def opening(goal: Goal, atom: Atom) -> Opening:
+    return Sums(goal, atom) if atom.head == "Sum" else Integrals(goal, atom)
+
+
+class Opening(ABC):
+    """The binders of the same kind as `atom`, with fresh variables for their bodies."""
+
+    def __init__(self, goal: Goal, atom: Atom) -> None:
+        self.atom = atom
+        self.signature = signature(atom)
+        self.variables = goal.bound_variables([head for head, _ in layers(atom)])
+
+    def members(self, term: Term) -> list[Atom]:
+        return ordered(atom for atom in term.atoms if atom.head == self.atom.head and signature(atom) == self.signature)
+
+    def is_linear(self, term: Term) -> bool:
+        return all(monomial == ONE or only_atom(monomial) for monomial in collect(term, self.members(term)))
+
+    def combination(self, term: Term) -> list[tuple[Term, Atom]]:
+        return [(term.by_power(atom)[1], atom) for atom in self.members(term)]
+
+    def integrand(self, term: Term) -> Term:
+        return total(weight * self._body(atom) for weight, atom in self.combination(term))
+
+    def _body(self, atom: Atom) -> Term:
+        body = as_term(atom)
+        for x in self.variables:
+            body = body_at(next(iter(body.atoms)), as_term(x))
+        return body
+
+    @abstractmethod
+    def setting(self, goal: Goal) -> Setting: ...
+
+    @abstractmethod
+    def close(self, goal: Goal, term: Term, relation: Relation) -> Step:
+        """An equation with the same binders of this kind as `term`, whose integrands `relation` accounts for."""
+
+
+def _verified(goal: Goal, need: Sequent, budget: int = 0) -> Step:
+    """A guess may be wrong at an edge, which says nothing against the goal."""
+    try:
+        return replace(goal.deeper(need.fact, *in_fixed_order(need.assumptions)), budget=budget).solve()
+    except Disproved:
+        raise Stuck from None
+
+
+class Sums(Opening):
+    def setting(self, goal: Goal) -> Setting:
+        (k,), (_, lower, upper) = self.variables, self.atom.args
+        index = as_term(k)
+        context = goal.context.assuming(ge(index, lower), ge(upper, index))
+        return Setting(context, {k: lambda g: substitute(g, {k: index + 1}) - g})
+
+    def close(self, goal: Goal, term: Term, relation: Relation) -> Step:
+        (k,), (field,) = self.variables, relation.fields
+        sums = self.combination(term)
+        if not sums:
+            raise Stuck
+        lower = max((atom.args[1] for _, atom in sums), key=constant_of)
+        upper = min((atom.args[2] for _, atom in sums), key=constant_of)
+        front, back = self._trim(goal, field, lower, upper)
+        for more in range(_MAX_TRIM):
+            first, last = lower + front + more, upper - back - more
+            inference = telescoping(sums, k, first, last, field, "=")
+            goal.context.need(ge(last + 1, first))
+            try:
+                premise = _verified(goal, inference.needs[0])
+            except Stuck:
+                continue
+            step = goal.context.settle(infer("telescope", sums, k, first, last, field, premise))
+            if not field:
+                return noted(step, lambda: f"Compare the sums over {k.name} term by term.")
+            return noted(step, lambda: f"The sum over {k.name} telescopes, with G({k.name}) = {text(field)}.")
+        raise Stuck
+
+    def _trim(self, goal: Goal, field: Term, lower: Term, upper: Term) -> tuple[int, int]:
+        """How many terms to leave out at each end, so that the field has as few poles as can be in between."""
+        index = as_term(self.variables[0])
+        poles = [atom.args[0] for atom in field.atoms if atom.head == "pow" and ge(-atom.args[1]).evident]
+        long = goal.context.assuming(ge(upper - lower, 2 * _MAX_TRIM))
+        long = goal.context if long.absurdity else long
+
+        def doubtful(trim: tuple[int, int]) -> int:
+            context = long.assuming(ge(index, lower + trim[0]), ge(upper + 1 - trim[1], index))
+            return sum(not context.show(ne(pole)) for pole in poles)
+
+        trims = sorted(pairs(range(_MAX_TRIM + 1), repeat=2), key=sum)
+        least = doubtful(trims[-1])
+        return next(trim for trim in trims if doubtful(trim) <= least)
+
+
+class Integrals(Opening):
+    def __init__(self, goal: Goal, atom: Atom) -> None:
+        super().__init__(goal, atom)
+        self.measures = [measure(head, x, args) for x, (head, args) in zip(self.variables, layers(atom), strict=True)]
+
+    def setting(self, goal: Goal) -> Setting:
+        context = goal.context.assuming(*(fact for each in self.measures for fact in each.interior))
+        return Setting(context, {each.x: each.operator for each in self.measures}, extras=self._known)
+
+    def _known(self, products: Sequence[Term]) -> list[Term]:
+        """The integrands whose integrals the kernel knows: 1, and a Gaussian's exponentials."""
+        known = [ONE]
+        if self.signature == (("Normal", ()),):
+            for each in products:
+                (monomial, *others) = each.coefficients
+                if monomial and not others and all(atom.head == "pow" and atom.args[0] == E for atom in monomial):
+                    known.append(power(E, total(atom.args[1] for atom in monomial)))
+        return known
+
+    def close(self, goal: Goal, term: Term, relation: Relation) -> Step:
+        integrals, mean = self.combination(term), relation.extras.get(ONE, ZERO)
+        for extra, weight in relation.extras.items():
+            if extra != ONE:
+                integrals += [(-weight, atom) for atom in bind("Normal", self.variables[0], extra).atoms]
+        try:
+            inference = by_parts(integrals, self.variables, relation.fields, mean)
+        except (Rejected, ValueError):
+            raise Stuck from None
+        for need in inference.needs[1:]:
+            if not need.fact.term.mentions(self.variables):
+                goal.context.need(need.fact)
+        premises = [_verified(goal, need, budget=min(place, 1)) for place, need in enumerate(inference.needs)]
+        step = goal.context.settle(infer("stein", integrals, self.variables, relation.fields, mean, premises))
+        fields = [(x, field) for x, field in zip(self.variables, relation.fields, strict=True) if field]
+        rule = "Integrate, with the antiderivative" if self.atom.head == "Integral" else "Apply Stein's rule, with"
+        if not fields:
+            return step
+        return noted(step, lambda: f"{rule} {' and '.join(f'g({x.name}) = {text(field)}' for x, field in fields)}.")

@@ -1,0 +1,133 @@
+"""Tactics for an equation that normal forms leave open: telescoping, Stein's rule, and recurrences."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...kernel.identity.logic import eq, ge, ne
+from ...kernel.identity.polynomial import ONE, ZERO, Atom, as_term, total
+from ...kernel.identity.terms import BINDERS, inverse, substitute
+from .ansatz import Relation, Setting, find_relation
+from .binders import Opening, opening, openings, signature
+from .context import Stuck, cancel
+from .goals import NARROW, Goal, Tactic, wherever
+from .induction import Descent, descents, induct
+from .normalform import equal
+from .steps import Step, combine
+from .structure import deep_atoms
+from .text import text
+
+_MAX_ORDER = 4
+_MAX_ORDER_WITHOUT_BINDERS = 8
+
+
+def tactics(goal: Goal) -> Iterator[Tactic]:
+    """Each is found only when those before it have failed."""
+    opened = openings(goal)
+    if goal.hints.recurrence or goal.hints.antidifference is not None:
+        yield from _scripted(goal, opened)
+        return
+    routes = list(descents(goal))
+    for effort in (0, 1):
+        for each in opened if goal.hints.variable is None else ():
+            if relation := find_relation(each.setting(goal), [each.integrand(goal.fact.term)], effort):
+                yield partial(wherever, goal, partial(_by_relation, each, relation, known=[]))
+        if not effort:
+            yield from evaluations(goal, [atom for each in opened for atom in each.members(goal.fact.term)])
+        for order in range(1, (_MAX_ORDER if opened else _MAX_ORDER_WITHOUT_BINDERS) + 1):
+            yield from _inductions(goal, routes, opened, order, effort)
+
+
+def _inductions(goal: Goal, routes: list[Descent], opened: list[Opening], order: int, effort: int) -> Iterator[Tactic]:
+    """Those whose leading coefficient may vanish come last. A route that has a recurrence is taken off the list."""
+    doubtful = []
+    for route in list(routes):
+        for each in (*opened, None):
+            if relation := _recurrence(goal, route, each, order, effort):
+                routes.remove(route)
+                tactic = partial(_by_induction, goal, route, each, relation)
+                far = goal.context.assuming(ge(route.measure(goal) or ZERO, order + NARROW))
+                if far.show(ne(relation.weights[0])):
+                    yield tactic
+                else:
+                    doubtful.append(tactic)
+                break
+    yield from doubtful
+
+
+def _recurrence(goal: Goal, route: Descent, opened: Opening | None, order: int, effort: int) -> Relation | None:
+    terms = route.terms(goal.fact.term, order)
+    if opened is None:
+        definite = any(atom.head in BINDERS and atom.args[0].mentions([route.variable]) for atom in terms[0].atoms)
+        return None if effort or definite else find_relation(Setting(goal.context, {}, route.variable), terms)
+    if not all(map(opened.members, terms)) or not as_term(opened.atom).mentions([route.variable]):
+        return None
+    return find_relation(opened.setting(goal), [opened.integrand(term) for term in terms], effort)
+
+
+def _by_relation(opened: Opening | None, relation: Relation, goal: Goal, known: Sequence[Step]) -> Step:
+    """`known` are the equations, after the goal's own, that the weights of `relation` apply to."""
+    lead, *others = relation.weights
+    nonzero = goal.context.need(ne(lead))
+    whole = lead * goal.fact.term + total(weight * each.fact.term for weight, each in zip(others, known, strict=True))
+    if opened is None:
+        zero = goal.deeper(eq(whole)).solve()
+    else:
+        closed = opened.close(goal, whole, relation)
+        zero = combine(eq(whole), (1, closed), (1, goal.deeper(eq(whole, closed.fact.term)).solve()))
+    parts = [(-weight, each) for weight, each in zip(others, known, strict=True)]
+    return cancel(nonzero, combine(eq(lead * goal.fact.term), (1, zero), *parts), goal.fact.term)
+
+
+def _by_induction(goal: Goal, route: Descent, opened: Opening | None, relation: Relation) -> Step:
+    def note() -> str:
+        name = route.variable.name
+        cases = (text(value) for value in route.terms(as_term(route.variable), len(relation.weights) - 1))
+        parts = [f"({text(weight)})*D({case})" for weight, case in zip(relation.weights, cases, strict=True) if weight]
+        return f"Induction on {name}: the difference D({name}) of the two sides satisfies {' + '.join(parts)} = 0."
+
+    return induct(goal, route, len(relation.weights) - 1, partial(_by_relation, opened, relation), note)
+
+
+def _scripted(goal: Goal, opened: list[Opening]) -> Iterator[Tactic]:
+    hints = goal.hints
+    weights = list(hints.recurrence or [ONE])
+    choices: list[tuple[Opening | None, Relation]] = [(None, Relation(weights, [], {}))]
+    if hints.antidifference is not None and hints.index is not None:
+        choices = [
+            (each, Relation(weights, [substitute(hints.antidifference, {hints.index: as_term(x)})], {}))
+            for each in opened
+            for x in each.variables[:1]
+            if len(each.variables) == 1
+        ]
+    for each, relation in choices:
+        if hints.recurrence:
+            yield from (partial(_by_induction, goal, route, each, relation) for route in list(descents(goal))[:1])
+        else:
+            yield partial(wherever, goal, partial(_by_relation, each, relation, known=[]))
+
+
+def evaluations(goal: Goal, skipped: Sequence[Atom] = ()) -> Iterator[Tactic]:
+    """Put a closed form for a sum or an integral, wherever in the goal it stands."""
+    for atom in deep_atoms(goal.fact.term):
+        if atom not in skipped and atom.head in BINDERS and signature(atom) is not None:
+            opened = opening(goal, atom)
+            if relation := find_relation(opened.setting(goal), [opened.integrand(as_term(atom))]):
+                yield partial(wherever, goal, partial(_by_value, opened, relation))
+                return
+
+
+def _by_value(opened: Opening, relation: Relation, goal: Goal) -> Step:
+    (lead,), atom = relation.weights, as_term(opened.atom)
+    goal.context.need(ne(lead))
+    closed = opened.close(goal, lead * atom, relation)
+    unit = equal(lead * inverse(lead), ONE, goal.context)
+    value = combine(eq(atom, (lead * atom - closed.fact.term) * inverse(lead)), (inverse(lead), closed), (-atom, unit))
+    return goal.deeper(goal.fact).rewritten(opened.atom, value)
+
+
+def by_descent(goal: Goal, route: Descent) -> Step:
+    """Induction from one smaller case, along a given route."""
+    relation = _recurrence(goal, route, None, 1, 0)
+    if relation is None:
+        raise Stuck
+    return _by_induction(goal, route, None, relation)

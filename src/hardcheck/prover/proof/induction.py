@@ -1,0 +1,88 @@
+"""Induction on one integer variable, up from its least value or down from its greatest."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from ...kernel.identity.logic import Fact, ge
+from ...kernel.identity.polynomial import Atom, Term, as_term
+from ...kernel.identity.terms import substitute
+from .context import context_of
+from .goals import Goal, wherever
+from .steps import Step, infer, noted
+from .structure import is_plain, slope, variables_of
+
+
+@dataclass(frozen=True)
+class Descent:
+    """The way from a case to the next smaller one: each variable moves by its amount. The first must be an integer."""
+
+    moves: Mapping[Atom, int]
+
+    @property
+    def variable(self) -> Atom:
+        return next(iter(self.moves))
+
+    def values(self, times: int) -> dict[Atom, Term]:
+        return {atom: as_term(atom) + amount * times for atom, amount in self.moves.items()}
+
+    def terms(self, term: Term, order: int) -> list[Term]:
+        return [substitute(term, self.values(times)) for times in range(order + 1)]
+
+    def measure(self, goal: Goal) -> Term | None:
+        """A term that the context bounds below, and that each move lowers by at least 1."""
+        for row in goal.context.rows:
+            term = row.fact.term
+            drop = (term - substitute(term, self.values(1))).value
+            if is_plain(term) and drop and drop > 0:
+                return term / min(drop, 1)
+        return None
+
+
+def descents(goal: Goal) -> Iterator[Descent]:
+    """The likelier first: variables in the limits of sums, then those that bound no other variable."""
+    term = goal.fact.term
+    limits = [limit for atom in term.atoms if atom.head in ("Sum", "Product") for limit in atom.args[1:]]
+    halved = [arg for atom in term.atoms for inner in (atom, *atom.inside) for arg in inner.args if arg.denominator > 1]
+    halved += [atom.args[0] for atom in term.atoms if atom.head == "factorial2"]
+
+    def rank(atom: Atom) -> tuple[bool, int]:
+        bounds = sum((slope(row.fact.term, atom) or 0) > 0 for row in goal.context.rows)
+        return not any(limit.mentions([atom]) for limit in limits), bounds
+
+    for atom in sorted((atom for atom in variables_of(term) if atom.head == "integer"), key=rank):
+        if goal.hints.variable in (None, atom):
+            strides = (1, 2) if any(arg.mentions([atom]) for arg in halved) else (1,)
+            for stride in strides:
+                up, down = Descent({atom: -stride}), Descent({atom: stride})
+                if up.measure(goal) is not None:
+                    yield up
+                if down.measure(goal) is not None and (goal.fact.op != "=" or up.measure(goal) is None):
+                    yield down
+
+
+def unbounded(goal: Goal) -> Fact | None:
+    """If an integer variable inside a call is bounded on neither side, the fact that it is at least 0."""
+    for atom in variables_of(*(as_term(each) for each in goal.fact.term.atoms if each.args)):
+        if atom.head == "integer" and all(Descent({atom: by}).measure(goal) is None for by in (-1, 1)):
+            return ge(as_term(atom))
+    return None
+
+
+def induct(
+    goal: Goal, descent: Descent, order: int, step: Callable[[Goal, list[Step]], Step], note: Callable[[], str]
+) -> Step:
+    """`step` proves the goal from its `order` smaller cases. Where it cannot be used, the goal is proved afresh."""
+    measure = descent.measure(goal)
+    assert measure is not None
+    # A fact that is not about variables alone would have to be shown again of each smaller case.
+    kept = [fact for fact in goal.context.facts if is_plain(fact.term) or not fact.term.mentions(descent.moves)]
+    hypotheses = [
+        infer("hypothesis", goal.fact, kept, measure, list(descent.values(times).items()))
+        for times in range(1, order + 1)
+    ]
+
+    def attempt(case: Goal) -> Step:
+        return step(case, [case.context.settle(each) for each in reversed(hypotheses)][::-1])
+
+    proof = wherever(replace(goal, context=context_of(tuple(kept))), attempt)
+    return noted(infer("induction", proof, kept, measure), note)

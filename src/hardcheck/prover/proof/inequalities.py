@@ -1,0 +1,181 @@
+"""Tactics for inequalities."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from flint import fmpq, fmpq_poly
+
+from ...kernel.identity.logic import Fact, ge, gt
+from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
+from ...kernel.identity.terms import inverse
+from . import equations
+from .algebra import collect, factor, fraction
+from .context import Stuck, Undecided, divide
+from .goals import Disproved, Goal, Tactic, shifted
+from .induction import Descent, descents, induct
+from .normalform import equal, fractions
+from .positivity import by_products, degree
+from .rewriter import Rewriter
+from .steps import Step, combine, instance, multiply, noted
+from .structure import is_plain, ordered
+from .text import text
+
+
+def by_normal_form(goal: Goal) -> Step | None:
+    """By the signs of the factors of the normal form. Raises Undecided for cases."""
+    op, term = goal.fact
+    if op == "!=" and (question := goal.context.question(goal.fact)) and question.op != "!=":
+        raise Undecided(question)
+    if is_plain(term):
+        return None
+    value = _normal_form(goal, term)
+    if value != term and (step := goal.context.show(Fact(op, value))):
+        return shifted(goal.fact, step, equal(term, value, goal.context))
+    return None
+
+
+def _normal_form(goal: Goal, term: Term) -> Term:
+    rewriter = Rewriter(goal.context)
+    (value,) = fractions([term], rewriter)
+    if rewriter.question:
+        raise Undecided(rewriter.question)
+    return value
+
+
+def tactics(goal: Goal) -> Iterator[Tactic]:
+    op, term = goal.fact
+    if op == "!=":
+        yield from (partial(_guess, partial(_nonzero, goal, sign)) for sign in (1, -1))
+        return
+    yield from equations.evaluations(goal)
+    if goal.hints.variable is None:
+        yield partial(_algebraically, goal)
+        yield from _larger_bases(goal)
+    if not is_plain(term):
+        for route in descents(goal):
+            yield from (partial(_guess, partial(_by_induction, goal, route, ratio)) for ratio in _ratios(goal, route))
+
+
+def _guess(tactic: Tactic) -> Step:
+    """A tactic that leaves a stronger goal, whose being false says nothing."""
+    try:
+        return tactic()
+    except Disproved:
+        raise Stuck from None
+
+
+def _nonzero(goal: Goal, sign: int) -> Step:
+    return multiply("!=", [goal.deeper(gt(sign * goal.fact.term)).solve()], sign)
+
+
+def _algebraically(goal: Goal) -> Step:
+    """Set aside the factors of the normal form whose signs are known, and treat the rest as a polynomial."""
+    op, term = goal.fact
+    value = _normal_form(goal, term)
+    scale, parts = factor(value)
+    known, rest = [], as_term(scale)
+    for each, count in parts:
+        sign = goal.context.sign(each**count)
+        if sign and (sign.fact.op == ">" or op == ">="):
+            known.append(sign)
+            rest *= 1 if sign.fact.term == each**count else -1
+        else:
+            rest *= each**count
+    core = _polynomial(goal, Fact(op, rest))
+    return shifted(goal.fact, multiply(op, [*known, core]), equal(term, value, goal.context))
+
+
+def _polynomial(goal: Goal, fact: Fact) -> Step:
+    if step := goal.context.show(fact):
+        return step
+    if fact.term.value is not None:
+        raise Stuck
+    if step := by_products(goal.context, fact):
+        return noted(step, lambda: f"{text(fact.term)} is a positive combination of products of bounds and squares.")
+    for tactic in (*_completed_squares(goal, fact), *_pieces(goal, fact)):
+        try:
+            return _guess(tactic)
+        except Stuck:
+            continue
+    raise Stuck
+
+
+def _completed_squares(goal: Goal, fact: Fact) -> Iterator[Tactic]:
+    """4a*(a*x^2 + b*x + c) = (2a*x + b)^2 + (4ac - b^2)."""
+
+    def complete(x: Atom, parts: dict[int, Term], positive: Step) -> Step:
+        a, b, c = (parts.get(count, ZERO) for count in (2, 1, 0))
+        rest = goal.deeper(Fact(fact.op, 4 * a * c - b * b)).solve()
+        square = instance("square", u=2 * a * as_term(x) + b)
+        whole = combine(Fact(fact.op, a * fact.term), (Fraction(1, 4), square), (Fraction(1, 4), rest))
+        return noted(divide(positive, whole, fact.term), lambda: f"Complete the square in {text(as_term(x))}.")
+
+    for x in ordered(fact.term.atoms):
+        parts = fact.term.by_power(x)
+        if max(parts) == 2 and (positive := goal.context.show(gt(parts[2]))):
+            yield partial(complete, x, parts, positive)
+            return
+
+
+def _pieces(goal: Goal, fact: Fact) -> Iterator[Tactic]:
+    """In one variable, cut the line near a turning point, or at a root of the derivative's derivatives."""
+    if len(fact.term.atoms) != 1 or not is_plain(fact.term):
+        return
+    (x,) = fact.term.atoms
+    parts = fact.term.by_power(x)
+    values = (parts.get(count, ZERO).value or Fraction(0) for count in range(degree(fact.term) + 1))
+    poly = fmpq_poly([fmpq(value.numerator, value.denominator) for value in values])
+    while (poly := poly.derivative()).degree() > 0:
+        for root, _ in poly.complex_roots():
+            point = fraction(root.real.mid().fmpq()).limit_denominator(10**4)
+            question = ge(as_term(x), point)
+            if root.imag.is_zero() and goal.context.question(question) and not goal.context.show(question):
+                if not goal.context.show(ge(-question.term)):
+                    yield partial(goal.deeper(fact).cases, question)
+                    return
+
+
+def _larger_bases(goal: Goal) -> Iterator[Tactic]:
+    """Bound a power that counts against the goal by the same power of a larger base that occurs."""
+
+    def bound(atom: Atom, weight: Step, law: Step) -> Step:
+        loss = multiply(">=", [weight, law])
+        rest = goal.deeper(Fact(goal.fact.op, goal.fact.term - loss.fact.term)).solve()
+        step = combine(goal.fact, (1, rest), (1, loss))
+        return noted(step, lambda: f"Bound {text(as_term(atom))} by {text(law.fact.term + as_term(atom))}.")
+
+    term = goal.fact.term
+    powers = [atom for atom in ordered(term.atoms) if atom.head == "pow" and atom.args[1].value is None]
+    for atom in powers:
+        parts = term.by_power(atom)
+        for other in powers:
+            if other.args[0] != atom.args[0] and max(parts) == 1 and (weight := goal.context.show(ge(-parts[1]))):
+                if law := goal.context.use("pow-monotone", a=atom.args[0], b=other.args[0], u=atom.args[1]):
+                    yield partial(_guess, partial(bound, atom, weight, law))
+
+
+def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
+    """1, and for each part of the goal the quotient of its values at a case and at the one before, if that is simple."""
+    found = {ONE}
+    yield ONE
+    moving = [atom for atom in goal.fact.term.atoms if route.variable in atom.inside]
+    for monomial, weight in collect(goal.fact.term, moving).items():
+        now, before = route.terms(monomial * weight, 1)
+        (ratio,) = fractions([now * inverse(before)], Rewriter(goal.context, generic=True))
+        calls = (inner for atom in ratio.atoms for inner in (atom, *atom.inside) if route.variable in inner.inside)
+        if ratio not in found and all(atom.head == "pow" and atom.args[1] == -ONE for atom in calls):
+            found.add(ratio)
+            yield ratio
+
+
+def _by_induction(goal: Goal, route: Descent, ratio: Term) -> Step:
+    def step(case: Goal, smaller: list[Step]) -> Step:
+        op, term = case.fact
+        inherited = multiply(op, [case.context.need(Fact(op, ratio)), *smaller])
+        gain = case.deeper(ge(term, inherited.fact.term))
+        return combine(case.fact, (1, inherited), (1, replace(gain, budget=min(gain.budget, 3)).solve()))
+
+    name = route.variable.name
+    return induct(goal, route, 1, step, lambda: f"Induction on {name}: the margin keeps a factor of {text(ratio)}.")

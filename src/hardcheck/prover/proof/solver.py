@@ -1,0 +1,96 @@
+"""The order in which tactics are tried."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ...kernel.identity.polynomial import Atom
+from ...kernel.identity.terms import BINDERS
+from . import clock, equations, inequalities, splitting
+from .context import Stuck, Undecided
+from .goals import Disproved, Goal, Tactic, narrow
+from .induction import unbounded
+from .normalform import Reduction, atoms_left, prove_zero
+from .steps import Step, infer
+from .structure import is_linear, offset
+
+_MAX_FACTS = 40
+_MAX_ENUMERATED = 60
+
+
+def solve(goal: Goal) -> Step:
+    """A proof of the goal from its context. Raises Stuck, Disproved or OutOfTime."""
+    clock.check()
+    search, place = goal.search, (goal.fact, goal.context)
+    if place not in search.proved:
+        if search.failed.get(place, -1) >= goal.budget or len(goal.context.facts) > _MAX_FACTS:
+            raise Stuck
+        try:
+            search.proved[place] = _solve(goal)
+        except (Stuck, Disproved) as failure:
+            goal.note_stuck()
+            search.failed[place] = goal.budget
+            raise (failure if isinstance(failure, Disproved) else Stuck()) from None
+    return search.proved[place]
+
+
+def _solve(goal: Goal) -> Step:
+    if goal.context.absurdity:
+        return infer("absurd", goal.context.absurdity, goal.fact)
+    if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
+        return step
+    try:
+        if step := splitting.simplified(goal) or _by_normal_form(goal):
+            return step
+    except Undecided as undecided:
+        return _split(goal, undecided)
+    for tactic in _tactics(goal) if goal.budget > 0 else ():
+        try:
+            return tactic()
+        except Stuck:
+            continue
+        except Undecided as undecided:
+            return _split(goal, undecided)
+    raise Stuck
+
+
+def _split(goal: Goal, undecided: Undecided) -> Step:
+    if undecided.fact in goal.context.facts or undecided.fact.negated() in goal.context.facts:
+        raise Stuck
+    return goal.cases(undecided.fact)
+
+
+def _by_normal_form(goal: Goal) -> Step | None:
+    if goal.fact.op != "=":
+        if goal.fact.term.value is not None and all(is_linear(fact.term) for fact in goal.context.facts):
+            raise Disproved
+        return inequalities.by_normal_form(goal)
+    try:
+        result = prove_zero(goal.fact.term, goal.context)
+    except Undecided:
+        # Cases that would only tidy the terms beside a sum of symbolic length can wait until the sum is gone.
+        if goal.budget > 0 and any(map(_is_open, goal.fact.term.atoms)):
+            return None
+        raise
+    if not isinstance(result, Reduction):
+        return result
+    simple = all(is_linear(fact.term) and fact.op != "=" for fact in goal.context.facts)
+    if simple and not any(atom.args for atom in atoms_left(result)) and not narrow(goal.context, _MAX_ENUMERATED):
+        raise Disproved
+    return None
+
+
+def _is_open(atom: Atom) -> bool:
+    """Whether normal forms leave this atom as it is, because it is an integral or a sum of symbolic length."""
+    return atom.head in BINDERS and atom.head != "Product" and (atom.head != "Sum" or offset(*atom.args[1:]) is None)
+
+
+def _tactics(goal: Goal) -> Iterator[Tactic]:
+    yield from splitting.kinks(goal)
+    yield from splitting.alignments(goal)
+    if question := unbounded(goal):
+        yield partial(goal.cases, question)
+        return
+    yield from (equations if goal.fact.op == "=" else inequalities).tactics(goal)
+    yield from splitting.last_resorts(goal)
+    if question := narrow(goal.context, _MAX_ENUMERATED):
+        yield partial(goal.cases, question)

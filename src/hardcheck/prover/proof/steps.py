@@ -1,0 +1,176 @@
+"""Steps of a proof, built by the kernel's own rules, and their form in a certificate."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from ...kernel.evidence import Json, number_text
+from ...kernel.identity.checker import RULES, Shape
+from ...kernel.identity.logic import Fact, Sequent, conclude, eq
+from ...kernel.identity.measures import sort_of
+from ...kernel.identity.polynomial import Atom, Operand, Term, as_term, product
+from ...kernel.identity.terms import BINDERS, VARIABLES, body_at, variable
+from .structure import fresh, variables_of
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """`note` is a line for the outline. The outline says nothing of what lies beneath a step that has a `title`."""
+
+    rule: str
+    args: tuple[Any, ...]
+    sequent: Sequent
+    note: Callable[[], str] | None = None
+    title: str | None = None
+
+    @property
+    def fact(self) -> Fact:
+        return self.sequent.fact
+
+    def premises(self) -> list[Step]:
+        found: list[Step] = []
+        _convert(RULES[self.rule][1], self.args, lambda kind, value: found.append(value) if kind == "step" else None)
+        return found
+
+
+def _convert(shape: Shape, data: Any, leaf: Callable[[str, Any], Any]) -> Any:
+    if isinstance(shape, list):
+        return [_convert(shape[0], each, leaf) for each in data]
+    if isinstance(shape, tuple):
+        return [_convert(part, each, leaf) for part, each in zip(shape, data, strict=True)]
+    return leaf(shape, data)
+
+
+def infer(rule: str, *args: Any) -> Step:
+    """Apply one of the kernel's rules. Raises Rejected if it does not apply."""
+    function, shapes = RULES[rule]
+    return Step(rule, args, function(*_convert(shapes, args, lambda kind, x: x.sequent if kind == "step" else x)))
+
+
+def reduction(term: Term, moves: Sequence[tuple[Atom, Step, Step, Sequence[Term]]]) -> Step:
+    """The rule `reduce`, whose long algebra the caller has done already, and faster."""
+    premises = (premise.sequent for _, equation, nonzero, _ in moves for premise in (equation, nonzero))
+    return Step("reduce", (term, moves), conclude(eq(term), (), premises))
+
+
+@cache
+def axiom(name: str) -> Step:
+    return infer("axiom", name)
+
+
+def assume(fact: Fact) -> Step:
+    return infer("assume", fact)
+
+
+def cut(step: Step, premises: Iterable[Step]) -> Step:
+    needed = [each for each in premises if each.fact in step.sequent.assumptions and each.rule != "assume"]
+    return infer("cut", step, needed) if needed else step
+
+
+def instance(source: str | Step, **values: Operand) -> Step:
+    """An entry of the table, or a theorem, with terms for the variables of these names."""
+    step = axiom(source) if isinstance(source, str) else source
+    pairs = [(atom, as_term(values[str(atom.name)])) for atom in _variables(step) if atom.name in values]
+    return infer("instance", step, pairs) if pairs else step
+
+
+@cache
+def _variables(step: Step) -> list[Atom]:
+    return variables_of(step.fact.term, *(fact.term for fact in step.sequent.assumptions))
+
+
+def combine(fact: Fact, *parts: tuple[Operand, Step]) -> Step:
+    if len(parts) == 1 and parts[0][1].fact == fact:
+        return parts[0][1]
+    return infer("combine", fact, [(as_term(weight), part) for weight, part in parts])
+
+
+def multiply(op: str, factors: Sequence[Step], scale: Operand = 1) -> Step:
+    fact = Fact(op, product(factor.fact.term for factor in factors) * scale)
+    if len(factors) == 1 and factors[0].fact == fact:
+        return factors[0]
+    return infer("multiply", fact, as_term(scale), factors)
+
+
+def by_contradiction(fact: Fact, contradiction: Step) -> Step:
+    """`fact`, where its negation gives a false fact about a numeral."""
+    return infer("cases", fact, assume(fact), infer("absurd", contradiction, fact))
+
+
+def noted(step: Step, note: Callable[[], str]) -> Step:
+    return Step("cut", (step, []), step.sequent, note)
+
+
+def in_order(roots: Iterable[Step]) -> Iterator[Step]:
+    """Each step beneath `roots` once, after its premises."""
+    seen: set[Step] = set()
+    pending = [(root, False) for root in reversed(list(roots))]
+    while pending:
+        step, ready = pending.pop()
+        if ready:
+            yield step
+        elif step not in seen:
+            seen.add(step)
+            pending.append((step, True))
+            pending.extend((premise, False) for premise in reversed(step.premises()))
+
+
+def serialize(roots: Iterable[Step]) -> dict[str, Json]:
+    """The "terms" and "steps" of a certificate. Equal steps are stored once."""
+    terms = _Terms()
+    places: dict[Step, int] = {}
+    known: dict[Sequent, int] = {}
+    steps: list[Json] = []
+
+    def stored(kind: str, value: Any) -> Json:
+        if kind == "fact":
+            return [value.op, terms.place(value.term)]
+        if kind == "step":
+            return places[value]
+        return value if kind == "name" else terms.place(as_term(value))
+
+    for step in in_order(roots):
+        if step.sequent not in known:
+            known[step.sequent] = len(steps)
+            steps.append([step.rule, *_convert(RULES[step.rule][1], step.args, stored)])
+        places[step] = known[step.sequent]
+    return {"terms": terms.entries, "steps": steps}
+
+
+class _Terms:
+    def __init__(self) -> None:
+        self.entries: list[Json] = []
+        self._places: dict[Term, int] = {}
+        self._atoms: dict[Atom, int] = {}
+
+    def place(self, term: Term) -> int:
+        if term not in self._places:
+            monomials = [(Fraction(c, term.denominator), atoms) for atoms, c in term.coefficients.items()]
+            if len(monomials) == 1 and monomials[0][0] == 1 and len(monomials[0][1]) == 1:
+                return self._atom(monomials[0][1][0])
+            rows = [[_number(c), *map(self._atom, atoms)] for c, atoms in monomials]
+            self._places[term] = self._add(["+", *rows])
+        return self._places[term]
+
+    def _atom(self, atom: Atom) -> int:
+        if atom not in self._atoms:
+            args = atom.args
+            if atom.head in BINDERS:
+                bound = as_term(fresh(variable(sort_of(atom.head), "k"), as_term(atom)))
+                args = (bound, body_at(atom, bound), *args[1:])
+            rest: list[Json] = [atom.name] if atom.head in VARIABLES else [self.place(arg) for arg in args]
+            self._atoms[atom] = self._add([atom.head, *rest])
+        return self._atoms[atom]
+
+    def _add(self, entry: Json) -> int:
+        self.entries.append(entry)
+        return len(self.entries) - 1
+
+
+def _number(value: Fraction) -> Json:
+    """Small integers as they are; the rest as text, which every JSON reader keeps exact."""
+    return value.numerator if value.denominator == 1 and abs(value) < 2**53 else number_text(value)
