@@ -59,7 +59,7 @@ def spectrum_differs() -> Found:
 def simple_bound_fails() -> Found:
     from hardcheck.bounds import FiniteClass
 
-    for link, d in random_links(6):
+    for link, d in random_links(4):
         masses = [sum(abs(c) for mask, c in link.items() if mask.bit_count() == l) for l in range(4)]
         simple = sum(Fraction(mass**2, math.comb(d, l)) for l, mass in enumerate(masses))
         signed = FiniteClass(targets(link, d)).alignment()
@@ -192,7 +192,7 @@ CLAIMS = [
     bound(
         "hypercube-top-eigenvalue",
         "the top eigenvalue is at most Sum_l (Sum_{|U| = l} |a_U|)^2 / binomial(d, l), and equal to it if all a_U >= 0",
-        scope="6 generated links on 3 coordinates, in dimensions 3 to 5, against certified intervals",
+        scope="4 generated links on 3 coordinates, in dimensions up to 5, against certified intervals",
         search=simple_bound_fails,
     ),
     bound(

@@ -35,6 +35,10 @@ def test_the_simulation_lies_above_the_bound(answer, tmp_path, link, name):
     assert simulation["simulated"][-1] < 0.1
 
 
+def test_subscripts_name_coordinates(answer):
+    assert answer("z₁ + z₁z₂z₁₀")[1]["order"] == [["z_1"], ["z_2", "z_10"]]
+
+
 def test_a_time_limit_is_undecided(answer):
     code, printed = answer("Sum(sin(k*x), (k, 1, 100000))", "--timeout", "0.01")
     assert (code, printed["information_exponent"]) == (3, None)
@@ -47,6 +51,7 @@ def test_a_time_limit_is_undecided(answer):
         (["y + 1"], "unknown variable y"),
         (["x + z1"], "z1 is no variable"),
         (["x", "--input", "hypercube"], "x is no variable"),
+        (["z1 + z_1"], "all as"),
         (["7"], "constant"),
         (["exp(x^2)"], "not square-integrable"),
         (["x", "--dimension", "1"], "at least 2"),
@@ -65,7 +70,8 @@ def test_bad_input(answer, arguments, message):
     assert message in printed["error"]
 
 
-def test_a_number_out_of_range_is_undecided(answer):
-    code, printed = answer("exp(10^9*x)")
+@pytest.mark.parametrize("link", ["exp(10^9*x)", "9^9^9*x", "He(10^6, x)", "9^9^9*z1"])
+def test_a_number_out_of_range_is_undecided(answer, link):
+    code, printed = answer(link)
     assert code == 3
     assert "too large" in printed["reason"]

@@ -14,7 +14,7 @@ from hardcheck.runtime.files import AnyPath
 
 MAX_DIMENSION = 10**12
 _REFERENCES = {"gaussian": ("constant", "zero", "radial"), "hypercube": ("constant", "zero", "reachable")}
-_VARIABLES = {"gaussian": "x", "hypercube": "z[1-9][0-9]*"}
+_VARIABLES = {"gaussian": "x", "hypercube": "z_?[1-9][0-9]*"}
 _RULE = "the variable is x for Gaussian input, and z1, z2, ... on the hypercube"
 
 
@@ -90,6 +90,10 @@ def _input_of(node: Expr, chosen: str | None) -> str:
         if kinds.get(name) != chosen:
             cause = f"{name} is no variable of {chosen} input" if name in kinds else f"unknown variable {name}"
             raise InputError(f"the link {show(node)[:80]}: {cause}; {_RULE}")
+    if len({"_" in name for name in names}) > 1:
+        raise InputError(
+            f"the link {show(node)[:80]}: write the coordinates all as z1, z2, ... or all as z_1, z_2, ..."
+        )
     return chosen
 
 

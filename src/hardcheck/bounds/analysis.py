@@ -41,7 +41,7 @@ def run_analysis(link: Expr, request: Request, report: Callable[[Fields], None])
     except InputError as error:
         raise InputError(f"the link {show(link)[:80]}: {error}") from None
     except Unknown as error:
-        report({"reason": str(error)})
+        report({"reason": f"the link is beyond the exact evaluator: {error}"})
 
 
 def _require_varying(variance: Real) -> None:
@@ -58,8 +58,6 @@ def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
         # A fault in the link itself names its node. Without one, it is the integral of the square that diverges.
         cause = f"{show(error.node)} has no value for some x ({error})" if error.node else None
         raise InputError(cause or "it is not square-integrable under the Gaussian measure") from None
-    except Unknown as error:
-        raise InputError(f"it could not be shown to be square-integrable under the Gaussian measure: {error}") from None
     _require_varying(link.variance)
     information = link.information_exponent()
     listed = len(link.coefficients) if link.is_polynomial else max(_LISTED_DEGREES, (information.upper or 0) + 1)
@@ -98,8 +96,6 @@ def _hypercube(node: Expr, request: Request) -> Iterator[Fields]:
         coefficients = fourier(node, names)
     except NoValue as error:
         raise InputError(f"it has no value at some point of the hypercube ({error})") from None
-    except Unknown as error:
-        raise InputError(f"it cannot be evaluated on the hypercube: {error}") from None
     lower, upper, order = leap_bounds(coefficients)
     if not order:
         _require_varying(next((value for mask, value in coefficients.items() if mask), Real()))

@@ -85,7 +85,7 @@ class Witness:
 class GaussianLink:
     """`coefficients` holds mu_k = E[f(G) He_k(G)] from k = 0: all that are not zero if `is_polynomial`.
 
-    Raises the evaluator's NoValue or Unknown unless the link is shown to be defined and square-integrable.
+    Raises the evaluator's NoValue if the link is undefined or its square has a divergent integral.
     """
 
     def __init__(self, node: Expr) -> None:
@@ -93,7 +93,10 @@ class GaussianLink:
         self._pieces = pieces(self._function)
         degree = polynomial_degree(self._function)
         self.is_polynomial = degree is not None
-        self.energy = self._correlation(2, 0)
+        try:
+            self.energy = self._correlation(2, 0)
+        except Unknown as error:
+            raise InputError(f"it could not be shown to be square-integrable: {error}") from None
         listed = _NUMERICAL_COUNT if self.energy.closed is None else _EXACT_COUNT
         self.coefficients: list[Real] = []
         while len(self.coefficients) < (listed if degree is None else degree + 1):
