@@ -52,7 +52,7 @@ def _standard_input() -> str:
 
 def print_result(result: CheckResult) -> None:
     """The verdict and the reading, then whatever else the result holds, one labelled line each."""
-    lines = [(result.verdict, result.statement)]
+    lines: list[tuple[str, str]] = [(result.verdict, result.statement)]
     if result.counterexample:
         lines.append(("at", ", ".join(f"{name} = {value}" for name, value in result.counterexample.items())))
     lines += (result.values or {}).items()

@@ -97,7 +97,9 @@ class Decision:
         statement = search.statement
         attempt = prove(statement, deadline=deadline, script=script, lemmas=self.lemmas)
         if attempt.certificate is None:
-            stuck = [{name: fmpq(x.numerator, x.denominator) for name, x in point.items()} for point in attempt.stuck]
+            stuck: list[Point] = [
+                {name: fmpq(x.numerator, x.denominator) for name, x in point.items()} for point in attempt.stuck
+            ]
             return None, f"no proof was found ({attempt.reason})" if attempt.reason else "no proof was found", stuck
         if (point := known_point(search, self.deadline)) is None:
             search.widen()

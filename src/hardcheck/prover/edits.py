@@ -28,9 +28,10 @@ def neighbours(statement: Statement, corrections: tuple[Expr | None, Expr | None
     integers = tuple(binding.name for binding in statement.bindings if isinstance(binding, Integers))
 
     def anywhere(rule: Rule) -> Iterator[tuple[Relation, str]]:
-        for side in ("right", "left"):
-            for edited, change in _rewrites(getattr(relation, side), integers, rule):
-                yield replace(relation, **{side: edited}), change
+        for edited, change in _rewrites(relation.right, integers, rule):
+            yield replace(relation, right=edited), change
+        for edited, change in _rewrites(relation.left, integers, rule):
+            yield replace(relation, left=edited), change
 
     for op in _WEAKER.get(relation.op, ()):
         yield replace(relation, op=op), f"{op} in place of {relation.op}"

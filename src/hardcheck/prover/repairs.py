@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binding, Expr, Integers, Reals, Statement, free_variables
+from hardcheck.kernel.tree import Binding, Expr, Integers, Reals, Relation, Statement, free_variables
 from hardcheck.kernel.wellformed import validate
 from hardcheck.language.reader import read_expression
 from hardcheck.runtime.errors import InputError
@@ -110,7 +110,7 @@ class _Mender:
 
     def missing_conditions(self) -> Hint | None:
         """Adds the conditions that are missing, one at a time."""
-        candidate, added = self.statement, []
+        candidate, added = self.statement, list[Relation]()
         outcome: Outcome = self.found
         while isinstance(outcome, Judgement) and outcome.verdict == "undefined" and len(added) < 4:
             if (condition := missing_condition(candidate, outcome, self.deadline)) is None:

@@ -10,7 +10,7 @@ from .evaluation import NoValue, Scope
 from .values import Value, number, square_root
 
 DEFAULT_PRECISION = 128
-MAX_PRECISION = 4096
+MAX_PRECISION = 2048
 
 
 def check_point(certificate: Certificate) -> Established:

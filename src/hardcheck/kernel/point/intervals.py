@@ -108,13 +108,19 @@ def _arc(x: Fraction, sign: int, bits: int) -> Interval:
     return _series(exact(x), lambda k: exact(sign * x * x * Fraction(2 * k - 1, 2 * k + 1)), bits)
 
 
+@cache
+def _log_of_two(bits: int) -> Interval:
+    return exact(2) * _arc(Fraction(1, 3), 1, bits)
+
+
 def log(x: Interval, bits: int) -> Interval:
     """For a positive interval."""
 
+    @cache
     def at(end: Fraction) -> Interval:
         doublings = _magnitude(end)
         rest = end / Fraction(2) ** doublings
-        return exact(2) * (_arc((rest - 1) / (rest + 1), 1, bits) + exact(doublings) * _arc(Fraction(1, 3), 1, bits))
+        return exact(2) * _arc((rest - 1) / (rest + 1), 1, bits) + exact(doublings) * _log_of_two(bits)
 
     return Interval(at(x.low).low, at(x.high).high, bits)
 

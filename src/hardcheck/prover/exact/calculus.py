@@ -1,14 +1,15 @@
 """Substitution, differentiation and coefficients of values in normal form."""
 
+from collections.abc import Callable
 from functools import partial
 
 from flint import fmpq
 
 from . import terms
 from .failures import Unknown
-from .terms import ONE, PI, RING, ZERO, Atom, Monomial, Polynomial, Term, Value, parts, term, total, variables
+from .terms import ONE, PI, RING, UNIT, ZERO, Atom, Monomial, Polynomial, Term, Value, parts, term, total, variables
 
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Callable[[Value], Value]] = {
     "exp": terms.exp,
     "log": terms.log,
     "sin": terms.sin,
@@ -60,8 +61,9 @@ def substitute(value: Value, index: int, point: Value) -> Value:
         fixed, moving = separate(monomial, index)
         if not isinstance(point, Term):
             summand = term(poly.subs({index: point}), fixed)
-        elif point == terms.variable(index):
-            return value
+        elif point.parts.keys() == {UNIT}:
+            images = [point.parts[UNIT] if i == index else gen for i, gen in enumerate(RING.gens())]
+            summand = term(poly.compose(*images), fixed)
         else:
             summand = horner(coefficients(term(poly, fixed), index) or [], point)
         for atom, exponent in moving:

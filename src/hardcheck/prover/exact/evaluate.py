@@ -93,37 +93,37 @@ class Scope:
         args = [self.value(argument) for argument in node.args]
         if name in _TOTAL_FUNCTIONS:
             return _TOTAL_FUNCTIONS[name](*args)
-        match name, *args:
-            case "indicator", truth:
+        match name, args:
+            case "indicator", [truth]:
                 return truth
-            case "div", top, bottom:
+            case "div", [top, bottom]:
                 return region.divide(top, bottom)
-            case "pow", base, exponent:
+            case "pow", [base, exponent]:
                 return region.power(base, exponent)
-            case "sqrt", x:
+            case "sqrt", [x]:
                 if region.sign(x) < 0:
                     raise NoValue("the square root of a negative number")
                 return region.power(x, HALF)
-            case "log", x:
+            case "log", [x]:
                 return region.log(x)
-            case "tan", x:
+            case "tan", [x]:
                 return region.divide(terms.sin(x), terms.cos(x))
-            case "abs", x:
+            case "abs", [x]:
                 return x * region.sign(x)
-            case "sign", x:
+            case "sign", [x]:
                 return fmpq(region.sign(x))
-            case "relu", x:
+            case "relu", [x]:
                 return x if region.sign(x) > 0 else ZERO
-            case "max" | "min", *_:
+            case "max" | "min", [*_]:
                 direction = 1 if name == "max" else -1
                 return reduce(lambda best, x: x if region.sign(x - best) == direction else best, args)
-            case "delta", x, y:
+            case "delta", [x, y]:
                 return ZERO if region.sign(x - y) else ONE
-            case "floor", x:
+            case "floor", [x]:
                 return self._floor(x)
-            case "ceiling", x:
+            case "ceiling", [x]:
                 return -self._floor(-x)
-            case "Mod", x, modulus:
+            case "Mod", [x, modulus]:
                 return x - modulus * self._floor(region.divide(x, modulus))
         return self._counting(name, args)
 
@@ -134,8 +134,8 @@ class Scope:
         """The functions with a degree, a count or poles at integers."""
         if (as_gammas := series.by_gamma(self.region, name, args)) is not None:
             return as_gammas
-        match name, *args:
-            case "gamma", x:
+        match name, args:
+            case "gamma", [x]:
                 if self.region.sign(x) > 0:
                     return terms.gamma(x)
                 if self.region.is_integer(x):
@@ -143,17 +143,17 @@ class Scope:
                 if isinstance(x, Term):
                     raise Unknown("gamma is not implemented at negative irrational numbers")
                 return terms.gamma(x)
-            case "factorial2", n:
+            case "factorial2", [n]:
                 return families.double_factorial(self._integer(n, "an argument", -1))
-            case "binomial", top, k:
+            case "binomial", [top, k]:
                 return families.binomial(top, self._integer(k, "a lower index"))
-            case "rf", start, count:
+            case "rf", [start, count]:
                 return terms.rising(start, self._integer(count, "a number of factors", 0))
-            case "ff", start, count:
+            case "ff", [start, count]:
                 return families.falling(start, self._integer(count, "a number of factors", 0))
-            case "harmonic_dim", l, d:
+            case "harmonic_dim", [l, d]:
                 return families.harmonic_dimension(self._integer(l, "a degree", 0), self._dimension(d, 1))
-            case "Q", l, d, z:
+            case "Q", [l, d, z]:
                 degree, dimension = self._integer(l, "a degree", 0), self._dimension(d, 2)
                 norm = terms.sqrt(families.harmonic_dimension(degree, dimension))
                 return norm * families.polynomial(self.region, name, degree, [dimension, z])
@@ -202,7 +202,7 @@ class Scope:
         return result
 
     def _integral(self, node: Binder) -> Value:
-        ends = [
+        ends: list[Value] = [
             limit if limit in (INFINITY, MINUS_INFINITY) else self.value(limit) for limit in (node.lower, node.upper)
         ]
         infinite = [(end == INFINITY) - (end == MINUS_INFINITY) for end in ends]

@@ -1,6 +1,6 @@
 """Orthogonal polynomials and counting functions of a given degree.
 
-The polynomials come from their three-term recurrences here and from explicit sums in the kernel, so each tests the other.
+The polynomials come from recurrences here and from explicit sums in the kernel, so each tests the other.
 """
 
 from collections.abc import Callable

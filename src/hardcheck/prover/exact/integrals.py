@@ -27,10 +27,12 @@ def require_value(body: Integrand, region: Region, point: Value) -> None:
 
 
 def integrate(region: Region, body: Integrand, cell: Cell) -> Value:
-    return _piecewise(region, body, list(region.cut(cell, body)), lambda inner, x: ONE)
+    return _piecewise(region, body, cell, list(region.cut(cell, body)), lambda inner, x: ONE)
 
 
-def _piecewise(region: Region, body: Integrand, pieces: list[tuple[Cell, Value]], density: Integrand) -> Value:
+def _piecewise(
+    region: Region, body: Integrand, cell: Cell, pieces: list[tuple[Cell, Value]], density: Integrand
+) -> Value:
     results, doubt = [], None
     for piece, formula in pieces:
         inner, x = region.enter(piece)
@@ -40,8 +42,9 @@ def _piecewise(region: Region, body: Integrand, pieces: list[tuple[Cell, Value]]
             doubt = error  # Another piece may still diverge.
     if doubt:
         raise doubt
-    for piece, _ in pieces[1:]:
-        require_value(body, region, piece.lower)
+    for piece, _ in pieces:
+        if piece.lower is not cell.lower:
+            require_value(body, region, piece.lower)
     return total(results)
 
 
@@ -61,7 +64,7 @@ def expectation(region: Region, body: Integrand, law: str, d: int) -> Value:
         scale = terms.power(fmpq(2), fmpq(d - 2, 2)) * terms.gamma(fmpq(d, 2))
         return bell * terms.whole_power(x, d - 1) * terms.power(scale, -ONE)
 
-    return _piecewise(region, body, pieces, density)
+    return _piecewise(region, body, support, pieces, density)
 
 
 def _moment(law: str, d: int, k: int) -> Value:
@@ -145,6 +148,9 @@ class _Piece:
 
     def _closed_form(self, factor: Value, moving: Monomial) -> Value | None:
         """The integral of the polynomial `factor` times the atoms `moving`, if a rule gives it."""
+        if (as_power := self._as_power(moving)) is not None:
+            scale, line, exponent = as_power
+            return self._power_rule(factor * scale, line, exponent)
         shapes: dict[str, list[tuple[list[Value], Rational]]] = {}
         for atom, exponent in moving:
             polynomial = coefficients(atom.argument, self.index)
@@ -171,6 +177,21 @@ class _Piece:
             return self._gamma_rule(factor, growth, *bases[0]) if len(bases) == 1 else None
         return self._gaussian_rule(factor, growth, wave) if len(growth) == 3 else self._parts_rule(factor, growth, wave)
 
+    def _as_power(self, moving: Monomial) -> tuple[Value, list[Value], Value] | None:
+        """(c, u, e) if `moving` is c u^e for a linear u and an exponent that is not rational: exp(e log u + ...)."""
+        logarithms = [a for atom, _ in moving for a in nested_atoms(atom.argument) if self.index in a.variables]
+        if [atom.kind for atom in logarithms] != ["log"]:
+            return None
+        u = logarithms[0].argument
+        line = coefficients(u, self.index)
+        if line is None or len(line) != 2 or any(atom.kind not in ("exp", "base") for atom, _ in moving):
+            return None
+        whole = terms.log(term(terms.RING.constant(1), moving))
+        factor = (logarithms[0], ONE)
+        exponent = total(term(p, monomial - {factor}) for monomial, p in parts(whole).items() if factor in monomial)
+        rest = whole - exponent * terms.atom_power(logarithms[0])
+        return None if self.index in variables(rest) | variables(exponent) else (terms.exp(rest), line, exponent)
+
     def _at(self, value: Value, point: Value) -> Value:
         return substitute(value, self.index, point)
 
@@ -181,21 +202,21 @@ class _Piece:
         scale = self.region.power(line[1], -ONE)
         return coefficients(self._at(factor, (self.x - line[0]) * scale) * scale, self.index) or []
 
-    def _power_rule(self, factor: Value, line: list[Value], exponent: Rational, logarithm: bool = False) -> Value:
+    def _power_rule(self, factor: Value, line: list[Value], exponent: Value, logarithm: bool = False) -> Value:
         """A polynomial times u^exponent or log(u), for linear u. Distinct powers cannot cancel at 0 or at infinity."""
         region, summands = self.region, []
         for k, c in enumerate(self._in_terms_of(factor, line)):
             raised = exponent + k + 1
             for side, end in ((-1, self.cell.lower), (1, self.cell.upper)) if c != 0 else ():
                 u = None if end is None else horner(line, end)
-                if u is None or ((exponent or logarithm) and not region.sign(u)):
-                    if (raised >= 0 if u is None else raised <= 0) and region.sign(c):
+                if u is None or ((exponent != 0 or logarithm) and not region.sign(u)):
+                    if region.sign(raised) != (-1 if u is None else 1) and region.sign(c):
                         raise _Divergent
-                elif raised == 0:
+                elif not region.sign(raised):
                     summands.append(side * c * region.log(u))
                 else:
                     extra = region.log(u) - 1 / raised if logarithm else ONE
-                    summands.append(side * c * region.power(u, raised) / raised * extra)
+                    summands.append(side * c * region.divide(region.power(u, raised), raised) * extra)
         return total(summands)
 
     def _beta_rule(self, factor: Value, bases: list[tuple[list[Value], Rational]]) -> Value | None:
@@ -207,10 +228,10 @@ class _Piece:
         if horner(first, lower) == 0 and horner(second, upper) == 0:
             scale = self.region.power(horner(first, upper), a) * self.region.power(horner(second, lower), b)
             unit = coefficients(self._at(factor, lower + self.x * (upper - lower)), self.index) or []
-            return scale * (upper - lower) * total(c * _beta(a + k + 1, b + 1) for k, c in enumerate(unit))
+            return scale * (upper - lower) * total(c * _beta(a + k + 1, b + 1) for k, c in enumerate(unit) if c != 0)
         if (first, second, a) == ([1, 1], [1, -1], b) and [lower, upper] in ([0, 1], [-1, 0]):
             half = coefficients(self._at(factor, self.x * (lower + upper)), self.index) or []
-            return total(c * _beta(fmpq(k + 1, 2), a + 1) / 2 for k, c in enumerate(half))
+            return total(c * _beta(fmpq(k + 1, 2), a + 1) / 2 for k, c in enumerate(half) if c != 0)
         return None
 
     def _gamma_rule(self, factor: Value, growth: list[Value], line: list[Value], exponent: Rational) -> Value | None:
@@ -227,9 +248,10 @@ class _Piece:
         summands, order = [], len(middle) + 1
         for k, c in enumerate(self._in_terms_of(factor, line)):
             shape = (exponent + k + 1) / order
-            if shape > 0:
+            if shape > 0 and c != 0:
+                self.region.tick()
                 summands.append(c * terms.gamma(shape) * self.region.power(-top, -shape))
-            elif self.region.sign(c):
+            elif shape <= 0 and self.region.sign(c):
                 raise _Divergent
         return total(summands) * terms.exp(constant) * self.region.sign(line[1]) / order
 

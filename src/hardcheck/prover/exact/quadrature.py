@@ -61,17 +61,22 @@ def enclosed(region: Region, integrand: Value) -> Value:
 
 def _finite(region: Region, integrand: Value, lower: Value, upper: Value, precision: int) -> Ball:
     def function(point: Ball, analytic: bool) -> Ball:
-        region.tick()
-        return balls.complex_ball(integrand, point, analytic)
+        # An exception must not pass through Arb.
+        return acb(arb.nan()) if region.is_late() else balls.complex_ball(integrand, point, analytic)
 
     tolerance = arb(2) ** -precision
     ends = balls.complex_ball(lower), balls.complex_ball(upper)
-    return acb.integral(function, *ends, rel_tol=tolerance, abs_tol=tolerance, eval_limit=60 * precision).real
+    if not all(function(end, False).is_finite() for end in ends):
+        region.tick()
+        return arb.nan()
+    result = acb.integral(function, *ends, rel_tol=tolerance, abs_tol=tolerance, eval_limit=60 * precision).real
+    region.tick()
+    return result
 
 
 def _half_line(outer: Region, integrand: Value) -> Value:
     """The integral from 0 to infinity."""
-    region, x = outer.enter(Cell(ONE, None))
+    region, _ = outer.enter(Cell(ONE, None))
     index = len(outer.cells)
     if all(atom.kind == "base" and coefficients(atom.argument, index) for atom in integrand.atoms if atom.variables):
         # An algebraic function: x = 1/t brings the tail to (0, 1).

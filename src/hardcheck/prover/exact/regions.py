@@ -8,6 +8,7 @@ region, and abs, max, floor, division and roots need no case distinctions in the
 from __future__ import annotations
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -20,7 +21,7 @@ from .failures import NoValue, OutOfTime, Undecided, Unknown
 from .terms import ONE, PI, RING, UNIT, ZERO, Atom, Polynomial, Rational, Term, Value, atom_power, term, variables
 
 T = TypeVar("T")
-MAX_CUTS = 200
+MAX_TRIES = 600
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,13 @@ class Region:
     deadline: float
     cells: tuple[Cell | Beside, ...] = ()
     _signs: dict[str, int] = field(default_factory=dict, repr=False)
+    _powers: dict[str, Value] = field(default_factory=dict, repr=False)
+
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
 
     def tick(self) -> None:
-        if time.monotonic() > self.deadline:
+        if self.is_late():
             raise OutOfTime
 
     def enter(self, cell: Cell | Beside) -> tuple[Region, Term]:
@@ -63,10 +68,11 @@ class Region:
         return Region(self.deadline, (*self.cells, cell)), terms.variable(len(self.cells))
 
     def cut(self, cell: Cell, work: Callable[[Region, Term], T]) -> Iterator[tuple[Cell, T]]:
-        """`work` on each piece of `cell`, from left to right. The points between pieces are left to the caller."""
-        pending = [cell]
-        for _ in range(2 * MAX_CUTS):
-            piece = pending.pop()
+        """`work` on each piece of `cell`. The points between pieces, their `lower` ends, are left to the caller."""
+        pending = deque([cell])
+        # An unbounded cell that keeps splitting will do so for ever.
+        for _ in range(MAX_TRIES // 10 if cell.lower is None or cell.upper is None else MAX_TRIES):
+            piece = pending.popleft()
             try:
                 result = work(*self.enter(piece))
             except Split as split:
@@ -163,7 +169,7 @@ class Region:
             count = len(balls.real_roots(minimal))
         result = self.sign(polynomial[-1])
         for rank in range(count):
-            result *= self._side(index, atom_power(Atom("root", (minimal, rank))))
+            result *= self._side(index, terms.real_root(minimal, rank))
         return result
 
     def _quadratic_sign(self, polynomial: list[Value], index: int) -> int:
@@ -245,6 +251,14 @@ class Region:
     def power(self, base: Value, exponent: Value) -> Value:
         if not isinstance(exponent, Term) and exponent.q == 1 and exponent >= 0:
             return terms.whole_power(base, int(exponent))
+        if not variables(base):
+            return self._other_power(base, exponent)
+        key = f"({base})^{exponent}"
+        if key not in self._powers:
+            self._powers[key] = self._other_power(base, exponent)
+        return self._powers[key]
+
+    def _other_power(self, base: Value, exponent: Value) -> Value:
         direction = self.sign(base)
         if direction == 0:
             if (growth := self.sign(exponent)) < 0:

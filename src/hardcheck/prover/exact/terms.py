@@ -225,15 +225,14 @@ def whole_power(value: Value, exponent: int) -> Value:
         if (value.height_bits() - 1) * abs(exponent) > MAX_BITS:
             raise Unknown("a number is too large to compute")
         return value**exponent
-    if exponent > (20_000 if value.variables else MAX_BITS):
+    if exponent > (3000 if value.variables else MAX_BITS):
         raise Unknown("a power is too large to expand")
     if exponent <= 1:
         return value if exponent else ONE
     root = whole_power(value, exponent // 2)
-    if exponent > 16 and isinstance(root, Term):
-        # Squaring can multiply the size many times over, so stop well short of the limit.
-        if bits(root) > MAX_POLYNOMIAL_BITS // 32:
-            raise Unknown("a power is too large to expand")
+    # Squaring can multiply the size many times over, so stop well short of the limit.
+    if exponent > 16 and bits(root) > MAX_POLYNOMIAL_BITS // 32:
+        raise Unknown("a power is too large to expand")
     return root * root * value if exponent % 2 else root * root
 
 
@@ -278,11 +277,30 @@ def power(base: Value, exponent: Value) -> Value:
         if exponent < 0:
             raise Unknown("a function is singular at the point")
         return ZERO
+    small = not isinstance(base, Term) and max(base.height_bits(), exponent.height_bits() * 50) <= 500
+    return (_remembered_power if small else _power)(base, exponent)
+
+
+def _power(base: Value, exponent: Rational) -> Value:
     return _normalised({atom: count * exponent for atom, count in _positive_factors(base).items()})
+
+
+_remembered_power = lru_cache(maxsize=4096)(_power)
 
 
 def sqrt(value: Value) -> Value:
     return power(value, HALF)
+
+
+def real_root(poly: Any, rank: int) -> Value:
+    """The real root of an fmpq_poly of degree >= 2 with `rank` others below it; as a radical where that is easy."""
+    constant, *middle, _ = (poly / poly.leading_coefficient()).coeffs()
+    if len(middle) == 1:
+        return ((1 if rank else -1) * sqrt(middle[0] ** 2 - 4 * constant) - middle[0]) / 2
+    if any(middle):
+        return atom_power(Atom("root", (poly, rank)))
+    positive = rank if poly.degree() % 2 == 0 else constant < 0
+    return (1 if positive else -1) * power(abs(constant), fmpq(1, poly.degree()))
 
 
 def _split_logarithms(argument: Value) -> tuple[Value, Value]:

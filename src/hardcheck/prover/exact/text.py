@@ -1,10 +1,13 @@
 """Values with no variables, as text."""
 
+import contextlib
+
 from flint import fmpq
 
 from . import balls
 from .calculus import nested_atoms
-from .terms import HALF, ONE, Atom, Monomial, Rational, Term, Value, bits
+from .failures import OutOfTime
+from .terms import HALF, ONE, Atom, Monomial, Rational, Term, Value, atom_power, bits
 
 
 def exact_text(value: Value) -> str:
@@ -24,16 +27,19 @@ def display_text(value: Value, longest: int = 200) -> str:
 
 
 def _digits(value: Value) -> str:
-    for precision in (64, 256, 4096):
-        enclosure = balls.ball(value, precision)
-        if enclosure.rel_accuracy_bits() > 53:
-            break
+    enclosure = balls.ball(value, 64)
+    # An integral is known to this precision already; more may cost time that has run out.
+    with contextlib.suppress(OutOfTime):
+        for precision in (160, 4096):
+            if enclosure.rel_accuracy_bits() <= 50:
+                enclosure = balls.ball(value, precision)
     return "0" if enclosure.contains(0) and enclosure.is_finite() else str(enclosure.str(15, radius=False))
 
 
 def _summand(monomial: Monomial, coefficient: Rational) -> str:
     radicand = ONE
-    above, below = [], []
+    above: list[str] = []
+    below: list[str] = []
     for atom, exponent in sorted(monomial, key=lambda factor: factor[0].key):
         if atom.kind == "radix" and exponent == HALF:
             radicand *= atom.argument
@@ -43,13 +49,14 @@ def _summand(monomial: Monomial, coefficient: Rational) -> str:
     above = [str(abs(coefficient.p))] * (abs(coefficient.p) != 1 or not above) + above
     below = [str(coefficient.q)] * (coefficient.q != 1) + below
     denominator = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
-    return "-" * (coefficient < 0) + "*".join(above) + denominator
+    return ("-" if coefficient < 0 else "") + "*".join(above) + denominator
 
 
 def _power(atom: Atom, exponent: Rational) -> str:
     if atom.kind == "root":
-        poly, rank = atom.argument
-        inner = f"root({str(poly).replace('+ (-', '- (')}, number {rank + 1} from the left)"
+        summands = [(c, "" if k == 0 else "t" if k == 1 else f"t^{k}") for k, c in enumerate(atom.argument[0].coeffs())]
+        written = " + ".join(f"{c}*{t}".removeprefix("1*").rstrip("*") or "1" for c, t in reversed(summands) if c)
+        inner = f"root({written.replace('+ -1*', '- ').replace('+ -', '- ')}, near {_digits(atom_power(atom))})"
     elif atom.kind == "pi":
         inner = "pi"
     elif atom.kind in ("radix", "base", "group"):

@@ -1,9 +1,10 @@
 """Points in the form that the kernel reads."""
 
+import time
 from collections.abc import Iterator
 
 from hardcheck.kernel.evidence import Certificate, Json, Rejected, envelope
-from hardcheck.kernel.point.checker import check_in_domain
+from hardcheck.kernel.point.checker import DEFAULT_PRECISION, MAX_PRECISION, check_in_domain
 from hardcheck.kernel.replay import rejecting_malformed, replay
 from hardcheck.kernel.tree import OneOf, Statement
 from hardcheck.kernel.treejson import encode
@@ -54,7 +55,7 @@ def certify_point(statement: Statement, found: Judgement, deadline: float) -> Ce
         point = _point(domain, domain.scope(found.point, deadline))
     except OutOfTime:
         raise Rejected("time ran out") from None
-    precision = 128
+    precision = DEFAULT_PRECISION
     while True:
         certificate = envelope(
             "point", statement=encode(statement), verdict=found.verdict, point=point, precision=precision
@@ -62,9 +63,9 @@ def certify_point(statement: Statement, found: Judgement, deadline: float) -> Ce
         try:
             established = replay(certificate)
         except Rejected as error:
-            if "precision is too low" not in str(error) or precision >= 2048:
+            if "precision is too low" not in str(error) or precision >= MAX_PRECISION or time.monotonic() > deadline:
                 raise
-            precision *= 4
+            precision *= 2
         else:
             if (established.establishes, established.statement) != (found.verdict, statement):
                 raise Rejected("the certificate is about something else")

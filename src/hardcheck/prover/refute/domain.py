@@ -208,6 +208,7 @@ class Box:
                 elif isinstance(step, OneOf):
                     choices = [(0, {**point, step.name: scope.value(member)}) for member in step.values]
                 else:
+                    assert isinstance(step, Integers)
                     if any(at_distance(step, scope, [radius + 1])):
                         cut_short.add(step.name)
                     distances = range(self.radius + 1 if position == last and not new else 0, radius + 1)

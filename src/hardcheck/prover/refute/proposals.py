@@ -24,7 +24,10 @@ def constants(statement: Statement, scope: Scope) -> list[Value]:
         for node in itertools.islice(walk(part), 2000):
             if isinstance(node, Num | Call) and not free_variables(node) and node != Call("oo"):
                 nodes[node] = None
-    found: list[Value] = []
+    periodic = any(
+        isinstance(node, Call) and node.function in ("sin", "cos", "tan") for node in walk(statement.relation)
+    )
+    found: list[Value] = [PI / 2] if periodic else []
     for node in nodes:
         try:
             value = scope.value(node) if Call("oo") not in walk(node) else None

@@ -1,7 +1,7 @@
 """What a search found, in words."""
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Relation, Statement
+from hardcheck.kernel.tree import Binder, Relation, Statement, free_variables
 from hardcheck.runtime.results import CheckResult
 
 from ..exact.failures import NoValue
@@ -28,15 +28,17 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
     if found.sides is not None:
         left, right = map(display_text, found.sides)
         values = {"left": left, "right": right}
-        if left == right and (gap := found.sides[0] - found.sides[1]) != 0:
+        if (left.startswith("about") or right.startswith("about")) and (gap := found.sides[0] - found.sides[1]) != 0:
             values["difference"] = display_text(gap)
         return CheckResult("refuted", show(statement), "one point", False, EVALUATOR, point, values=values)
     assert isinstance(found.cause, NoValue) and found.cause.node is not None
     reason = f"{show(found.cause.node)} has no value: {found.cause}. "
     if condition := missing_condition(statement, found, deadline):
         reason += f"Narrow the domain with the condition {show(condition)}."
+    elif isinstance(found.cause.node, Binder) or free_variables(found.cause.node) - point.keys():
+        reason += "Narrow the domain, or the range of the sum or integral, to leave this out."
     elif point:
-        reason += "Narrow the domain to leave this point out, or change the limits of the sum or integral."
+        reason += "Narrow the domain to leave this point out."
     return CheckResult("undefined", show(statement), "one point", False, EVALUATOR, point, reason=reason.strip())
 
 
@@ -56,22 +58,24 @@ def no_failure(search: Search, reason: str) -> CheckResult:
 
 
 def _scope(search: Search) -> str:
-    reals = [step for step in search.domain.continuous if not isinstance(step, Relation)]
-    names = ", ".join(step.name for step in reals)
-    parts = []
-    if search.swept:
-        parts.append(_joined(search.swept, f"every {names}, symbolically"))
-    if (box := search.sampled) and (not search.swept or box.radius > search.swept.radius) and not search.finished:
-        parts.append(_joined(box, f"sample values of {names}" if reals else ""))
-    elif box and not reals:
-        parts.append(box.describe())
-    exact = search.swept and search.swept.exhausted
-    if not exact:
-        count = f"{search.held:,} point{'s' * (search.held != 1)}" + " in all" * any(parts)
+    names = ", ".join(step.name for step in search.domain.continuous if not isinstance(step, Relation))
+    swept, sampled, parts = search.swept, search.sampled, []
+    if swept:
+        parts.append(_joined(swept, f"every {names}, symbolically"))
+    if not (swept and swept.exhausted):
+        if sampled and (not swept or sampled.radius > swept.radius):
+            box = _joined(sampled, names and f"sample values of {names}")
+            parts.append(
+                f"{box}, but for {_points(search.doubts)} that could not be evaluated" if search.doubts else box
+            )
+        count = _points(search.held) + " in all" * any(parts) if search.domain.variables else "both sides computed"
         parts.append(count + (f", where intervals agree to at least {search.digits} digits" if search.digits else ""))
-        parts += [f"{search.doubts:,} more could not be evaluated"] * bool(search.doubts)
     parts += ["Z3 finds no counterexample anywhere, which the kernel has not replayed"] * search.solver_agrees
     return "; ".join(filter(None, parts))
+
+
+def _points(count: int) -> str:
+    return f"{count:,} point{'s' * (count != 1)}"
 
 
 def _joined(box: Box, reals: str) -> str:

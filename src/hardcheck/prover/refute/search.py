@@ -31,6 +31,7 @@ Way = Iterator[None]
 _FIRST_ALLOWANCE = 0.25  # seconds for one point
 _MAX_RANDOM_POINTS = 20_000
 _MAX_FAILURES_IN_A_ROW = 300
+_MAX_REMEMBERED = 200_000
 
 
 class Search:
@@ -42,6 +43,7 @@ class Search:
         self.witnesses: list[Point] = []
         self.held = 0
         self.digits: int | None = None
+        # The points of `sampled` that could not be evaluated.
         self.doubts = 0
         self.first_doubt: Judgement | None = None
         # Boxes that were gone through: at sample values of the real variables, and for all of them.
@@ -52,9 +54,10 @@ class Search:
         self._deadline = 0.0
         self._wide = False
         self._seen: set[str] = set()
-        self._ways: dict[Way, float] = {self._sampling(): 0.0}
-        if self.domain.continuous:
-            self._ways[self._sweeping()] = 0.0
+        sampling = self._sampling()
+        # This way sets the scope of `checked`, so its time counts for less.
+        self._favoured = self._sweeping() if self.domain.continuous else sampling
+        self._ways = dict.fromkeys((sampling, self._favoured), 0.0)
 
     @property
     def finished(self) -> bool:
@@ -89,20 +92,20 @@ class Search:
             if next(way, "done"):
                 del self._ways[way]
             else:
-                self._ways[way] += time.monotonic() - now
+                self._ways[way] += (time.monotonic() - now) / (3 if way is self._favoured else 1)
 
     def _scope(self, point: Point, allowance: float = _FIRST_ALLOWANCE) -> Scope:
         return self.domain.scope(point, min(self._deadline, time.monotonic() + allowance))
 
     def examine(self, scope: Scope) -> Judgement | None:
-        """Judges and records a point. None if it is outside the domain, or was judged before."""
+        """Judges and records a point. None if it is outside the domain, or was settled before."""
         key = repr([scope.values[variable.name] for variable in self.domain.variables])
         if key in self._seen or not self.domain.contains(scope):
             return None
         if len(self.witnesses) < 20:
             self.witnesses.append(scope.values)
         found = judge(self.statement.relation, scope)
-        if len(self._seen) < 200_000:
+        if len(self._seen) < _MAX_REMEMBERED and found.verdict != "unknown":
             self._seen.add(key)
         match found.verdict:
             case "holds":
@@ -112,9 +115,6 @@ class Search:
                 self.refuted = self.refuted or found
             case "undefined":
                 self.undefined = self.undefined or found
-            case "unknown":
-                self.doubts += 1
-                self.first_doubt = self.first_doubt or found
         return found
 
     def _persist(self, work: Callable[[Scope], T], point: Point) -> Generator[None, None, T]:
@@ -151,7 +151,10 @@ class Search:
                 held = self.held
                 scopes = yield from self._persist(sample, point)
                 for scope in scopes:
-                    yield from self._persist(self.examine, scope.values)
+                    found = yield from self._persist(self.examine, scope.values)
+                    if found and found.verdict == "unknown":
+                        self.doubts += 1
+                        self.first_doubt = self.first_doubt or found
                 failures = 0 if self.held > held or not scopes else failures + 1
             self.sampled = replace(box)
         self.empty = box.exhausted and not (box.gaps or self.witnesses or self.domain.continuous)

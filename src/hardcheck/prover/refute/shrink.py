@@ -3,10 +3,15 @@
 import contextlib
 import time
 
+from flint import fmpq
+
 from hardcheck.kernel.tree import Integers, Reals
 
+from ..exact.balls import approximation
 from ..exact.evaluate import Scope
 from ..exact.failures import NoValue, OutOfTime, Unknown
+from ..exact.regions import simplest_between
+from ..exact.terms import PI, Term, Value
 from .domain import Box, Point, at_distance, simple_values
 from .judge import Judgement, judge
 from .search import Search
@@ -83,10 +88,23 @@ class _Shrinker:
     def simplify_reals(self) -> None:
         for variable in self.domain.variables:
             if isinstance(variable, Reals):
-                point = self.best.point
-                for value in simple_values(variable, self._scope(point)):
-                    if value == point[variable.name] or self._fails({**point, variable.name: value}):
-                        break
-                point = self.best.point
-                if self._scope(point).region.sign(point[variable.name]) < 0:
-                    self._fails({**point, variable.name: -point[variable.name]})
+                self._simplify(variable)
+
+    def _simplify(self, variable: Reals) -> None:
+        def current() -> Value:
+            return self.best.point[variable.name]
+
+        def fails_with(value: Value) -> bool:
+            return self._fails({**self.best.point, variable.name: value})
+
+        scope = self._scope(self.best.point)
+        simple = [*simple_values(variable, scope), *([PI / 2, PI] if isinstance(current(), Term) else [])]
+        if not any(value == current() or fails_with(value) for value in simple):
+            near = approximation(current())
+            while abs(near) > 4 and fails_with(fmpq(near.floor() // 2)):
+                near = current()
+            for margin in (abs(near) / 4, abs(near) / 64, abs(near) / 4096) if near else ():
+                if fails_with(simplest_between(near - margin, near + margin)):
+                    break
+        if scope.region.sign(current()) < 0:
+            fails_with(-current())

@@ -1,4 +1,4 @@
-"""Asks Z3 for points, when a statement is built from arithmetic and case distinctions. Its models are only proposals."""
+"""Asks Z3 for points, when a statement is built from arithmetic and case distinctions. Its models only propose."""
 
 import operator
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from hardcheck.kernel.tree import Call, Expr, Integers, OneOf, Relation, Var, fr
 from ..exact import terms
 from ..exact.evaluate import Scope
 from ..exact.failures import NoValue, Unknown
-from ..exact.terms import Atom, Term, Value
+from ..exact.terms import Term, Value
 from .domain import Domain, Point, Step
 
 _RELATIONS = {
@@ -75,15 +75,11 @@ def _is_foreign(node: Expr) -> bool:
 def _number(z3: Any, value: Any) -> Value:
     if not z3.is_algebraic_value(value):
         return fmpq(value.as_string())
-    poly, rank = fmpq_poly([fmpq(c.as_string()) for c in value.poly()]), value.index() - 1
-    if poly.degree() != 2:
-        return terms.atom_power(Atom("root", (poly, rank)))
-    c, b, a = (poly / poly[2]).coeffs()
-    return (-b + (1 if rank else -1) * terms.sqrt(b * b - 4 * a * c)) / 2
+    return terms.real_root(fmpq_poly([fmpq(c.as_string()) for c in value.poly()]), value.index() - 1)
 
 
 class _Translation:
-    """`needs` are the conditions for having a value; `definitions` fix the auxiliary variables and can always be met."""
+    """`needs` are the conditions for having a value; `definitions` fix auxiliary variables and can always be met."""
 
     def __init__(self, scope: Scope) -> None:
         import z3

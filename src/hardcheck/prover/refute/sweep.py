@@ -69,8 +69,8 @@ def _over_interval(relation: Relation, binding: Reals, rest: Sequence[Step], sco
         if width == 0 and len(closed) == 2:
             survey.absorb(at(scope.region, lower))
         return
-    for position, (piece, found) in enumerate(scope.region.cut(Cell(lower, upper), at)):
-        if position:
+    for piece, found in scope.region.cut(Cell(lower, upper), at):
+        if piece.lower is not lower:
             survey.absorb(at(scope.region, piece.lower))
         survey.absorb(found)
         if len(survey.suspects) >= _MAX_SUSPECTS:

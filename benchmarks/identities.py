@@ -1,0 +1,194 @@
+"""hardcheck beside SymPy on three corpora of statements with known verdicts, one statement at a time on one core.
+
+    python benchmarks/identities.py tests/corpus
+
+A claim of learning-theory.toml uses the proof script that the built-in catalogue has for the same statement; the other
+corpora use none. SymPy gets the statement with its symbols' assumptions: an equation is simplified and then put to
+`equals`, and an inequality is simplified. Exit code 1 if hardcheck gives a wrong verdict.
+"""
+
+import argparse
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import time
+import tomllib
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from importlib import import_module, metadata, resources
+from pathlib import Path
+
+from hardcheck.kernel.tree import Statement
+from hardcheck.language.reader import read_definitions, read_statement
+from hardcheck.prover.pipeline import Lemmas, decide
+from hardcheck.runtime import workers
+from hardcheck.runtime.results import CheckResult
+
+CORPORA = ("classical", "learning-theory", "traps")
+COLD_STATEMENT = "He(n+1, x) = x*He(n, x) + n*He(n-1, x) for n in 1.., x in R"
+COLD_SYMPY = """from sympy import Symbol, hermite_prob as He
+n, x = Symbol("n", integer=True, positive=True), Symbol("x", real=True)
+print((He(n + 1, x) - x*He(n, x) - n*He(n - 1, x)).equals(0))"""
+WARM_UP = "Sum(k, (k, 1, n)) = n*(n + 1)/2 for n in 0.."
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str
+    # Until the verdict: the time for repair hints is left out.
+    seconds: float
+    certified: bool = False
+    repaired: bool = False
+    megabytes: float = 0
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def by_hardcheck(statement: Statement, seconds: float, script: str | None, lemmas: Lemmas, repairs: bool) -> Answer:
+    result = decide(statement, seconds, script, lemmas, repairs)
+    return Answer(result.verdict, result.seconds, result.certified, bool(result.repairs), peak_megabytes())
+
+
+def by_sympy(statement: Statement) -> Answer:
+    import sympy
+
+    from hardcheck.language.symbolic import to_sympy
+
+    started, relation = time.monotonic(), statement.relation
+    try:
+        left, right = (to_sympy(side, statement.bindings) for side in (relation.left, relation.right))
+        gap = sympy.simplify((left - right).doit())
+        truth = gap.equals(0) if relation.op == "=" else sympy.simplify(sympy.Rel(gap, 0, relation.op))
+    except Exception:  # SymPy gives up in many ways.
+        truth = None
+    verdict = "proved" if truth in (True,) else "refuted" if truth in (False,) else "unknown"
+    return Answer(verdict, time.monotonic() - started, megabytes=peak_megabytes())
+
+
+class Runner:
+    """Calls one of the functions above in a worker that has been warmed up on another statement."""
+
+    def __init__(self, name: str, *warm_up: object) -> None:
+        self.function: Callable[..., Answer] = getattr(import_module(Path(__file__).stem), name)  # Not from __main__.
+        self.warm_up, self.cold = warm_up, True
+
+    def __call__(self, *args: object, timeout: float) -> Answer:
+        if self.cold:
+            workers.call(self.function, *self.warm_up, timeout=60)
+        outcome = workers.call(self.function, *args, timeout=timeout)
+        self.cold = outcome.value is None
+        if outcome.failure == "error":
+            return Answer("internal fault", outcome.seconds)
+        if isinstance(best := outcome.last_report, CheckResult) and outcome.value is None:
+            return Answer(best.verdict, outcome.seconds, best.certified, bool(best.repairs))
+        return outcome.value or Answer("unknown", timeout)
+
+
+def catalogue_scripts() -> dict[Statement, tuple[str, Lemmas]]:
+    """Each scripted statement of the catalogue, with its script and the earlier claims of its file."""
+    scripts = {}
+    for path in resources.files("hardcheck.identities").iterdir():
+        document = tomllib.loads(path.read_text(encoding="utf-8")) if path.name.endswith(".toml") else {}
+        definitions, earlier = read_definitions(document.get("let", [])), {}
+        for claim in document.get("claim", []):
+            statement = read_statement(claim["statement"], definitions)
+            if "proof" in claim:
+                scripts[statement] = claim["proof"], dict(earlier)
+            earlier[claim["name"]] = statement, claim.get("proof")
+    return scripts
+
+
+def is_wrong(expect: str, verdict: str, tells_undefined: bool) -> bool:
+    if expect == "proved":
+        return verdict in ("refuted", "undefined")
+    return verdict == "proved" or (tells_undefined and (expect, verdict) == ("undefined", "refuted"))
+
+
+def row(claims: list[dict[str, str]], answers: list[Answer], ours: bool) -> list[str]:
+    """SymPy has no verdict `undefined`, so its False counts for both kinds of untrue statement."""
+    pairs = [(claim["expect"], answer) for claim, answer in zip(claims, answers, strict=True)]
+    true = [answer for expect, answer in pairs if expect == "proved"]
+    untrue = [(expect, answer) for expect, answer in pairs if expect != "proved"]
+    caught = [answer for expect, answer in untrue if answer.verdict == (expect if ours else "refuted")]
+    false = [answer for expect, answer in untrue if expect == "refuted"]
+    return [
+        f"{sum(answer.verdict == 'proved' and (answer.certified or not ours) for answer in true)} of {len(true)}",
+        f"{len(caught)} of {len(untrue)}",
+        f"{sum(answer.certified for answer in caught)}" if ours else "-",
+        f"{sum(is_wrong(expect, answer.verdict, ours) for expect, answer in pairs)}",
+        f"{statistics.median(answer.seconds for answer in answers):.3f}",
+        f"{max(answer.megabytes for answer in answers):.0f}",
+        f"{sum(answer.repaired for answer in false)} of {len(false)}" if ours else "-",
+    ]
+
+
+def cold_start(*arguments: str) -> tuple[float, str]:
+    """The median of three runs, and the first word of the output."""
+    times = []
+    for _ in range(3):
+        started = time.monotonic()
+        output = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False).stdout
+        times.append(time.monotonic() - started)
+    return statistics.median(times), output.partition(" ")[0].strip()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="the folder that holds classical.toml and the others")
+    parser.add_argument("--timeout", type=float, default=10, help="seconds; three times as many with a script")
+    parser.add_argument("--only", choices=CORPORA, action="append", help="run this corpus (may be repeated)")
+    parser.add_argument("--ours-only", action="store_true", help="leave SymPy out")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write every answer")
+    args = parser.parse_args()
+
+    corpora = {
+        name: tomllib.loads((args.corpus / f"{name}.toml").read_text(encoding="utf-8"))["claim"]
+        for name in args.only or CORPORA
+    }
+    scripts, warm_up = catalogue_scripts(), read_statement(WARM_UP)
+    ours, peer = Runner("by_hardcheck", warm_up, 10, None, {}, False), Runner("by_sympy", warm_up)
+
+    def ask_hardcheck(corpus: str, statement: Statement) -> Answer:
+        script, lemmas = scripts.get(statement, (None, {})) if corpus == "learning-theory" else (None, {})
+        seconds = args.timeout * (3 if script else 1)
+        answer = ours(statement, seconds, script, lemmas, False, timeout=seconds)
+        if answer.verdict != "refuted":
+            return answer
+        again = ours(statement, seconds, script, lemmas, True, timeout=seconds)
+        return replace(answer, repaired=again.repaired, megabytes=again.megabytes)
+
+    tools = {"hardcheck": ask_hardcheck}
+    if not args.ours_only:
+        tools[f"SymPy {metadata.version('sympy')}"] = lambda _, statement: peer(statement, timeout=args.timeout)
+    rows, record, wrong = [], {}, 0
+    for tool, ask in tools.items():
+        workers.call(len, (), timeout=60, reuse=False)  # Ends the warm worker, so that each tool's memory is its own.
+        for corpus, claims in corpora.items():
+            answers = [ask(corpus, read_statement(claim["statement"])) for claim in claims]
+            rows.append([f"{corpus}.toml", tool, *row(claims, answers, tool == "hardcheck")])
+            for claim, answer in zip(claims, answers, strict=True):
+                record[f"{tool}: {corpus}: {claim['name']}"] = {"expect": claim["expect"], **asdict(answer)}
+                if tool == "hardcheck" and answer.verdict != claim["expect"]:
+                    wrong += is_wrong(claim["expect"], answer.verdict, True)
+                    print(f"{corpus}: {claim['name']}: {answer.verdict}, not {claim['expect']}", file=sys.stderr)
+
+    head = ["Corpus", "Tool", "True: proved", "Untrue: caught", "Points certified", "Wrong verdicts"]
+    head += ["Median seconds", "Peak MB", "Repair hints"]
+    for cells in (head, ["---"] * len(head), *sorted(rows, key=lambda cells: cells[0])):
+        print(f"| {' | '.join(cells)} |")
+    seconds, verdict = cold_start("-m", "hardcheck", "check", COLD_STATEMENT)
+    print(f"\nCold start on {COLD_STATEMENT}: hardcheck {seconds:.2f} s ({verdict}, with repair hints)")
+    if not args.ours_only:
+        peer_seconds, verdict = cold_start("-c", COLD_SYMPY)
+        print(f"SymPy {peer_seconds:.2f} s ({verdict}); ratio {seconds / peer_seconds:.2f}")
+    if args.json:
+        args.json.write_text(json.dumps(record, indent=1), encoding="utf-8")
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
