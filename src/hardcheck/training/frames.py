@@ -97,11 +97,11 @@ def sparse_frame(points: Points, deadline: Deadline) -> BasisFrame | None:
     if count > 20 * dimension and filled.mean() > _SPARSE * dimension:
         return None
     residues = (_homogeneous(points.matrix) % _PRIME).astype(np.int64)
-    # The points of the smaller class are the likelier to be independent, and to generate the others.
-    larger_class = points.labels == (1 if points.labels.sum() >= 0 else -1)
+    # The class whose size is nearer to the dimension is the likelier to be a basis that generates the other.
+    first_class = min((-1, 1), key=lambda label: abs(int((points.labels == label).sum()) - dimension))
     basis: dict[int, int] = {}
     free = np.ones(dimension + 1, dtype=bool)
-    for point in np.lexsort((filled, larger_class)).tolist():
+    for point in np.lexsort((filled, points.labels != first_class)).tolist():
         columns = np.flatnonzero(free & (residues[point] != 0))
         if len(columns):
             deadline.check()

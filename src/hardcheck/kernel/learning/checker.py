@@ -37,16 +37,13 @@ def check_training(certificate: Certificate) -> Established:
         cores = [refute_intersection(data, size, outer, core) for core in listed(proof["cores"])]
         check_tree(costs, cores, proof["tree"], bound)
     least = f"exactly {errors}" if claim == "optimum" else f"at least {number_text(bound)} and at most {errors}"
-    summary = f"the fewest errors of any {model} hypothesis on {_describe(data)} is {least}"
+    summary = f"the fewest errors of any {model} hypothesis on {_describe(data)} are {least}"
     return Established(claim, summary, model=model, errors=errors, lower_bound=bound)
 
 
 def check_network(network: Json, data: Data) -> Established:
     """Check that a network of any shape fits. The rejection names the first row that it gets wrong."""
-    try:
-        return _check_fit(network, data, model_of(network))
-    except (KeyError, TypeError) as error:
-        raise Rejected(f"malformed network ({type(error).__name__}: {error})") from None
+    return _check_fit(network, data, model_of(network))
 
 
 def is_about(certificate: Certificate, data: Data) -> bool:
@@ -64,7 +61,7 @@ def _check_fit(network: Json, data: Data, model: str) -> Established:
         if value != label:
             found = f"the network gives {number_text(value)}, and its label is {number_text(label)}"
             raise Rejected(f"row {index} is misclassified: {found}")
-    return Established("fits", f"a {model} hypothesis fits {_describe(data)}", model=model, errors=0, lower_bound=0)
+    return Established("fits", f"this {model} hypothesis fits {_describe(data)}", model=model, errors=0, lower_bound=0)
 
 
 def _check_no_fit(data: Data, family: str, size: int, proofs: Json) -> None:
@@ -88,4 +85,5 @@ def _sides(family: str, proofs: Json) -> Iterable[tuple[int, Json]]:
 
 
 def _describe(data: Data) -> str:
-    return f"the data ({len(data.rows)} rows, {number_text(data.dimension)} columns)"
+    rows, columns = len(data.rows), data.dimension
+    return f"the data ({rows} row{'s' * (rows != 1)}, {number_text(columns)} column{'s' * (columns != 1)})"

@@ -76,7 +76,7 @@ def dnf_clauses(data: Data, terms: int, order: Json) -> dict[int, Clause]:
     and that it accepts row r if i = 2d + r. A formula with fewer terms repeats one of them.
     """
     terms = min(terms, data.labels.count(1))
-    if terms * len(data.rows) * data.dimension > MAX_LITERALS:
+    if max(terms, 1) * len(data.rows) * data.dimension > MAX_LITERALS:
         raise PastLimit("terms times cells pass the limit of 30 million for a DNF")
     reach = _reach(order, len(data.rows), terms)
     clauses: list[Clause] = []

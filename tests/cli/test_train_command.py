@@ -1,0 +1,64 @@
+import random
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def xor(cli):
+    Path("xor.csv").write_text("a,b,label\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "code", "answer", "errors", "bound", "establishes"),
+    [
+        (["3-node"], 0, "fits", 0, 0, "fits"),
+        (["halfspace"], 1, "no-fit", None, 1, "no-fit"),
+        (["halfspace", "--minimize"], 0, "no-fit", 1, 1, "optimum"),
+        (["parity"], 0, "fits", 0, 0, "fits"),
+        (["cnf:1"], 1, "no-fit", None, 1, "no-fit"),
+    ],
+)
+def test_train_then_certify(cli, flags, code, answer, errors, bound, establishes):
+    ran = cli("train", "xor.csv", "--json", "--certificate", "c.json", "--model", *flags)
+    assert ran.code == code and "xor.csv: 4 rows, separated by commas, a header" in ran.err
+    assert [ran.json[key] for key in ("answer", "errors", "lower_bound", "certified")] == [answer, errors, bound, True]
+    assert cli("certify", "c.json", "--data", "xor.csv", "--json").json["establishes"] == establishes
+
+
+def test_an_answer_on_trust_says_so_and_writes_no_certificate(cli):
+    ran = cli("train", "xor.csv", "--model", "relu:1", "--certificate", "c.json")
+    assert ran.code == 1 and "not certified; trusts Z3" in ran.out and "not written" in ran.err
+    assert not Path("c.json").exists()
+
+
+def test_an_open_gap_is_undecided(cli):
+    rng = random.Random(0)
+    Path("noise.csv").write_text("".join(f"{str(rng.sample(range(99), 8))[1:-1]},{row % 2}\n" for row in range(200)))
+    cli("train", "xor.csv", "--model", "halfspace")  # Warms the worker.
+    ran = cli("train", "noise.csv", "--model", "halfspace", "--minimize", "--timeout", 1)
+    assert ran.code == 3 and ran.out.startswith("undecided") and "lower bound" in ran.err
+
+
+@pytest.mark.parametrize("flags", [["3-node"], ["halfspace"], ["halfspace", "--minimize"], ["dnf:1"], ["relu:2"]])
+def test_plots(cli, flags):
+    Path("xor.csv").write_text("$\\bad{$,<b>,label\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+    assert cli("train", "xor.csv", "--plot", "p.svg", "--model", *flags).code in (0, 1)
+    picture = Path("p.svg").read_text()
+    assert ("obstructing circuit" in picture) == (flags == ["halfspace"])
+    assert ("proved lower bound" in picture) == (flags == ["relu:2"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["missing.csv", "--model", "halfspace"], "missing.csv"),
+        (["xor.csv", "--model", "tree"], "unknown model"),
+        (["xor.csv", "--model", "dnf:2", "--minimize"], "not for dnf:2"),
+        (["xor.csv", "--model", "halfspace", "--plot", "p.doc"], ".png"),
+        (["xor.csv", "--model", "halfspace", "--certificate", "xor.csv"], "different files"),
+    ],
+)
+def test_bad_input(cli, flags, message):
+    ran = cli("train", *flags)
+    assert ran.code == 2 and message in ran.err and not ran.out
