@@ -44,7 +44,16 @@ def power_weight(k: int, l: int, d: int) -> Fraction:
 
 
 def as_function(node: Expr, variable: str) -> Integrand:
-    return lambda region, x: Scope(region, {variable: x}, {}).value(node)
+    """Every coefficient asks for the same formulas on the same intervals, so they are kept."""
+    formulas: dict[str, Value] = {}
+
+    def function(region: Region, x: Value) -> Value:
+        key = repr((region.cells, x))
+        if key not in formulas:
+            formulas[key] = Scope(region, {variable: x}, {}).value(node)
+        return formulas[key]
+
+    return function
 
 
 def pieces(function: Integrand) -> list[tuple[Cell, Value]]:
