@@ -2,6 +2,7 @@ import time
 from itertools import product
 
 import pytest
+import z3
 
 from hardcheck import Coloring, DataSet, Formula, Hypergraph, InputError, Problem, Satisfiability, Training
 from hardcheck.reducing.posed import Posed
@@ -50,6 +51,12 @@ def test_witnesses_of_the_wrong_kind_are_rejected():
 def test_every_model_is_a_target(model, fits):
     xor = DataSet.from_dense([[0, 0], [0, 1], [1, 0], [1, 1]], [1, -1, -1, 1])
     assert (Posed(Training(model), xor).solve(Solver(time.monotonic() + 60)) is not None) == fits
+
+
+@pytest.mark.parametrize(("labels", "fits"), [([], True), ([1, 1], True), ([-1], True), ([1, -1], False)])
+def test_a_dnf_of_no_columns_is_a_constant(labels, fits):
+    posed = Posed(Training("dnf:2"), DataSet.from_dense([[]] * len(labels), labels, 0))
+    assert z3.is_true(z3.simplify(posed.constraint)) == fits == (posed.objection([{}, {}]) is None)
 
 
 @pytest.mark.parametrize(

@@ -179,6 +179,13 @@ def test_unknowns_that_are_not_variables_give_no_claim_about_every_witness():
     assert "not all different variables" in result.reason
 
 
+def test_a_size_with_too_many_instances_is_not_called_exhausted(monkeypatch):
+    monkeypatch.setattr(checker, "_EXHAUSTIVE_CAP", (5, 5))
+    result = run(replace(QUADRANT, back=None))
+    assert result.scope.startswith("every family of sets on at most 1 element")
+    assert "size 2 has more than 5" in result.reason
+
+
 def test_no_time_gives_no_verdict():
     assert QUADRANT.run(Effort(1e-9)).verdict == "unknown"
 

@@ -100,7 +100,7 @@ def is_refuted(claim, solver):
         return claim.run(Effort(60)).verdict == "refuted"
     try:
         for instance in FORMULAS if isinstance(claim.instance.__self__, ClauseGadget) else HYPERGRAPHS:
-            Trial(claim, instance, solver).every_witness()
+            Trial(claim, instance, solver).every_witness(solver)
     except Failure:
         return True
     return False

@@ -32,6 +32,11 @@ class Formula:
         object.__setattr__(self, "variables", variables)
         object.__setattr__(self, "clauses", listed)
 
+    def __str__(self) -> str:
+        clauses = (" or ".join(f"x{l}" if l > 0 else f"not x{-l}" for l in clause) for clause in self.clauses)
+        text = " and ".join(f"({clause or 'false'})" for clause in clauses)
+        return f"the {self.variables}-variable formula {text or 'with no clauses'}"
+
     def to_json(self) -> dict[str, Json]:
         return {"variables": self.variables, "clauses": [list(clause) for clause in self.clauses]}
 

@@ -32,6 +32,10 @@ class Hypergraph:
         object.__setattr__(self, "elements", elements)
         object.__setattr__(self, "sets", members)
 
+    def __str__(self) -> str:
+        sets = ", ".join(f"{{{', '.join(map(str, group))}}}" for group in self.sets)
+        return f"the {self.elements}-element hypergraph with {f'the sets {sets}' if sets else 'no sets'}"
+
     def to_json(self) -> dict[str, Json]:
         return {"elements": self.elements, "sets": [list(group) for group in self.sets]}
 

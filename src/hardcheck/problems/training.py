@@ -51,6 +51,9 @@ class Training(Problem):
         if self.model.family != "relu" and not set(instance.labels) <= {1, -1}:
             raise InputError(f"the labels of data for {self} must be 1 or -1")
         encoding = encode(self.model, instance)
+        if self.model.family == "dnf" and not instance.dimension:
+            # The one witness stands for whichever constant fits, as in `to_hypothesis`.
+            return encoding.unknowns, [len(set(instance.labels)) <= 1]
         unknowns = encoding.unknowns
         return _units(self.model, unknowns) if isinstance(unknowns, Network) else unknowns, encoding.constraints
 

@@ -15,7 +15,7 @@ from .clauses_proof import prove_clauses
 from .generation import explore
 from .induction import ALL_SIZES, Proof, Unproved
 from .pieces import Diverged
-from .posed import BadEncoding
+from .posed import BadEncoding, named
 from .reduction import Reduction
 from .rows import RowGadget
 from .rows_proof import prove_rows
@@ -44,67 +44,68 @@ class _Grades:
     def __init__(self, reduction: Reduction, effort: Effort) -> None:
         self.reduction, self.effort, self.started = reduction, effort, time.monotonic()
         self.solver = Solver(self.started)
-        self.trials: list[Trial] = []
-        # The largest size that was exhausted, and how many of the trials that took.
+        # The answer to each instance that has passed, and how many of them make up the sizes that were exhausted.
+        self.answers: list[bool] = []
         self.size, self.exhausted = -1, 0
         self.generated_size = reduction.source.sizes[1] + 2 * effort.thorough
-        self.every_witness = False
-        self.reasons: list[str] = []
+        self.every_witness = self.runs_symbolically = None not in (reduction.forward, reduction.back)
+        self.reasons = [] if self.every_witness else ["not every witness: `forward` or `back` is missing"]
 
     def climb(self) -> CheckResult:
-        with self._grade("not every small instance", share=0.4):
+        with self._stage("not every small instance", share=0.5):
             self._exhaust()
-        with self._grade("fewer generated instances", share=0.6):
-            self._generate()
-        if not self._met_both_answers():
+        with self._stage("fewer generated instances", share=0.75):
+            sizes = range(min(self.size + 1, self.generated_size), self.generated_size + 1)
+            explore(self.reduction.source, sizes, _GENERATED[self.effort.thorough], self._try, Failure)
+        if len(set(self.answers)) < 2:
             return self._vacuous()
-        if self.reduction.forward is None or self.reduction.back is None:
-            self.reasons.append("not every witness: `forward` or `back` is missing")
-            return self._checked()
-        try:
-            with self._grade("not every witness", share=0.85):
-                for trial in self.trials:
-                    trial.every_witness()
-                self.every_witness = True
-            with self._grade("not all sizes", share=1):
-                if self.every_witness or _gadget_of(self.reduction):
-                    return self._proved(self._induct())
-        except Diverged as error:
-            self.every_witness = False
-            self.reasons.append(f"symbolic runs are not used: {error}")
+        if self.runs_symbolically:
+            with self._stage("not all sizes", share=1), self._symbolically("not all sizes"):
+                return self._proved(self._induct())
         return self._checked()
 
     @contextmanager
-    def _grade(self, shortfall: str, share: float) -> Iterator[None]:
-        """A grade has until `share` of the time is used. If it is not reached, the earlier ones stand."""
+    def _stage(self, shortfall: str, share: float) -> Iterator[None]:
+        """A stage has until `share` of the time is used. If it does not finish, what has passed still stands."""
         self.solver.deadline = self.started + share * self.effort.seconds
         try:
             yield
-        except (Undecided, NotSymbolic, Unproved) as error:
-            if not any(str(error) in reason for reason in self.reasons):
-                self.reasons.append(f"{shortfall}: {error}")
-        if self._met_both_answers():
+        except (Undecided, Unproved) as error:
+            self.reasons.append(f"{shortfall}: {error}")
+        if len(set(self.answers)) == 2:
             report(self._checked())
 
-    def _met_both_answers(self) -> bool:
-        return len({trial.yes for trial in self.trials}) == 2
+    @contextmanager
+    def _symbolically(self, shortfall: str) -> Iterator[None]:
+        """Once the author's code has failed on symbolic values, or differed on them, no such run counts."""
+        try:
+            yield
+        except (NotSymbolic, Diverged) as error:
+            self.every_witness = self.runs_symbolically = False
+            self.reasons.append(f"{shortfall}: {error}")
 
     def _try(self, instance: Any) -> None:
-        self.trials.append(Trial(self.reduction, instance, self.solver))
+        trial = Trial(self.reduction, instance, self.solver)
+        if self.every_witness:
+            # One hard query must not take the time of the lower grades.
+            solver = Solver(time.monotonic() + 0.15 * self.effort.seconds)
+            try:
+                with self._symbolically("not every witness"):
+                    trial.every_witness(solver)
+            except Undecided as error:
+                self.every_witness = False
+                self.reasons.append(f"not every witness: {error}")
+        self.answers.append(trial.yes)
 
     def _exhaust(self) -> None:
         source, cap = self.reduction.source, _EXHAUSTIVE_CAP[self.effort.thorough]
         for size in range(source.sizes[0] + self.effort.thorough + 1):
             instances = list(islice(source.instances(size), cap + 1))
             if len(instances) > cap:
-                return
+                raise Undecided(f"size {size} has more than {cap:,}")
             for instance in instances:
                 self._try(instance)
-            self.size, self.exhausted = size, len(self.trials)
-
-    def _generate(self) -> None:
-        sizes = range(min(self.size + 1, self.generated_size), self.generated_size + 1)
-        explore(self.reduction.source, sizes, _GENERATED[self.effort.thorough], self._try, Failure)
+            self.size, self.exhausted = size, len(self.answers)
 
     def _induct(self) -> Proof:
         gadget = _gadget_of(self.reduction)
@@ -119,23 +120,24 @@ class _Grades:
                 _confirm(gadget, *failure.suspect)
             raise
 
+    def _coverage(self) -> dict[str, str]:
+        """For each of the first two grades that was reached, the instances that it covers."""
+        covered = {"exhaustive": self.reduction.source.scope(self.size)} if self.exhausted else {}
+        if others := len(self.answers) - self.exhausted:
+            covered["generated"] = f"{others} generated instances up to size {self.generated_size}"
+        return covered
+
     def _outline(self) -> tuple[str, ...]:
-        yes, others = sum(trial.yes for trial in self.trials), len(self.trials) - self.exhausted
-        lines = [f"generated: {others} instances of size <= {self.generated_size}"] if others else []
-        if self.exhausted:
-            lines.append(f"exhaustive: {self.reduction.source.scope(self.size)} ({self.exhausted} instances)")
-        lines.append(f"answers: {yes} YES and {len(self.trials) - yes} NO")
+        lines = [f"{grade}: {instances}" for grade, instances in self._coverage().items()]
+        lines.append(f"answers: {self.answers.count(True)} YES and {self.answers.count(False)} NO")
         return (*lines, *(["every witness: both ways, on each of those instances"] if self.every_witness else []))
 
     def _checked(self) -> CheckResult:
-        others = len(self.trials) - self.exhausted
-        parts = [self.reduction.source.scope(self.size)] if self.exhausted else []
-        parts += [f"{others} generated instances"] if others else []
         return CheckResult(
             "checked",
             self.reduction.statement,
-            " and ".join(parts) + (", with every witness" if self.every_witness else ""),
-            trusted=("Z3", f"the encodings of {self.reduction.source} and {self.reduction.target}"),
+            ", and ".join(self._coverage().values()) + (", with every witness" if self.every_witness else ""),
+            trusted=("Z3", "the problems' encodings"),
             reason="; ".join(self.reasons) or None,
             outline=self._outline(),
         )
@@ -146,10 +148,10 @@ class _Grades:
         return CheckResult("proved", self.reduction.statement, ALL_SIZES, trusted=trusted, outline=outline)
 
     def _vacuous(self) -> CheckResult:
-        if self.trials:
-            answer = "YES" if self.trials[0].yes else "NO"
-            self.reasons.insert(0, f"vacuous: all {len(self.trials)} instances that were tried are {answer} instances")
-        return CheckResult("unknown", self.reduction.statement, reason="; ".join(self.reasons))
+        if self.answers:
+            answer = "YES" if self.answers[0] else "NO"
+            self.reasons.insert(0, f"vacuous: every instance that was tried is a {answer}")
+        return CheckResult("unknown", self.reduction.statement, reason="; ".join(self.reasons) or "no instances")
 
 
 def _gadget_of(reduction: Reduction) -> RowGadget | ClauseGadget | None:
@@ -166,5 +168,6 @@ def _confirm(gadget: RowGadget, graph: Any, colors: list[int]) -> None:
     """Try an instance that a failed induction points to. It is too large for Z3, but needs none."""
     witness = gadget.forward(graph, colors)
     if gadget.source.check(graph, colors) and not gadget.target.check(gadget.instance(graph), witness):
-        reason = f"`forward` maps this colouring of {graph.elements} elements to a hypothesis that does not fit"
+        classes = " and ".join(str(colors.count(color)) for color in sorted(set(colors)))
+        reason = f"on {named(graph)}, `forward` maps colour classes of {classes} to a hypothesis that does not fit"
         raise Failure(reason, graph, "forward", colors)

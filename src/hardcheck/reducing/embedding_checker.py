@@ -7,13 +7,13 @@ from functools import partial
 from typing import Any
 
 from hardcheck.runtime.claims import Effort
-from hardcheck.runtime.results import CheckResult, jsonable
+from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
 from .embedding import Embedding
 from .induction import ALL_SIZES, Unproved
 from .pieces import Diverged, compare, sample
-from .posed import plain
+from .posed import brief, plain
 from .smt import Solver, Undecided
 from .symbols import NotSymbolic, Value, all_of, bind, copied, substitute, subterms, trace, variable
 from .terms import TermGadget, cnf_value, dnf_value
@@ -88,7 +88,7 @@ def _every_input(embedding: Embedding, case: Any, solver: Solver) -> None:
         small = all_of(abs(symbol) <= 1 for symbol in _variables(case))
         point = substitute(case, solver.find((left != right) & small, case) or found)
         _try_point(embedding, *point)
-        raise Diverged(f"the two functions differ at {jsonable(point)} on symbolic values only")
+        raise Diverged(f"the two functions differ at {brief(point)} on symbolic values only")
 
 
 def _try_point(embedding: Embedding, hypothesis: Any, x: Any) -> None:
@@ -97,8 +97,8 @@ def _try_point(embedding: Embedding, hypothesis: Any, x: Any) -> None:
     except Diverged:
         raise
     except Exception as error:
-        reason = f"on this input the code raised {type(error).__name__}: {error}"
+        reason = f"on {brief(hypothesis)} and the input {brief(x)}, the code raised {type(error).__name__}: {error}"
         raise Failure(reason, hypothesis, "forward", plain(x), "undefined") from error
     if left != right:
-        reason = f"on this input the hypothesis gives {jsonable(left)}, and its image gives {jsonable(right)}"
+        reason = f"on the input {brief(x)}, {brief(hypothesis)} gives {brief(left)} and its image gives {brief(right)}"
         raise Failure(reason, hypothesis, "forward", plain(x))

@@ -1,7 +1,9 @@
 """One instance of a problem, with its Z3 encoding."""
 
 import dataclasses
-from collections.abc import Mapping
+import json
+import textwrap
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from math import isfinite
 from numbers import Rational
@@ -10,6 +12,8 @@ from typing import Any
 import z3
 
 from hardcheck.kernel.evidence import Json
+from hardcheck.problems.formulas import Formula
+from hardcheck.problems.hypergraphs import Hypergraph
 from hardcheck.problems.problem import Problem
 from hardcheck.problems.training import Training, to_hypothesis
 from hardcheck.runtime.results import jsonable
@@ -17,6 +21,7 @@ from hardcheck.runtime.results import jsonable
 from .smt import Solver, Term, Z3Model, read_value, term_sort
 from .symbols import Value, copied, map_leaves
 
+_WIDTH = 100
 _KINDS = {bool: "true or false", int: "an integer", Fraction: "a number"}
 
 
@@ -32,7 +37,7 @@ class Posed:
     def __init__(self, problem: Problem, instance: Any) -> None:
         self.problem, self.instance = problem, instance
         self.unknowns, constraints = problem.encode(instance)
-        self.constraint = z3.And(*constraints)
+        self.constraint = z3.And(*constraints) if isinstance(constraints, Iterable) else z3.And(constraints)
 
     def solve(self, solver: Solver) -> Any | None:
         """A witness, or None if Z3 says that there is none."""
@@ -47,7 +52,7 @@ class Posed:
         return witness
 
     def disagreement(self, witness: Any) -> BadEncoding:
-        place = f"the witness {plain(witness)} of the instance {plain(self.instance)}"
+        place = f"the witness {brief(witness)} of {named(self.instance)}"
         return BadEncoding(f"`encode` and `check` of {self.problem} disagree on {place}")
 
     def objection(self, witness: Any) -> str | None:
@@ -85,6 +90,17 @@ def _exact(unknown: Term, value: Value) -> Value:
     if not is_number or sort(value) != value:
         raise Misshapen(f"expected {_KINDS[sort]}, found {value!r}")
     return sort(value)
+
+
+def brief(value: Any) -> str:
+    """A value for a sentence. The counterexample has it in full."""
+    return textwrap.shorten(json.dumps(plain(value)).replace('"', ""), _WIDTH, placeholder=" ...")
+
+
+def named(instance: Any) -> str:
+    if isinstance(instance, Formula | Hypergraph):
+        return textwrap.shorten(str(instance), _WIDTH, placeholder=" ...")
+    return f"the instance {brief(instance)}"
 
 
 def plain(value: Any) -> Json:

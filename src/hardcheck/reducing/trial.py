@@ -12,12 +12,13 @@ from hardcheck.kernel.evidence import Json
 from hardcheck.runtime.results import CheckResult
 
 from .pieces import Diverged, compare, sample
-from .posed import Misshapen, Posed, plain, zip_unknowns
+from .posed import Misshapen, Posed, brief, named, plain, zip_unknowns
 from .reduction import Reduction
 from .smt import Solver, Term, Translator, term_sort
 from .symbols import NotSymbolic, Value, among, bind, copied, leaves, map_leaves, sort_of, substitute, trace, variable
 
 Direction = Literal["instance", "forward", "back"]
+_OWN_CODE = "the claim's own Python code"
 
 
 class Failure(Exception):
@@ -30,7 +31,7 @@ class Failure(Exception):
         direction: Direction,
         witness: Json,
         verdict: Literal["refuted", "undefined"] = "refuted",
-        trusted: tuple[str, ...] = (),
+        trusted: tuple[str, ...] = (_OWN_CODE,),
     ) -> None:
         super().__init__(reason)
         self.verdict, self.trusted = verdict, trusted
@@ -46,12 +47,12 @@ class Trial:
     """An instance and its image. Making one solves both, and maps each witness that is found to the other side."""
 
     def __init__(self, reduction: Reduction, instance: Any, solver: Solver) -> None:
-        self.instance, self._solver = instance, solver
+        self.instance = instance
         source = Posed(reduction.source, instance)
         try:
             target = Posed(reduction.target, reduction.instance(deepcopy(instance)))
         except Exception as error:
-            reason = f"mapping the instance to {reduction.target} raised {type(error).__name__}: {error}"
+            reason = f"mapping {named(instance)} to {reduction.target} raised {type(error).__name__}: {error}"
             raise Failure(reason, instance, "instance", None, "undefined") from error
         self._sides: dict[Direction, tuple[Posed, Posed]] = {"forward": (source, target), "back": (target, source)}
         self._maps: dict[Direction, Any] = {"forward": reduction.forward, "back": reduction.back}
@@ -75,11 +76,9 @@ class Trial:
         if mapped is not None and end.objection(mapped) is None:
             raise end.disagreement(mapped)
         source, target = self._sides["forward"]
-        answers = ("YES", "NO") if direction == "forward" else ("NO", "YES")
-        reason = (
-            f"the instance is a {answers[0]} of {source.problem}, but its image is a {answers[1]} of {target.problem}"
-        )
-        raise Failure(reason, self.instance, direction, start.shown(witness), trusted=("Z3, for the NO",))
+        here, there = ("YES", "NO") if direction == "forward" else ("NO", "YES")
+        reason = f"{named(self.instance)} is a {here} of {source.problem}, but maps to a {there} of {target.problem}"
+        raise Failure(reason, self.instance, direction, start.shown(witness), trusted=(_OWN_CODE, "Z3, for the NO"))
 
     def _carry(self, direction: Direction, witness: Any) -> Any:
         """The image of a valid witness, which must be valid."""
@@ -89,14 +88,15 @@ class Trial:
         except Diverged:
             raise
         except Exception as error:
-            reason = f"`{direction}` raised {type(error).__name__}: {error}"
+            reason = f"on {named(self.instance)}, `{direction}` raised {type(error).__name__}: {error}"
             raise Failure(reason, self.instance, direction, start.shown(witness), "undefined") from error
         if objection := end.objection(mapped):
-            reason = f"`{direction}` maps this witness to {plain(mapped)}, which {objection}"
+            action = f"`{direction}` maps {brief(witness)} to {brief(mapped)}"
+            reason = f"on {named(self.instance)}, {action}, which {objection}"
             raise Failure(reason, self.instance, direction, start.shown(witness))
         return mapped
 
-    def every_witness(self) -> None:
+    def every_witness(self, solver: Solver) -> None:
         """Run both maps on a symbolic witness, and ask Z3 for one whose image is not valid."""
         for direction in self._sides if self.yes else ():
             start, end = self._sides[direction]
@@ -105,7 +105,7 @@ class Trial:
             translate = Translator()
             for symbol, term in zip(leaves(variables), leaves(start.unknowns), strict=True):
                 translate.assign(symbol, term)
-            model = self._solver.model(start.constraint, z3.Not(_accepts(end, image, translate)))
+            model = solver.model(start.constraint, z3.Not(_accepts(end, image, translate)))
             if model is not None:
                 witness = start.read(model)
                 mapped = self._carry(direction, witness)
