@@ -49,9 +49,19 @@ def test_label_noise_has_the_stated_size():
     assert (y - x[:, planted["support"][0] - 1]).std() == pytest.approx(0.5, abs=0.04)
 
 
-def test_a_link_without_a_value_is_bad_input():
-    with pytest.raises(InputError, match="no value at z = -1"):
-        sample("sparse", 3, link="log(z)")
+@pytest.mark.parametrize("link", ["z1z2 + z3", "z_1 z_{2} + z_3", "a*b + c"])
+def test_a_product_is_never_read_as_one_variable(link):
+    x, y, planted = sample("sparse", 3, link=link, samples=20)
+    first, second, third = x[:, np.array(planted["support"]) - 1].T
+    assert y.tolist() == (first * second + third).tolist()
+
+
+@pytest.mark.parametrize(
+    ("link", "message"), [("log(z)", "no value at z = -1"), ("xy", "xy is not"), ("E(z^2)", "expectation")]
+)
+def test_a_link_without_a_clear_value_is_bad_input(link, message):
+    with pytest.raises(InputError, match=message):
+        sample("sparse", 3, link=link)
 
 
 def test_lwe():

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from hardcheck.formats.manifest import read_manifest
+from hardcheck.kernel.replay import replay
 from hardcheck.runtime.errors import InputError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "instances" / "manifest.json"
@@ -12,6 +13,9 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "instances" / "manifest.json"
 def test_the_stored_sample_reads_and_writes_back():
     manifest = read_manifest(SAMPLE)
     assert manifest.instances[0]["answer"] == "no"
+    assert (
+        replay(json.loads((SAMPLE.parent / manifest.instances[0]["certificate"]).read_text())).establishes == "no-fit"
+    )
     assert manifest.to_bytes() == SAMPLE.read_bytes()
 
 

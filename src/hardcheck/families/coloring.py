@@ -83,14 +83,13 @@ def coloring_formula(graph: Hypergraph, colors: int) -> Formula:
     return Formula(graph.elements * colors, colored + split)
 
 
-_BROKEN_BY = "a SAT solver, at any size at which a no can be written; a planted yes often falls to local search too"
-
 SET_SPLITTING = Family(
     "set-splitting",
     size_counts="elements",
     hard_because="random sets are drawn at the density where a splitting stops being likely, and search is slowest "
     "there. A no has to be solved first, so only sizes that finish are possible",
-    broken_by=_BROKEN_BY,
+    broken_by="a SAT solver: a no is only as hard as what CaDiCaL solved to write it, and planting can make a yes "
+    "easier than a random one",
     check=_check,
     draw=_draw,
     parameters=(

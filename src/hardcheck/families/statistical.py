@@ -236,7 +236,7 @@ STATISTICAL = (
         draw=_spiked_wigner,
         parameters=(
             Parameter("snr", "signal-to-noise ratio", UpTo(10**6), "0.9"),
-            Parameter("k", "nonzero entries of v (default: size/20)", Whole(1)),
+            Parameter("k", "nonzero entries of v (default: size/20)", Whole(2)),
         ),
     ),
 )
