@@ -60,13 +60,13 @@ def shifted(node: Expr, amount: int) -> Expr:
     return add(*terms) if terms and constant + amount == 0 else add(*terms, integer(constant + amount))
 
 
-def unaveraged(node: Expr) -> Iterator[str]:
-    """The names in `node` that are outside every `E`."""
+def unaveraged(node: Expr) -> Iterator[Var]:
+    """The variables in `node` that are outside every `E`."""
     pending = [node]
     while pending:
         current = pending.pop()
         if isinstance(current, Var):
-            yield current.name
+            yield current
         elif not arguments_of(current, "E"):
             pending.extend(children(current))
 
@@ -84,6 +84,8 @@ def substitute(node: Expr, values: Mapping[str, Expr], reserved: Collection[str]
     an enclosing one has its name.
     """
     binds = any(isinstance(part, Binder) for part in walk(node))
+    if not (binds or values):
+        return node
     taken = set(reserved).union(*map(free_variables, values.values() if binds else ()))
     used = taken | names_in(node)
     numbers = count(1)

@@ -6,10 +6,11 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Expr, Var, free_variables
+from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Expr, Var
+from hardcheck.kernel.wellformed import MAX_DEPTH
 
 from .build import ONE, add, arguments_of, call, mul, shifted
-from .source import Span
+from .source import TOO_DEEP, Span
 from .symbols import BRACES, BRACKETS, GREEK, ROUND, SET_BRACES, SQUARE
 from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
 from .vocabulary import function_named
@@ -34,7 +35,7 @@ def big_operator(parser: Parser, token: Token, kind: str) -> Expr:
         raise parser.source.error(parser.peek(), "is this part of the limit? Put the limit in braces")
     if kind == "Integral":
         return _integral(parser, token, scripts["_"], scripts.get("^"))
-    return _series(parser, kind, _range(parser, scripts["_"], scripts.get("^")))
+    return _series(parser, kind, _ranges(parser, scripts["_"], scripts.get("^")))
 
 
 def _as_call(parser: Parser, group: Token, kind: str) -> Expr:
@@ -49,58 +50,85 @@ def _as_call(parser: Parser, group: Token, kind: str) -> Expr:
             else split(parser.source, piece, "=", "in", "..")
             for piece in rest
         ]
-    names = [name.text for triple in triples if len(triple) == 3 and (name := lone_name(triple[0]))]
+    names = [token.text for triple in triples if len(triple) == 3 and (token := lone_name(triple[0]))]
     if not rest or len(names) != len(triples):
         raise parser.source.error(group, f"{kind} takes an expression and its limits: write `{kind}(f, (k, a, b))`")
 
-    outside, limits = len(parser.local), []
+    if len(parser.local) + len(names) >= MAX_DEPTH:
+        raise parser.source.error(group, TOO_DEEP)
+    ranges: list[Limits] = []
     for name, (_, lower, upper) in zip(reversed(names), reversed(triples), strict=True):
-        limits.append((name, parser.value(lower), parser.value(upper)))
-        parser.local.append(name)
-    node = parser.value(body)
-    del parser.local[outside:]
+        with parser.binding(*(outer for outer, _, _ in ranges)):
+            ranges.append((name, parser.value(lower), parser.value(upper)))
     if kind != "Integral":
         parser.indices.update(names)
-    for name, low, high in reversed(limits):
-        node = Binder(kind, node, name, low, high)
-        parser.shape(node)
-    return node
+    with parser.binding(*names):
+        return _nested(kind, parser.value(body), ranges)
 
 
-def _range(parser: Parser, below: Token, above: Token | None) -> Limits:
-    """`k = a` with an upper limit, or one of `k = a..b`, `a <= k < b` and `k >= a` alone."""
+def _ranges(parser: Parser, below: Token, above: Token | None) -> list[Limits]:
+    """The limits of each index, outermost first: `j, k = a` with an upper limit, or the like of `a <= j < k <= b`."""
     sides = split(parser.source, below, *RELATIONS, "in", "..")
     signs = [sign.text for sign in find(below.items, (*RELATIONS, "in", ".."))]
-    is_between = len(signs) == 2 and set(signs) <= {"<", "<="}
-    if name := lone_name(sides[1 if is_between else 0]):
-        if above and signs == ["="]:
-            return name.text, parser.value(sides[1]), parser.value(above)
-        if not above and signs in (["=", ".."], ["in", ".."]):
-            return name.text, parser.value(sides[1]), parser.value(sides[2])
-        if not above and signs in ([">="], [">"]):
-            return name.text, shifted(parser.value(sides[1]), signs == [">"]), INFINITY
-        if not above and is_between:
-            lower, upper = parser.value(sides[0]), parser.value(sides[2])
-            lower = lower if lower == MINUS_INFINITY else shifted(lower, signs[0] == "<")
-            return name.text, lower, upper if upper == INFINITY else shifted(upper, -(signs[1] == "<"))
+    is_between = len(signs) > 1 and set(signs) <= {"<", "<="}
+    indices = sides[1:-1] if is_between else split(parser.source, sides[0], ",")
+    names = [token.text for index in indices if (token := lone_name(index))]
+    ends = _ends(parser, sides, signs, above) if not is_between else None
+    if len(set(names)) == len(indices) and ends and not any(parser.names(end) & set(names[:-1]) for end in ends):
+        return [(name, *ends) for name in names]
+    if len(set(names)) == len(indices) and is_between and not above:
+        lower, upper = parser.value(sides[0]), parser.value(sides[-1])
+        upper = upper if upper == INFINITY else shifted(upper, -(signs[-1] == "<"))
+        starts = [lower, *map(Var, names)]
+        if not parser.names(upper) & set(names[:-1]):
+            return [
+                (name, start if start == MINUS_INFINITY else shifted(start, sign == "<"), upper)
+                for name, start, sign in zip(names, starts, signs, strict=False)
+            ]
     raise parser.source.error(below, "cannot read these limits: write _{k=a}^{b}, _{a <= k <= b} or _{k >= a}")
 
 
-def _series(parser: Parser, kind: str, limits: Limits) -> Expr:
+def _ends(parser: Parser, sides: list[Token], signs: list[str], above: Token | None) -> tuple[Expr, Expr] | None:
+    match signs, above:
+        case ["="], Token():
+            return parser.value(sides[1]), parser.value(above)
+        case ["=" | "in", ".."], None:
+            return parser.value(sides[1]), parser.value(sides[2])
+        case [">=" | ">"], None:
+            return shifted(parser.value(sides[1]), signs == [">"]), INFINITY
+        case ["in"], None if inner := lone_group(sides[1], SQUARE):
+            return ONE, parser.value(inner)
+    return None
+
+
+def _nested(kind: str, body: Expr, ranges: list[Limits]) -> Expr:
+    for limits in reversed(ranges):
+        body = Binder(kind, body, *limits)
+    return body
+
+
+def _series(parser: Parser, kind: str, ranges: list[Limits]) -> Expr:
     """The body is one term. What follows it must be outside beyond doubt."""
-    name, first = limits[0], parser.peek()
-    parser.indices.add(name)
-    with parser.binding(name):
+    names, first = [name for name, _, _ in ranges], parser.peek()
+    if len(parser.local) + len(names) >= MAX_DEPTH:
+        raise parser.source.error(first, TOO_DEEP)
+    parser.indices.update(names)
+    with parser.binding(*names):
         body = parser.signed()
-        is_enclosed = (parser.last is first and first.is_group(ROUND, SQUARE, SET_BRACES)) or isinstance(body, Binder)
+        is_bracketed = parser.last is first and first.is_group(ROUND, SQUARE, SET_BRACES)
         sign = parser.peek()
-        if sign.is_symbol("+", "-") and not is_enclosed and not _next_term_is_series(parser):
+        is_open = not (is_bracketed or isinstance(body, Binder))
+        if sign.is_symbol("+", "-") and is_open and not _next_term_is_series(parser):
             term = parser.signed()
-            readings = Binder(kind, add(body, term), *limits), add(Binder(kind, body, *limits), term)
+            readings = _nested(kind, add(body, term), ranges), add(_nested(kind, body, ranges), term)
             raise parser.source.ambiguous(parser.since(sign), *readings, why=f"inside the {kind.lower()} or after it")
-    if kind == "Product" and parser.last is not first:
-        _refuse_constant_tail(parser, first, body, limits)
-    return Binder(kind, body, *limits)
+    # A last factor that is free of the index may be inside a product or after it.
+    operator = "mul" if arguments_of(body, "mul") or first.text == "frac" else "div"
+    *head, tail = arguments_of(body, operator) or (body,)
+    if kind == "Product" and parser.last is not first and head and parser.names(tail).isdisjoint(names):
+        readings = _nested(kind, body, ranges), call(operator, _nested(kind, mul(*head), ranges), tail)
+        raise parser.source.ambiguous(parser.since(first), *readings)
+    return _nested(kind, body, ranges)
 
 
 def _next_term_is_series(parser: Parser) -> bool:
@@ -112,15 +140,6 @@ def _next_term_is_series(parser: Parser) -> bool:
     return False
 
 
-def _refuse_constant_tail(parser: Parser, first: Token, body: Expr, limits: Limits) -> None:
-    """A last factor that is free of the index may be inside a product or after it."""
-    operator = "mul" if arguments_of(body, "mul") or first.text == "frac" else "div"
-    *head, tail = arguments_of(body, operator) or (body,)
-    if head and limits[0] not in free_variables(tail):
-        readings = Binder("Product", body, *limits), call(operator, Binder("Product", mul(*head), *limits), tail)
-        raise parser.source.ambiguous(parser.since(first), *readings)
-
-
 def _differential(parser: Parser, tokens: Tokens) -> tuple[str, list[Token]] | None:
     """If `tokens` end in `dx`: the variable, and the tokens before the `d`."""
     if not tokens or not tokens[-1].is_name:
@@ -128,9 +147,11 @@ def _differential(parser: Parser, tokens: Tokens) -> tuple[str, list[Token]] | N
     final = tokens[-1]
     if len(tokens) > 1 and tokens[-2].text == "d" and (tokens[-2].kind == "command" or _is_letter(final.text)):
         return final.text, list(tokens[:-2])
-    if final.text[:1] == "d" and _is_letter(final.text[1:]) and not parser.is_variable(final.text):
+    if final.kind != "word" or parser.is_variable(final.text):
+        return None
+    if final.text[0] == "d" and _is_letter(final.text[1:]):
         return final.text[1:], list(tokens[:-1])
-    if final.kind == "word" and re.fullmatch(r"[A-Za-z]+d[a-z]", final.text) and not parser.is_variable(final.text):
+    if re.fullmatch(r"[A-Za-z]+d[a-z]", final.text):
         return final.text[-1], [*tokens[:-1], final.piece(0, -2)]
     return None
 
@@ -157,33 +178,36 @@ def _integral(parser: Parser, token: Token, below: Token, above: Token | None) -
 def _integrand(parser: Parser, token: Token) -> tuple[str, list[Token]]:
     """Move past the `dx` that closes an integral, and return its variable and what stood before it."""
     body: list[Token] = []
-    inner = 0
+    unclosed = 1
     while parser.pending and not parser.peek().is_symbol(*RELATIONS):
-        body.append(current := parser.pop())
-        inner += (
-            parser.is_function(current)
-            and function_named(current.text) == "Integral"
-            and parser.peek().kind == "symbol"
-        )
-        in_fraction = len(body) > 2 and body[-3].text == "frac" and body[-3].kind == "command"
-        if in_fraction and (found := _differential(parser, body[-2].items)) and not _is_d(body[-2].items[0], current):
-            top = replace(body[-2], items=tuple(found[1]) or (Token(current.start, current.start, "number", "1"),))
-            found, kept = (found[0], [body[-3], top, current]), body[:-3]
-        elif parser.peek().is_symbol("^", "!", "_") or (
-            len(body) > 2 and body[-3].is_symbol("^", "_") and body[-2].text == "d"
-        ):
-            continue
-        else:
-            found, kept = _differential(parser, body[-2:]), body[:-2] if current.is_name else []
-        if found and not inner:
-            return found[0], [*kept, *found[1]]
-        inner -= bool(found)
+        body.append(parser.pop())
+        unclosed += _is_integral(parser, body[-1]) and parser.peek().is_symbol("_", "^")
+        if unclosed >= MAX_DEPTH:
+            raise parser.source.error(body[-1], TOO_DEEP)
+        if found := _closing(parser, body[-3:]):
+            unclosed -= 1
+            if not unclosed:
+                parser.spend(len(body))
+                return found[0], [*body[:-3], *found[1]]
     raise parser.source.error(token, "this integral has no `dx` to end it")
 
 
-def _is_d(top: Token, bottom: Token) -> bool:
-    """Whether a fraction whose top and bottom start so is a derivative."""
-    return top.text[:1] == "d" and bool(bottom.items) and bottom.items[0].text[:1] == "d"
+def _is_integral(parser: Parser, token: Token) -> bool:
+    return parser.is_function(token) and function_named(token.text) == "Integral"
+
+
+def _closing(parser: Parser, body: list[Token]) -> tuple[str, list[Token]] | None:
+    """If `body` ends in `dx` or in a fraction with `dx` on top: the variable, and `body` without its `dx`."""
+    if len(body) > 2 and body[-3].kind == "command" and body[-3].text == "frac":
+        top, bottom = body[-2:]
+        is_derivative = bool(top.items and bottom.items) and top.items[0].text[:1] == bottom.items[0].text[:1] == "d"
+        found = _differential(parser, top.items)
+        if found and not is_derivative and not any(_is_integral(parser, item) for item in top.items):
+            numerator = tuple(found[1]) or (Token(top.start, top.end, "number", "1"),)
+            return found[0], [*body[:-2], replace(top, items=numerator), bottom]
+    is_script = len(body) > 2 and body[-3].is_symbol("^", "_") and body[-2].text == "d"
+    found = None if is_script or parser.peek().is_symbol("^", "!", "_") else _differential(parser, body[-2:])
+    return found and (found[0], [*body[:-2], *found[1]])
 
 
 def derivative(parser: Parser) -> Expr | None:
@@ -210,7 +234,9 @@ def derivative(parser: Parser) -> Expr | None:
     if top[0].kind != "command" and parser.is_variable("d"):
         if operand or not bottom[0].text[1:]:
             return None
-        raise parser.source.ambiguous(Span(first.start, bottom[-1].end), f"diff(f, {found[0]})", f"d/(d*{found[0]})")
+        raise parser.source.ambiguous(
+            Span(first.start, parser.peek(length - 1).end), f"diff(f, {found[0]})", f"d/(d*{found[0]})"
+        )
     for _ in range(length):
         parser.pop()
     orders = [parser.value(order)] if order else []
@@ -252,7 +278,7 @@ def _differentiated(parser: Parser, point: Var) -> Expr:
             arguments_of(node, "mul") or arguments_of(node, "neg") or (() if is_fraction else arguments_of(node, "div"))
         )
         pending.extend(parts)
-        varying += not parts and point.name in free_variables(node)
+        varying += not parts and point.name in parser.names(node)
     if varying > 1:
         cause = "how far this derivative reaches is ambiguous: put what it applies to in square brackets"
         raise parser.source.error(parser.since(first), cause)

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Expr, Integers, OneOf, Random, Reals, Relation, Var
 
-from .build import ONE, TWO, ZERO, call, integer, offset
+from .build import ONE, TWO, ZERO, call, integer, integer_value, offset
 from .domain import Domain
 from .expressions import Parser
 from .probability import give_law, read_law
@@ -15,7 +15,7 @@ from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_na
 from .vocabulary import SEQUENCE_LETTERS, function_named
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
-_NUMBER_SETS = {"R": "R", "Reals": "R", "reals": "R", "Z": "Z", "Integers": "Z", "N": "N", "Naturals": "N"}
+_NUMBER_SETS = {"R": "R", "RR": "R", "Z": "Z", "ZZ": "Z", "N": "N", "NN": "N"}
 # What a script on a set's letter says of its members. None is "positive or nonnegative, depending on the author".
 _SCRIPTS = {
     "N": {"": None, "_0": ">=", "^0": ">=", "_1": ">", "^+": ">", "_+": ">", "^*": ">"},
@@ -165,9 +165,11 @@ class ClauseReader:
         """ℝ, ℤ or ℕ, perhaps with a script such as `_{>0}`."""
         variable = Var(name.text)
         text = "".join(item.text for token in scripts for item in (token.items if token.is_group(BRACES) else (token,)))
-        if is_plain and not text and letter != "N" and name.text not in self.domain.variables:
+        known = self.domain.variables.get(name.text)
+        if is_plain and not text and letter != "N" and (known is None or known.binding):
             self.domain.bind(name, Reals(name.text) if letter == "R" else Integers(name.text))
             return
+        text = "^+" if text == "+" else text
         self.domain.give_sort(name, "real" if letter == "R" else "integer")
         bound = scripts[1].items if len(scripts) == 2 and scripts[0].is_symbol("_", "^") else ()
         if len(bound) > 1 and bound[0].is_symbol("<", "<=", ">", ">=") and not adds_zero:
@@ -200,6 +202,8 @@ class ClauseReader:
             self.domain.bind(name, Integers(name.text, ONE, ends[0]))
         elif len(ends) == 2:
             lower, upper = None if ends[0] == MINUS_INFINITY else ends[0], None if ends[1] == INFINITY else ends[1]
+            if (inner.text[0] == "[" and not lower) or (inner.text[1] == "]" and not upper):
+                raise self.source.error(inner, "an interval is open at an infinite end: write [0, oo) or the like")
             self.domain.bind(name, Reals(name.text, lower, upper, inner.text[0] == "[", inner.text[1] == "]"))
         else:
             raise self.source.error(inner, "an interval has two ends; write a list of values in braces")
@@ -239,8 +243,9 @@ class ClauseReader:
         lower = head[0] if head and head[0] != MINUS_INFINITY else None
         self.domain.bind(name, Integers(name.text, lower, tail[-1] if tail and tail[-1] != INFINITY else None))
         if step > 1:
-            remainders = (call("Mod", value, integer(step)) for value in (Var(name.text), head[0]))
-            self.domain.require(Relation("=", *remainders))
+            start = integer_value(head[0])
+            remainder = call("Mod", head[0], integer(step)) if start is None else integer(start % step)
+            self.domain.require(Relation("=", call("Mod", Var(name.text), integer(step)), remainder))
 
     def _comparison(self, clause: Clause) -> list[Token]:
         """A clause with no set or law. Returns the variables that its adjectives describe."""
@@ -273,7 +278,9 @@ class ClauseReader:
         values = [self._values(split(self.source, side, ",")) for side in sides]
         if any(find(side.items, ("±",)) for side in sides) and [sign.text for sign in signs] != ["!="]:
             raise self.source.error(whole, "cannot read `±` in an inequality: write both bounds")
-        self.domain.chain(names, values, [sign.text for sign in signs], whole, narrows=clause.lead != "with")
+        # After `x ∈ ℝ with`, a condition stays one, which is how conditions are printed.
+        narrows = clause.lead != "with" or self.members.isdisjoint(name.text for name in names)
+        self.domain.chain(names, values, [sign.text for sign in signs], whole, narrows)
         is_plural = any(word.text.endswith("s") for word in clause.adjectives.values())
         first = next((side for side in sides if any(side.start <= name.start < side.end for name in names)), whole)
         return (is_new or names) if is_plural else [name for name in names if first.start <= name.start < first.end]

@@ -19,7 +19,7 @@ _LONGEST_PRODUCT = 40
 
 @dataclass(frozen=True)
 class Definition:
-    """`let name(parameters) = body`. The body mentions no other definition, and its `random` names are the statement's."""
+    """`let name(parameters) = body`. The body is written out, and its `random` names are the statement's."""
 
     parameters: tuple[str, ...]
     body: Expr
@@ -89,10 +89,10 @@ class Cursor:
         return self.source.error(token, f"unexpected {self.source.quote(token)}{advice}")
 
     @contextmanager
-    def binding(self, name: str) -> Iterator[None]:
-        self.local.append(name)
+    def binding(self, *names: str) -> Iterator[None]:
+        outside, self.local = self.local, [*self.local, *names]
         yield
-        self.local.pop()
+        self.local = outside
 
     def is_variable(self, name: str) -> bool:
         return name in self.declared or name in self.local
@@ -151,7 +151,11 @@ class Cursor:
         # For each position, up to two ways to cut the rest of the word.
         ways: dict[int, list[list[Token]]] = {len(text): [[]]}
         for start in reversed(range(len(text))):
-            ends = [end for end in ways if ways[end] and self._is_piece(text[start:end], end == len(text), following)]
+            ends = [
+                end
+                for end in ways
+                if ways[end] and self._is_piece(text[start:end], end == len(text), len(text) == 2, following)
+            ]
             ways[start] = [[word.piece(start, end), *rest] for end in ends for rest in ways[end]][:2]
         cuts = [cut for cut in ways[0] if len(cut) > 1]
         if len(cuts) > 1:
@@ -164,7 +168,7 @@ class Cursor:
     def _takes_arguments(self, token: Token) -> bool:
         return self.is_function(token) and token.text != "pi"
 
-    def _is_piece(self, text: str, is_last: bool, following: Token) -> bool:
+    def _is_piece(self, text: str, is_last: bool, is_pair: bool, following: Token) -> bool:
         if is_last and following.is_symbol("_"):
             return text in self._stems or (
                 not self.is_variable(text) and (text in INDEXED_LETTERS or self._is_known(text))
@@ -172,7 +176,7 @@ class Cursor:
         if self.is_variable(text) or text in self.definitions:
             return True
         if text == "e" or text.isdigit():
-            return is_last and following.is_symbol("^")
+            return (is_last and following.is_symbol("^")) or (text == "e" and is_pair and following.kind != "group")
         return text in self._letters or function_named(text) == text or text in ("ln", "ReLU")
 
     def script(self) -> Token:
@@ -183,9 +187,11 @@ class Cursor:
         signs = [self.pop()] if first.is_symbol("+", "-") else []
         if self.settle().kind in ("symbol", "end") and not self.peek().is_symbol("'"):
             raise self.expected("a subscript or a superscript")
+        if self.source.is_latex and self.peek().kind == "word" and not self._is_known(self.peek().text):
+            word = self.pop()
+            self.push([*word.items[0].characters(), *word.items[1:]] if word.items else word.characters())
         script = grouped([*signs, self.pop()])
-        following = self.settle()
-        if not following.space and following.kind in ("word", "name", "number", "command"):
+        if not self.peek().space and (following := self.settle()).kind in ("word", "name", "number", "command"):
             digits = self.last.kind == "number" and len(self.last.text) > 1
             if digits or not (self.source.is_latex or self.peek(1).is_symbol("_")):
                 text, rest = (self.source.text[part.start : part.end] for part in (script, following))
@@ -202,10 +208,8 @@ class Cursor:
         if token.is_name and token.items:
             self.push(token.items)
             return self.tex_argument()
-        if token.kind in ("word", "number") and len(token.text) > 1:
-            self.push([token.piece(1)])
-            self.last = token = token.piece(0, 1)
-        return token if token.is_group(BRACES) else grouped([token])
+        self.push(token.characters())
+        return self.pop() if token.is_group(BRACES) else grouped([self.pop()])
 
 
 _ADVICE = {

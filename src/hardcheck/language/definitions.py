@@ -40,7 +40,7 @@ def read(parser: Parser) -> tuple[str, Definition]:
     body = parser.value(body_tokens)
     if parser.laws:
         raise source.error(next(iter(parser.laws.values()))[1], "a law belongs in the statement, not in a definition")
-    outside_expectations = set(unaveraged(body))
+    outside_expectations = {variable.name for variable in unaveraged(body)}
     for free, token in parser.unbound.items():
         if free in outside_expectations or free not in parser.uncalled:
             raise source.error(token, f"{source.quote(token)} is neither a parameter of {name.text} nor defined")
@@ -80,8 +80,7 @@ def expand(parser: Parser, token: Token, arguments: list[Expr]) -> Expr:
         cause = f"{name} takes {count} argument{'s' * (count != 1)}, not {len(arguments)}: write `{written}`"
         raise parser.source.error(span, cause)
     values = dict(zip(definition.parameters, arguments, strict=True))
-    parser.expanded += sum(parser.shape(part)[0] for part in (definition.body, *arguments))
-    parser.shape(definition.body)
+    parser.spend(sum(parser.shape(part)[0] for part in (definition.body, *arguments)))
 
     # diff(f, x) is a derivative in x at x, so x must stay a variable that nothing else brings in.
     for node in walk(definition.body):
@@ -98,7 +97,7 @@ def expand(parser: Parser, token: Token, arguments: list[Expr]) -> Expr:
         for own in sorted(definition.random):
             if own in shadowed or sorts.get(own) != "random":
                 raise parser.source.error(span, f"{name} needs {own} to be a random variable here, with its law")
-        passed = {free for argument in arguments for free in unaveraged(argument) if sorts.get(free) == "random"}
+        passed = {each.name for value in arguments for each in unaveraged(value) if sorts.get(each.name) == "random"}
         if passed:
             raise parser.source.error(span, f"the E in {name} would average over its argument's {min(passed)} too")
 

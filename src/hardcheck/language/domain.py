@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
-from itertools import product
+from itertools import pairwise, product
 from typing import Literal
 
 from hardcheck.kernel.printer import show
@@ -110,7 +110,7 @@ class Domain:
 
     def chain(self, names: list[Token], sides: list[list[Expr]], signs: list[str], span: Span, narrows: bool) -> None:
         """`0 <= j, k < n`, in which `names` stand alone."""
-        if sum(len(left) * len(right) for left, right in zip(sides, sides[1:], strict=False)) > _MAX_LINKS:
+        if sum(len(left) * len(right) for left, right in pairwise(sides)) > _MAX_LINKS:
             raise self.source.error(span, f"these inequalities reach the limit of {_MAX_LINKS:,} pairs")
         # The larger variables come first, so that 0 <= k <= n is read as n in 0.., k in 0..n.
         rising = set(signs) <= {"<", "<="}

@@ -12,12 +12,11 @@ from hardcheck.kernel.wellformed import MAX_DEPTH
 from . import functions
 from .build import ONE, ZERO, add, call, mul, subtract
 from .cursor import Cursor, Definitions
-from .source import TOO_DEEP, Span
+from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Span
 from .symbols import BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, ROUND, SET_BRACES, SQUARE
 from .tokens import RELATIONS, Token, find, grouped, lone_group, split
 
 Sorts = Mapping[str, Literal["integer", "real", "random"]]
-MAX_NODES = 200_000
 _DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
 
 
@@ -27,17 +26,16 @@ class Parser(Cursor):
         # Names that nothing binds, where each is first used; and those that were only ever followed by a bracket.
         self.unbound: dict[str, Token] = {}
         self.uncalled: set[str] = set()
-        # How many variables have been read.
-        self.uses = 0
+        # Every use of a variable, with its place.
+        self.uses: list[tuple[Var, Token]] = []
         # Every law that was read, with its place. One under an E binds its variable for the whole statement.
         self.laws: dict[str, tuple[Random, Span]] = {}
         # Checks that must wait until every variable's sort is known.
         self.checks: list[Callable[[Sorts], None]] = []
         self.indices: set[str] = set()
-        # How many symbols definitions have brought in, and the name being defined, if any.
-        self.expanded = 0
+        # The name being defined, if any.
         self.defining = ""
-        self._nesting = 0
+        self._nesting = self._spent = 0
         self._bar_in_doubt: tuple[list[Token], Token] | None = None
         self._shapes: dict[int, tuple[Expr, int, int]] = {}
 
@@ -61,11 +59,21 @@ class Parser(Cursor):
         _, size, depth = self._shapes[id(node)]
         if depth >= MAX_DEPTH:
             raise self.source.error(self.last, TOO_DEEP)
-        if max(size, self.expanded) >= MAX_NODES:
-            raise self.source.error(self.last, f"written out, the statement reaches the limit of {MAX_NODES:,} symbols")
+        if size >= MAX_NODES:
+            raise self.source.error(self.last, TOO_LARGE)
         return size, depth
 
-    def _measured(self, node: Expr) -> Expr:
+    def spend(self, symbols: int) -> None:
+        """Count symbols that are gone over again, so that nesting cannot make reading slow."""
+        self._spent += symbols
+        if self._spent >= MAX_NODES:
+            raise self.source.error(self.last, TOO_LARGE)
+
+    def names(self, node: Expr) -> frozenset[str]:
+        self.spend(self.shape(node)[0])
+        return free_variables(node)
+
+    def measured(self, node: Expr) -> Expr:
         self.shape(node)
         return node
 
@@ -131,12 +139,12 @@ class Parser(Cursor):
         while sign := self.take("+", "-"):
             terms.append(self.signed() if sign == "+" else call("neg", self.signed()))
         if not self._is_mod(self.peek()):
-            return self._measured(add(*terms))
+            return self.measured(add(*terms))
         self.pop()
         modulus = self.term()
         if len(terms) > 1 or self.peek().is_symbol("+", "-"):
             raise self.source.error(self.since(first), "how far `mod` reaches is ambiguous: write Mod(a, n)")
-        return self._measured(call("Mod", terms[0], modulus))
+        return self.measured(call("Mod", terms[0], modulus))
 
     def signed(self) -> Expr:
         negations = self._signs()
@@ -150,7 +158,7 @@ class Parser(Cursor):
 
     def _negated(self, node: Expr, negations: int) -> Expr:
         for _ in range(negations):
-            node = self._measured(call("neg", node))
+            node = self.measured(call("neg", node))
         return node
 
     def factor(self, in_exponent: bool = False) -> Expr:
@@ -166,9 +174,9 @@ class Parser(Cursor):
             elif self.take("*"):
                 factors.append(self.factor())
             elif operator := self.take("/", "//", "%"):
-                factors = [self._measured(self._quotient(first, operator, mul(*factors), negated))]
+                factors = [self.measured(self._quotient(first, operator, mul(*factors), negated))]
             else:
-                return self._measured(mul(*factors))
+                return self.measured(mul(*factors))
 
     def _quotient(self, first: Token, operator: str, top: Expr, negated: bool) -> Expr:
         def divided(top: Expr, bottom: Expr) -> Expr:
@@ -217,21 +225,21 @@ class Parser(Cursor):
         self._nesting += 1
         if self._nesting >= 2 * MAX_DEPTH:
             raise self.source.error(self.peek(), TOO_DEEP)
-        first, uses = self.settle(), self.uses
+        first, uses = self.settle(), len(self.uses)
         base = self.atom()
         is_euler = first is self.last and first.text == "e" and base == call("exp", ONE)
         while operator := self.take("^", "_") or (not in_exponent and self.take("!", "!!")):
             if operator in ("^", "_") and self._take_plus():
                 base = call("relu", base)
             elif operator == "^":
-                base = self._raised(first, base, is_euler, self.uses > uses)
+                base = self._raised(first, base, is_euler, len(self.uses) > uses)
             elif operator == "_":
                 self._refuse_subscript(first, base)
             elif self.peek().is_symbol("!", "!!"):
                 raise self.source.error(self.peek(), "too many `!`: write factorial(...) or factorial2(...)")
             else:
                 base = call("factorial" if operator == "!" else "factorial2", base)
-            base, is_euler = self._measured(base), False
+            base, is_euler = self.measured(base), False
         self._nesting -= 1
         return base
 
@@ -354,9 +362,9 @@ class Parser(Cursor):
         return Call("abs", (inner,))
 
     def variable(self, token: Token) -> Var:
-        self.uses += 1
+        self.uses.append((variable := Var(token.text), token))
         if not self.is_variable(token.text):
             self.unbound.setdefault(token.text, token)
             if not self.peek().is_group(ROUND, SQUARE):
                 self.uncalled.add(token.text)
-        return Var(token.text)
+        return variable

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Num, Var, free_variables
+from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Num, Var
 from hardcheck.runtime.errors import InputError
 
 from . import calculus, definitions, probability
 from .build import ONE, arguments_of, call, integer, integer_value, mul
 from .source import Span, shortened
-from .symbols import BRACES, BRACKETS, ROUND, SQUARE
+from .symbols import BRACES, BRACKETS, GREEK, ROUND, SQUARE
 from .tokens import RELATIONS, Space, Token, find, grouped, lone_group, split
 from .vocabulary import (
     DERIVED,
@@ -106,7 +106,9 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
 
 
 def _variable(parser: Parser, token: Token) -> Expr:
-    if "_" in token.text and token.text.rpartition("_")[2] in parser.local and token.text not in parser.local:
+    """In a sum over i, `x_i` would be taken for the terms of a sequence."""
+    stem, _, index = token.text.partition("_")
+    if (len(stem) == 1 or stem in GREEK) and index in parser.local:
         raise unknown_sequence(parser, token)
     return parser.variable(token)
 
@@ -177,7 +179,7 @@ def _with_scripts(parser: Parser, token: Token, value: Expr, arguments: list[Exp
     order = lone_group(scripts.above, ROUND) if scripts.above else None
     if scripts.primes or order:
         *parameters, point = arguments or [ONE]
-        if not isinstance(point, Var) or any(point.name in free_variables(other) for other in parameters):
+        if not isinstance(point, Var) or any(point.name in parser.names(other) for other in parameters):
             cause = "a derivative can be taken only at a variable that no other argument uses: write diff(f, x)"
             raise parser.source.error(parser.since(token), cause)
         if scripts.primes:

@@ -133,7 +133,7 @@ class _Printer:
             negated = arguments_of(term, "neg")
             pieces += (
                 "-" if negated else "+",
-                self.expression(*(negated or (term,)), _PRODUCT, last and at == len(terms)),
+                self.expression(negated[0] if negated else term, _PRODUCT, last and at == len(terms)),
             )
         return " ".join(pieces)
 

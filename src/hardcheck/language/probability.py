@@ -46,7 +46,7 @@ def expectation(parser: Parser, token: Token, name: str) -> Expr:
         assert listed is not None
         if fixed := [name for name in listed if sorts.get(name) != "random"]:
             raise parser.source.error(span, f"{fixed[0]} has no law: add `{fixed[0]} ~ Normal(0, 1)` or the like")
-        if others := {name for name in unaveraged(body) if sorts.get(name) == "random"} - set(listed):
+        if others := {each.name for each in unaveraged(body) if sorts.get(each.name) == "random"} - set(listed):
             cause = f"E averages over every random variable in it, but this subscript leaves out {min(others)}"
             raise parser.source.error(span, cause)
 
@@ -108,6 +108,13 @@ def refuse_scaled_normals(parser: Parser, claim: Relation) -> None:
                 offers.append(f"`{shortened(show(substitute(claim, {name: value})))}`")
             cause = f"{parser.source.quote(span)} is ambiguous (a variance or a standard deviation)"
             raise parser.source.error(span, f"{cause}: write {' or '.join(offers)}, with `{name} ~ Normal(0, 1)`")
+
+
+def refuse_unaveraged(parser: Parser, claim: Relation) -> None:
+    outside = {id(variable) for variable in unaveraged(claim) if variable.name in parser.laws}
+    for variable, token in parser.uses:
+        if id(variable) in outside:
+            raise parser.source.error(token, f"the random variable {variable.name} is outside E(...)")
 
 
 def _square_root(variance: Expr) -> Expr:

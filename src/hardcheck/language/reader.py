@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from hardcheck.kernel.evidence import Rejected
@@ -11,18 +11,26 @@ from hardcheck.kernel.wellformed import validate
 from hardcheck.runtime.errors import InputError
 
 from . import definitions as defining
-from .build import substitute
+from .build import ZERO, substitute
 from .clauses import ClauseReader
 from .cursor import Definition
 from .cursor import Definitions as Definitions
 from .domain import unbound
 from .expressions import Parser, Sorts
-from .probability import refuse_scaled_normals
-from .sentence import take_apart
+from .probability import refuse_scaled_normals, refuse_unaveraged
+from .sentence import Clause, take_apart
 from .source import shortened
-from .tokens import grouped
+from .tokens import RELATIONS, Token, find, grouped
 
 T = TypeVar("T", bound=Expr)
+
+
+@dataclass(frozen=True)
+class Question:
+    """An expression with no variables but the random ones in `laws`."""
+
+    expression: Expr
+    laws: tuple[Random, ...]
 
 
 def allow_deep_trees() -> None:
@@ -43,9 +51,32 @@ def read_statement(text: str, definitions: Definitions | None = None) -> Stateme
     'Sum(2*k - 1, (k, 1, n)) = n^2 for n in 0..'
     """
     parser = _parser(text, definitions)
-    claim_tokens, clauses = take_apart(parser.source, parser.tokens)
+    return _statement(parser, *take_apart(parser.source, parser.tokens), parser.relation)
+
+
+def read_entry(text: str, definitions: Definitions | None = None) -> Statement | Question:
+    """A line of the prompt: a statement or, with no relation, an expression whose value is asked for."""
+    parser = _parser(text, definitions)
+    claim, clauses = take_apart(parser.source, parser.tokens)
+    if find(claim.items, RELATIONS):
+        return _statement(parser, claim, clauses, parser.relation)
+    statement = _statement(parser, claim, clauses, lambda: Relation("=", parser.sum(), ZERO))
+    values: dict[str, Expr] = {}
+    laws = []
+    for binding in statement.bindings:
+        if isinstance(binding, OneOf) and len(binding.values) == 1:
+            values[binding.name] = parser.measured(substitute(binding.values[0], values))
+        elif isinstance(binding, Random):
+            laws.append(replace(binding, parameters=tuple(substitute(part, values) for part in binding.parameters)))
+        else:
+            cause = "to check this, add a relation such as =; for its value, give each variable one, as in `for x = 2`"
+            raise parser.source.error(claim, cause)
+    return Question(parser.measured(substitute(statement.relation.left, values)), tuple(laws))
+
+
+def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Callable[[], Relation]) -> Statement:
     reader = ClauseReader(parser, clauses)
-    claim = parser.inside(claim_tokens, parser.relation)
+    claim = parser.inside(tokens, read)
     domain = reader.read()
     refuse_scaled_normals(parser, claim)
     claim = _unshadowed(claim, parser.declared | parser.unbound.keys())
@@ -61,6 +92,7 @@ def read_statement(text: str, definitions: Definitions | None = None) -> Stateme
     }
     for check in parser.checks:
         check(sorts)
+    refuse_unaveraged(parser, claim)
     return checked(Statement(claim, bindings))
 
 

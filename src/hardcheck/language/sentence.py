@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from .source import Source
 from .symbols import ROUND
@@ -9,23 +10,24 @@ from .tokens import RELATIONS, Space, Token, Tokens, find, grouped
 
 # How a clause may be introduced: "for" starts the domain, "with" adds a condition, "then" starts the claim.
 _PHRASES = {
-    "for": "for, forall, where, let, given, suppose, suppose that, assume, assume that, assuming, holds for",
+    "for": "for, forall, where, let, given, suppose, suppose that, assume, assume that, assuming",
     "with": "with, such that, if, when, whenever, provided, provided that, as long as, satisfying, subject to",
     "then": "then, implies, we have, we have that, one has, it holds that",
     "and": "and",
+    ";": "holds",
 }
 _LEADS = {tuple(phrase.split()): lead for lead, phrases in _PHRASES.items() for phrase in phrases.split(", ")}
 _FIRST_WORDS = {phrase[0] for phrase in _LEADS}
-_PUNCTUATION = {",": ",", ";": ";", ".": ";", ":": "then"}
+_PUNCTUATION = {",": ",", ";": ";", ".": ";", ":": ":"}
 # Of two leads in a row, as in `, for`, the later one here counts.
-_STRENGTH = ("", ",", ";", "and", "then", "for", "with")
+_STRENGTH = ("", ",", ";", "and", ":", "then", "for", "with")
 _REFUSED = {"or": "check each alternative on its own", "iff": "check each direction on its own"}
 _REFUSED |= dict.fromkeys(("some", "exists", "exist"), "every variable ranges over its whole domain")
 _REFUSED |= dict.fromkeys(("not", "unless", "except", "otherwise", "else", "only"), "write the condition that holds")
 
 _ADJECTIVES = {
     "integer", "real", "natural", "positive", "negative", "nonnegative", "nonpositive", "nonzero", "even", "odd",
-    "standard", "normal", "gaussian", "independent", "iid", "number", "strictly",
+    "standard", "normal", "gaussian", "independent", "iid", "number", "strictly", "any", "arbitrary",
 }  # fmt: skip
 _COPULAS = ("is", "are", "be")
 BINDING_SIGNS = ("in", "~")
@@ -72,7 +74,8 @@ def _unbracket_domain(tokens: Tokens) -> Tokens:
     previous = tokens[end - 2]
     takes_relation = previous.text.lower() in ("indicator", "1", "i", "p", "pr") and group.space < Space.WIDE
     is_operator = previous.kind == "symbol" and not previous.is_symbol(",", "!", "!!", "|")
-    if takes_relation or is_operator or not find(group.items, (*RELATIONS, *BINDING_SIGNS)):
+    is_domain = find(group.items, (*RELATIONS, *BINDING_SIGNS)) or any(map(_adjective, group.items))
+    if takes_relation or is_operator or not is_domain:
         return tokens
     return [*tokens[: end - 1], replace(group, kind="symbol", text=",", items=()), *group.items]
 
@@ -134,7 +137,7 @@ def _has_bare_side(clause: Clause) -> bool:
     """Whether a relation could be the declaration of a variable, as `n >= 1`, `0 < |x| < 1` and `k = 2` are."""
     tokens = [token for token in clause.tokens if not token.is_symbol("|") and not _adjective(token)]
     marks = [-1, *(at for at, token in enumerate(tokens) if token.is_symbol(*RELATIONS)), len(tokens)]
-    bare = [end - start == 2 and _is_variable(tokens[start + 1]) for start, end in zip(marks, marks[1:], strict=False)]
+    bare = [end - start == 2 and _is_variable(tokens[start + 1]) for start, end in pairwise(marks)]
     return bare[0] if find(tokens, ("=",)) else any(bare)
 
 
@@ -147,11 +150,11 @@ def _could_be_claim(clause: Clause) -> bool:
 
 
 def _claim_index(source: Source, clauses: list[Clause]) -> int:
-    marked = [at for at, clause in enumerate(clauses) if clause.lead == "then" and at]
+    marked = [at for at, clause in enumerate(clauses) if clause.lead in (":", "then") and at]
     if clauses[0].lead not in ("for", "with"):
-        # `A => B` has its condition first, but in `A for x in R: x > 0` the colon means "such that".
+        # `A => B` has its condition first, but with no `for all` in front a colon could mean "such that".
         has_domain = marked and any(clause.lead in ("for", "with") for clause in clauses[: marked[0]])
-        if len(marked) > 1 or has_domain:
+        if len(marked) > 1 or has_domain or any(clauses[at].lead == ":" for at in marked):
             raise source.error(clauses[marked[-1]].tokens[0], _WHICH)
         return marked[0] if marked else 0
     if len(marked) == 1:
@@ -170,11 +173,19 @@ _WHICH = "cannot tell the claim from its conditions: write `CLAIM for CONDITION,
 
 
 def _check_after(source: Source, clauses: list[Clause]) -> None:
-    """Before a word such as `for`, a second claim must not pass for a condition of the first."""
+    """A second claim must not pass for a condition of the first."""
+    in_domain = False
     for at, clause in enumerate(clauses):
-        if clause.lead in ("for", "with"):
-            return
-        if (clause.lead == "and" and not at) or (_could_be_claim(clause) and (not at or find(clause.tokens, ("=",)))):
+        in_domain = in_domain or clause.lead in ("for", "with")
+        if in_domain:
+            has_own_domain = at + 1 < len(clauses) and clauses[at + 1].lead == "for"
+            starts_anew = clause.lead == ";" or (clause.lead in (",", "and") and has_own_domain)
+            is_second = starts_anew and _could_be_claim(clause)
+        elif at:
+            is_second = _could_be_claim(clause) and (clause.lead == ";" or bool(find(clause.tokens, ("=",))))
+        else:
+            is_second = clause.lead == "and" or _could_be_claim(clause)
+        if is_second:
             cause = "a statement has one relation: check this on its own, or put `for` before it if it is a condition"
             raise source.error(grouped(clause.tokens), cause)
 

@@ -10,6 +10,8 @@ from hardcheck.runtime.errors import InputError
 
 MAX_CHARACTERS = 100_000
 TOO_DEEP = f"the statement reaches the limit of nesting, {MAX_DEPTH} deep"
+MAX_NODES = 200_000
+TOO_LARGE = f"written out, the statement reaches the limit of {MAX_NODES:,} symbols"
 _CONTEXT = 50
 
 

@@ -25,9 +25,8 @@ from hardcheck.runtime.errors import InputError
 
 from . import usage
 from .build import ONE, TWO, ZERO, add, call, integer, mul
-from .expressions import MAX_NODES
 from .reader import allow_deep_trees, checked
-from .source import TOO_DEEP, Source, shortened
+from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Source, shortened
 from .tokens import tokenize
 from .vocabulary import DERIVED, logarithm
 
@@ -141,7 +140,7 @@ class _Converter:
         if depth >= MAX_DEPTH:
             raise InputError(TOO_DEEP)
         if self.nodes >= MAX_NODES:
-            raise InputError(f"written out, the statement reaches the limit of {MAX_NODES:,} symbols")
+            raise InputError(TOO_LARGE)
         function = type(node)
         if isinstance(node, sympy.Symbol):
             if node not in self.local:

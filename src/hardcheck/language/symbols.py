@@ -61,7 +61,7 @@ WORDS = _inverted(
 # Operators and alphabets that are never variables.
 COMMANDS = {
     f"\\{name}": name
-    for name in "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr sgn sign abs sqrt frac binom".split()  # noqa: SIM905
+    for name in "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr sgn sign abs floor ceil sqrt frac binom".split()  # noqa: SIM905
 }
 COMMANDS |= _inverted(
     {
@@ -82,7 +82,7 @@ COMMANDS |= _inverted(
         "indicator": "𝟙 𝟏 𝕀",
         "R": r"ℝ \R \RR \Reals",
         "Z": r"ℤ \Z \ZZ",
-        "N": r"ℕ 𝒩 \N \NN",
+        "N": r"ℕ 𝒩 \N \NN \cN \calN",
         "underline": r"\underline",
         "overline": r"\overline",
     }
@@ -103,6 +103,7 @@ FONTS = TEXT_FONTS | _inverted(
     {
         "roman": r"\mathrm \mathit \mathsf \mathop \ensuremath \boxed",
         "operator": r"\operatorname",
+        "underset": r"\underset",
         "alphabet": r"\mathbb \mathbbm \mathds \mathbf \mathcal \Bbb \bm \boldsymbol \textbf",
     }
 )

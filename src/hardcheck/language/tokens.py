@@ -1,4 +1,4 @@
-"""Text to tokens, with brackets nested. Unicode and LaTeX spellings become the plain ones, and only layout is dropped."""
+"""Text to tokens, with brackets nested. Unicode and LaTeX spellings become plain ones; only layout is dropped."""
 
 from __future__ import annotations
 
@@ -56,6 +56,12 @@ class Token(Span):
             self.start + start, self.start + start + len(text), kind, text, Space.NONE if start else self.space
         )
 
+    def characters(self) -> list[Token]:
+        """A word's or a number's first character, which is all that TeX takes for an argument, then the rest."""
+        if self.kind not in ("word", "number"):
+            return [self]
+        return [self.piece(*match.span()) for match in re.finditer(r"^.|[0-9.]+|.+", self.text)]
+
 
 Tokens = Sequence[Token]
 
@@ -72,7 +78,7 @@ _LEXEME = re.compile(
     |(?P<size>\\(?:m?left|m?right)(?![A-Za-z])(?:\s*\.)?|\\[bB]igg?[lr]?(?![A-Za-z]))
     |(?P<iid>\\(?:overset|stackrel)\s*\{{{_IID}\}}\s*\{{\\sim\}})
     |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-    |(?P<phrase>[Nn]on-(?:negative|positive|zero)|i\.i\.d\.?|s\.t\.)
+    |(?P<phrase>[Nn]on-(?:negative|positive|zero)|i\.i\.d\.?|s\.t\.|H\\!e)
     |(?P<word>[A-Za-z][A-Za-z0-9]*)
     |(?P<script>[{symbols.SUPERSCRIPTS}]+|[{symbols.SUBSCRIPTS}]+)
     |(?P<fraction>[{symbols.FRACTIONS}])
@@ -164,8 +170,10 @@ def _classify(source: Source, span: Span, kind: str, lexeme: str) -> tuple[Kind,
     match kind:
         case "number":
             return "number", lexeme
-        case "word" | "phrase":
-            return "word", re.sub(r"[-.]", "", lexeme).lower().replace("st", "with") if kind == "phrase" else lexeme
+        case "word":
+            return "word", lexeme
+        case "phrase":
+            return "word", "with" if lexeme == "s.t." else re.sub(r"[^A-Za-z]", "", lexeme)
         case "bar":
             return "open" if re.match(r"\\(m?left|[bB]igg?l)", lexeme) else "close", "|"
         case "iid":
@@ -194,12 +202,17 @@ def _tidy(source: Source, tokens: Tokens) -> list[Token]:
             done.extend(reversed(_in_font(source, token, done)))
         elif token.is_symbol("~") and source.is_latex and source.text[token.start] == "~" and not _is_law(done):
             done[-1:] = [replace(following, space=max(following.space, Space.THIN)) for following in done[-1:]]
-        elif token.is_group(BRACES) and [item.kind for item in token.items] == ["command"]:
+        elif token.is_group(BRACES) and _is_one_command(source, token):
             done.append(replace(token, kind="command", text=token.items[0].text, items=()))
         else:
             done.append(token)
     joined = join_names(done[::-1])
     return [replace(token, kind="symbol") if token.is_name and token.text == "in" else token for token in joined]
+
+
+def _is_one_command(source: Source, group: Token) -> bool:
+    is_upright_d = re.fullmatch(r"\{\\rm\s+d\}", source.text[group.start : group.end][:20])
+    return bool(is_upright_d) or [item.kind for item in group.items] == ["command"]
 
 
 def _is_law(following: Tokens) -> bool:
@@ -209,9 +222,11 @@ def _is_law(following: Tokens) -> bool:
 def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]:
     """Take the argument of `font` from the top of `following`, and return what it stands for."""
     argument = following.pop()
-    if argument.kind in ("word", "number") and len(argument.text) > 1:
-        following.append(argument.piece(1))
-        argument = argument.piece(0, 1)
+    if font.text == "underset" and following:
+        operator = following.pop()
+        return [operator, replace(font, kind="symbol", text="_"), argument]
+    argument, *rest = argument.characters()
+    following.extend(reversed(rest))
     inside = argument.items if argument.is_group(BRACES) else (argument,)
     whole = Token(font.start, argument.end, "command", "".join(item.text for item in inside), font.space)
     if font.text == "alphabet":
@@ -220,7 +235,8 @@ def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]
         return [replace(whole, text=symbols.ALPHABET[whole.text])]
     if len(inside) == 1 and inside[0].is_name and font.text != "text":
         is_command = font.text == "operator" or whole.text == "d"
-        return [whole if is_command else replace(whole, kind="name")]
+        is_differential = re.fullmatch(r"\\mathrm\{d[a-z]\}", source.text[whole.start : whole.end])
+        return [whole if is_command else inside[0] if is_differential else replace(whole, kind="name")]
     if font.text == "text" and [item.text for item in inside] == ["d"]:
         return [whole]
     is_script = font.start > 0 and source.text[font.start - 1] in "^_"

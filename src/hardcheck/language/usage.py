@@ -4,7 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from hardcheck.kernel.tree import Binder, Binding, Call, Expr, Num, Random, Var, free_variables, walk
+from hardcheck.kernel.tree import (
+    Binder,
+    Binding,
+    Call,
+    Expr,
+    Integers,
+    Num,
+    Random,
+    Var,
+    children,
+    free_variables,
+    walk,
+)
 
 from .build import integer, integer_value
 from .vocabulary import POLYNOMIALS
@@ -38,6 +50,8 @@ def of(parts: Iterable[Expr | Binding]) -> Usage:
             match node:
                 case Binder("Sum" | "Product", _, _, lower, upper):
                     usage.integers.update(_arithmetic(lower), _arithmetic(upper))
+                case Integers():
+                    usage.integers.update(*map(_arithmetic, children(node)))
                 case Call("pow", (base, exponent)) if base == integer(-1):
                     usage.integers.update(_arithmetic(exponent))
                 case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
@@ -53,7 +67,7 @@ def of(parts: Iterable[Expr | Binding]) -> Usage:
 
 
 def _arithmetic(node: Expr) -> Iterator[str]:
-    """The variables that `node` is built from by arithmetic alone. The x of floor(x) is not one; the n of floor(n/2) is."""
+    """The variables that `node` is built from by arithmetic alone: the n of floor(n/2), but not the x of floor(x)."""
     match node:
         case Var(name):
             yield name

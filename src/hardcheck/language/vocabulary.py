@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Var
 
 from .build import ONE, TWO, add, call, integer, mul, subtract
 
@@ -140,6 +141,14 @@ LAWS = {"normal": "Normal", "n": "Normal", "gaussian": "Normal", "spherecoord": 
 LAWS |= dict.fromkeys(("binomial", "binom", "bin"), "Binomial") | dict.fromkeys(("bernoulli", "ber"), "Bernoulli")
 
 
+def written_out(name: str) -> str:
+    """What a function that is not in the tree stands for."""
+    if name == "Pr":
+        return "Pr(relation) = E(indicator(relation))"
+    count, build = DERIVED[name]
+    return f"{name}({', '.join('xy'[:count])}) = {show(build(*map(Var, 'xy'[:count])))}"
+
+
 def function_named(spelling: str) -> str | None:
     """The plain name of a function, an operator or a constant. Names of three letters or more may be in any case."""
     return _EXACT.get(spelling) or _ANY_CASE.get(spelling.lower())
@@ -148,5 +157,6 @@ def function_named(spelling: str) -> str | None:
 def suggestion(spelling: str, defined: Iterable[str] = ()) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     known = _ANY_CASE | {name.lower(): name for name in (*_EXACT, *defined)}
+    del known["oo"]
     nearest = get_close_matches(spelling[:40].lower(), known, 1, 0.7)
     return f"; did you mean `{known[nearest[0]]}`?" if nearest else ""
