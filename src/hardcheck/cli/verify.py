@@ -74,6 +74,8 @@ def _print_table(result: VerifyResult) -> None:
         numbers = ",".join(str(number) for number in sorted({trusted.index(item) + 1 for item in claim.trusted}))
         point = textwrap.shorten(point_text(claim.counterexample or {}), _POINT_WIDTH, placeholder=" ...")
         scope = f"at {point}" if point else claim.scope or claim.reason or ""
+        if claim.ok and claim.kind == "reduction" and claim.verdict == "checked" and claim.reason:
+            scope += f" ({claim.reason})"
         trusts = " ".join(filter(None, ["kernel" * claim.certified, numbers]))
         rows.append(("ok" if claim.ok else "FAIL", _one_line(claim.name), claim.verdict, trusts, _one_line(scope)))
 

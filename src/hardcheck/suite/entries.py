@@ -8,6 +8,8 @@ from hardcheck.kernel.evidence import Json
 from hardcheck.runtime.claims import Effort, Expectation, Kind
 from hardcheck.runtime.results import CheckResult, Result, unlisted
 
+_LONGEST_LINE = 600
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -76,8 +78,12 @@ def findings(claim: ClaimResult) -> list[tuple[str, str]]:
 def complaint(claim: ClaimResult) -> str:
     """Why a claim is not as expected. The first line stands alone."""
     lines = [("statement", claim.statement), *findings(claim)]
-    details = [f"  {label}: {text}" for label, text in lines if text]
+    details = [f"  {label}: {_shortened(text)}" for label, text in lines if text]
     return "\n".join([f"expected {claim.expect}, got {claim.verdict}", *details])
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]} ... (--json has the rest)"
 
 
 def tally(result: VerifyResult) -> str:
