@@ -115,7 +115,7 @@ def altered_statement(rng: random.Random, originals: list[Statement]) -> Stateme
         original = rng.choice(originals)
         if rng.random() < 0.6:
             equation = replace(original, relation=replace(original.relation, op="="))
-            slips = [relation for relation, _ in edits.neighbours(equation, (None, None))] or [equation.relation]
+            slips = [relation for relation, _ in edits.neighbours(equation)] or [equation.relation]
             candidate = replace(original, relation=replace(rng.choice(slips), op=original.relation.op))
         else:
             candidate = rng.choice(list(widened(original)) or [original])
@@ -170,7 +170,7 @@ def cross_check(statement: Statement, seconds: float) -> tuple[Counter[str], lis
     if proved:
         search.widen()
         search.run(time.monotonic() + seconds / 5, lambda: search.undefined)
-    failure = search.refuted or search.undefined
+    failure = search.failure
     counts["proved" if proved else failure.verdict if failure else "neither proved nor refuted"] += 1
     if proved and failure:
         faults.append(f"proved, but {failure.verdict} at {failure.point}")

@@ -24,10 +24,13 @@ from .refute.shrink import shrink
 from .repairs import suggest
 
 _GLANCE_SECONDS = 0.04
-_PROOF_SHARE = 0.7
+_REPORT_EVERY_SECONDS = 0.5
+# The parts of the time limit by which the attempts at a proof end.
+_PROOF_SHARES = (0.1, 0.8)
+_SCRIPT_SHARE = 0.95
 _AFTER_UNDEFINED_SECONDS = 1.0
 _SHRINK_SECONDS = 1.0
-_REPAIR_SECONDS = 4.0
+_REPAIR_SECONDS = 6.0
 _KERNEL = ("hardcheck's parser and kernel",)
 
 
@@ -43,6 +46,7 @@ class Decision:
         self.started = time.monotonic()
         self.deadline = self.started + seconds
         self.search = Search(statement)
+        self.reason = "no proof was found"
         self.latex = to_latex(statement)
 
     def _within(self, seconds: float) -> float:
@@ -53,40 +57,45 @@ class Decision:
         report(result)
         return result
 
-    def _failed(self) -> Judgement | None:
-        return self.search.refuted or self.search.undefined
-
     def run(self, repairs: bool) -> CheckResult:
-        search, reason = self.search, "no proof was found"
-        search.run(self._within(_GLANCE_SECONDS), lambda: search.undefined)
+        search = self.search
+        search.glance(_GLANCE_SECONDS, self._within(self.seconds / 4))
         if not search.witnesses:
             search.widen()
             search.run(self._within(self.seconds / 2), lambda: search.witnesses)
-        if search.empty:
-            raise InputError(f"the domain is empty, so the statement says nothing: {show(self.statement)}")
-
-        stuck: list[Point] = []
-        if search.witnesses and not self._failed():
-            self._publish(no_failure(search, reason))
-            # A script is expected to work, so it gets nearly all the time.
-            share = 0.95 if self.script else _PROOF_SHARE
-            proof, reason, stuck = self._prove(search, self.started + share * self.seconds, self.script)
-            if proof:
-                return self._publish(proof)
-            self._publish(no_failure(search, reason))
-
-        search.widen(stuck)
-        while not self._failed() and time.monotonic() < self.deadline and not search.settled:
-            search.run(self._within(1.0), lambda: search.undefined or search.solver_agrees)
-            self._publish(no_failure(search, reason))
+        if proof := self._try_to_prove():
+            return self._publish(proof)
+        search.widen()
+        while not (search.failure or search.settled) and time.monotonic() < self.deadline:
+            search.glance(_REPORT_EVERY_SECONDS, self.deadline)
+            self._publish(no_failure(search, self.reason))
         if search.empty:
             raise InputError(f"the domain is empty, so the statement says nothing: {show(self.statement)}")
         if search.undefined and not search.refuted:
             # A false point elsewhere would be the stronger finding.
             self._publish(failure(self.statement, search.undefined, self.deadline))
             search.run(self._within(min(_AFTER_UNDEFINED_SECONDS, self.seconds / 4)))
-        found = self._failed()
-        return self._explain(found, repairs) if found else self._publish(no_failure(search, reason))
+        if search.failure:
+            return self._explain(search.failure, repairs)
+        return self._publish(no_failure(search, self.reason))
+
+    def _try_to_prove(self) -> CheckResult | None:
+        """A script is expected to work. Without one, a late counterexample should not wait for a long proof search."""
+        search = self.search
+        for share in (_SCRIPT_SHARE,) if self.script else _PROOF_SHARES:
+            if search.failure or not search.witnesses:
+                break
+            self._publish(no_failure(search, self.reason))
+            deadline = max(self.started + share * self.seconds, self._within(self.seconds / 10))
+            proof, self.reason, stuck = self._prove(search, deadline, self.script)
+            if proof:
+                return proof
+            gave_up = time.monotonic() < deadline
+            search.widen(stuck)
+            if gave_up:
+                break
+            search.glance(self.seconds / 20, self.deadline)
+        return None
 
     def _prove(
         self, search: Search, deadline: float, script: str | None
@@ -100,7 +109,7 @@ class Decision:
             stuck: list[Point] = [
                 {name: fmpq(x.numerator, x.denominator) for name, x in point.items()} for point in attempt.stuck
             ]
-            return None, f"no proof was found ({attempt.reason})" if attempt.reason else "no proof was found", stuck
+            return None, attempt.reason or "no proof was found", stuck
         if (point := known_point(search, self.deadline)) is None:
             search.widen()
             search.run(self._within(0.5), lambda: known_point(search, self.deadline) is not None)

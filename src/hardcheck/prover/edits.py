@@ -1,6 +1,7 @@
 """The slips that people make in a formula, as edits that undo them; the likeliest come first."""
 
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,6 +16,7 @@ _CONFUSED = {"He": "hermite", "factorial": "factorial2", "rf": "ff", "floor": "c
 _CONFUSED |= {"max": "min", "sin": "cos"}
 _CONFUSED |= {second: first for first, second in _CONFUSED.items()}
 _WEAKER = {"<": ("<=", ">"), ">": (">=", "<"), "<=": (">=",), ">=": ("<=",)}
+_SHORT = 24  # characters
 _UNINDEXED = ("add", "mul", "neg", "div", "E", "indicator")
 
 
@@ -22,9 +24,11 @@ def numeral(n: int) -> Expr:
     return Num(Fraction(n)) if n >= 0 else Call("neg", (Num(Fraction(-n)),))
 
 
-def neighbours(statement: Statement, corrections: tuple[Expr | None, Expr | None]) -> Iterator[tuple[Relation, str]]:
-    """Relations one edit away, each with the edit in words. `corrections` are a constant factor and term to try."""
-    relation, (factor, offset) = statement.relation, corrections
+def neighbours(
+    statement: Statement, factors: Iterable[Expr] = (), offsets: Iterable[Expr] = ()
+) -> Iterator[tuple[Relation, str]]:
+    """Relations one edit away, each with the edit in words. `factors` and `offsets` are tried on the right side."""
+    relation = statement.relation
     integers = tuple(binding.name for binding in statement.bindings if isinstance(binding, Integers))
 
     def anywhere(rule: Rule) -> Iterator[tuple[Relation, str]]:
@@ -44,15 +48,16 @@ def neighbours(statement: Statement, corrections: tuple[Expr | None, Expr | None
         yield from anywhere(_other_function)
         return
     yield from anywhere(_other_sign)
-    if factor is not None:
-        yield replace(relation, right=_times(factor, relation.right)), f"a factor {show(factor)} on the right"
+    fitted = ((replace(relation, right=_times(f, relation.right)), f"the right side times {show(f)}") for f in factors)
+    yield from itertools.islice(fitted, 1)
     for top, multiplier in _factors(integers):
         scaled = _times(multiplier, relation.right) if top else Call("div", (relation.right, multiplier))
         yield replace(relation, right=scaled), f"the right side {'times' if top else 'divided by'} {show(multiplier)}"
     for rule in (_off_by_one, _other_function, _other_variable, _scaled_term):
         yield from anywhere(rule)
-    if offset is not None:
-        yield replace(relation, right=_plus(relation.right, offset)), f"a term {show(offset)} on the right"
+    yield from fitted
+    for offset in offsets:
+        yield replace(relation, right=_plus(relation.right, offset)), f"the right side plus {show(offset)}"
     yield from anywhere(_without_term)
 
 
@@ -79,14 +84,14 @@ def _rewrites(node: Expr, integers: tuple[str, ...], rule: Rule) -> Iterator[Edi
 
 def _difference(old: Expr, new: Expr) -> str:
     """In words, by the one part that changed if the whole is long."""
-    if _is(old, "add") and _is(new, "add") and len(children(old)) == len(children(new)):
+    if len(show(old)) > _SHORT and _is(old, "add") and _is(new, "add") and len(children(old)) == len(children(new)):
         before, after = next(pair for pair in zip(children(old), children(new), strict=True) if pair[0] != pair[1])
         if after == _negated(before) and before != children(old)[0]:
             term = show(after if _is(before, "neg") else before)
             return f"{'plus' if _is(before, 'neg') else 'minus'} before {term}"
     changed = [pair for pair in zip(children(old), children(new), strict=False) if pair[0] != pair[1]]
     same_shape = len(children(old)) == len(children(new)) and _with_children(old, list(children(new))) == new
-    if same_shape and len(changed) == 1 and len(show(old)) > 24:
+    if same_shape and len(changed) == 1 and len(show(old)) > _SHORT:
         old, new = changed[0]
     return f"{show(new)} in place of {show(old)}"
 

@@ -7,15 +7,12 @@ from dataclasses import replace
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binding, Expr, Integers, Reals, Relation, Statement, free_variables
+from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation, Statement, free_variables
 from hardcheck.kernel.wellformed import validate
-from hardcheck.language.reader import read_expression
-from hardcheck.runtime.errors import InputError
 
-from . import edits
+from . import corrections, edits
 from .exact.failures import NoValue, OutOfTime, Unknown
 from .exact.terms import Term, Value
-from .exact.text import display_text
 from .refute.domain import Domain, Point
 from .refute.judge import Judgement, judge
 from .refute.narrowing import missing_condition
@@ -29,7 +26,7 @@ Outcome = Hint | Judgement | None
 # Says whether the statement of a search is proved by the deadline.
 Prover = Callable[[Search, float], bool]
 
-_GLANCE_SECONDS = 0.05
+_GLANCE_SECONDS = 0.04
 _PROOF_SECONDS = 0.8
 _CHECK_SECONDS = 0.4
 _MAX_RAISES = 8
@@ -38,6 +35,8 @@ _MAX_RAISES = 8
 def suggest(statement: Statement, found: Judgement, prover: Prover, deadline: float) -> Iterator[Hint]:
     """At most one change to the relation and one to the domain, each labelled proved or checked."""
     mender = _Mender(statement, found, prover, deadline)
+    if statement.relation.op == "!=" and found.verdict == "refuted":
+        return  # Solutions are so sparse that a finite check would say nothing of the next one.
     with contextlib.suppress(OutOfTime):
         # An exception at the start of a range explains everything; an edit that also works would only restate it.
         if hint := mender.later_start() or mender.missing_conditions():
@@ -68,16 +67,20 @@ class _Mender:
         except Rejected:
             return None
         search = Search(candidate)
-        search.run(self._within(_GLANCE_SECONDS), lambda: search.undefined)
         hint = {"statement": show(candidate), "change": change}
-        if search.held and not (search.refuted or search.undefined):
+        search.glance(_GLANCE_SECONDS, self.deadline)
+        # The real values that broke the statement may well break its neighbour.
+        ranges = {binding.name for binding in self.domain.variables if isinstance(binding, Integers)}
+        reals = {name: x for name, x in self.found.point.items() if name not in ranges}
+        search.widen({**point, **reals} for point in search.witnesses[::2])
+        search.glance(_GLANCE_SECONDS, self.deadline)
+        if search.held and not search.failure:
             if self.prover(search, self._within(_PROOF_SECONDS)):
                 return {**hint, "verdict": "proved"}
-            search.widen([self.found.point])
-            search.run(self._within(_CHECK_SECONDS), lambda: search.undefined or search.solver_agrees)
-        if failure := search.refuted or search.undefined:
-            return shrink(search, failure, self._within(_GLANCE_SECONDS))
-        if search.held >= 8 or (search.finished and search.held):
+            search.glance(_CHECK_SECONDS, self.deadline)
+        if search.failure:
+            return shrink(search, search.failure, self._within(_GLANCE_SECONDS))
+        if time.monotonic() < self.deadline and (search.held >= 8 or (search.finished and search.held)):
             return {**hint, "verdict": "checked", "scope": no_failure(search, "").scope}
         return None
 
@@ -126,23 +129,33 @@ class _Mender:
         except (NoValue, Unknown):
             return None
 
-    def _parts_of(self, binding: Reals) -> Iterator[Binding]:
+    def _parts_of(self, binding: Reals) -> list[Reals | Integers]:
         """The usual smaller sets of values that leave the counterexample out."""
-        zero, one, name = edits.numeral(0), edits.numeral(1), binding.name
-        bare = Domain(Statement(self.statement.relation, (binding,))) if not free_variables(binding) else None
+        name, (minus_one, zero, one) = binding.name, map(edits.numeral, (-1, 0, 1))
         parts: list[Reals | Integers] = [replace(binding, lower_closed=False), replace(binding, upper_closed=False)]
-        for end in (zero, one):
-            if bare and bare.contains(bare.scope({name: self._value(end)}, self.deadline)):
-                parts += [replace(binding, lower=end, lower_closed=closed) for closed in (True, False)]
-                parts += [replace(binding, upper=end, upper_closed=closed) for closed in (True, False)]
-        if binding.lower is None and binding.upper is None:
-            parts += [Reals(name, edits.numeral(-1), one, True, True), Reals(name, zero, one, True, True)]
-            parts.insert(0, Integers(name))
-        for part in parts:
-            ends = [None if end is None else self._value(end) for end in (part.lower, part.upper)]
-            single = ends[0] is not None and ends[0] == ends[1]
-            if part != binding and not single and not self._still_fails(binding, part):
-                yield part
+        whole_line = binding.lower is None and binding.upper is None
+        parts += [Integers(name)] if whole_line and self.statement.relation.op == "=" else []
+        parts += [
+            replace(binding, lower=end, lower_closed=closed)
+            for end in self._inside(binding, [minus_one, zero, one])
+            for closed in (True, False)
+        ]
+        parts += [
+            replace(binding, upper=end, upper_closed=closed)
+            for end in self._inside(binding, [one, Call("div", (one, edits.numeral(2))), zero])
+            for closed in (True, False)
+        ]
+        parts += [Reals(name, end, one, True, True) for end in (minus_one, zero) if whole_line]
+        return [part for part in parts if not self._still_fails(binding, part)]
+
+    def _inside(self, binding: Reals, numbers: list[Expr]) -> list[Expr]:
+        """Those that are known to lie strictly inside the interval."""
+        if free_variables(binding):
+            return []
+        interval = Domain(
+            Statement(self.statement.relation, (replace(binding, lower_closed=False, upper_closed=False),))
+        )
+        return [x for x in numbers if interval.contains(interval.scope({binding.name: self._value(x)}, self.deadline))]
 
     def _still_fails(self, old: Binding, new: Binding) -> bool:
         bindings = tuple(new if binding is old else binding for binding in self.statement.bindings)
@@ -164,7 +177,8 @@ class _Mender:
         if self.found.sides is None:
             return None
         relation, points = self.statement.relation, [self.found.point]
-        for edited, change in edits.neighbours(self.statement, self._corrections(*self.found.sides)):
+        factors = corrections.factors(self.statement, self.found.point, self.deadline)
+        for edited, change in edits.neighbours(self.statement, factors, corrections.offsets(self.found.sides)):
             candidate = replace(self.statement, relation=edited)
             if edited.left != edited.right and edited != relation and self._holds_at(candidate, points):
                 outcome = self._test(candidate, change)
@@ -180,19 +194,3 @@ class _Mender:
             return all(judge(candidate.relation, scope).verdict == "holds" for scope in scopes)
         except (OutOfTime, Rejected):
             return False
-
-    def _corrections(self, left: Value, right: Value) -> tuple[Expr | None, Expr | None]:
-        """The constant factor and the constant term that would make the two sides equal at one point."""
-        scope = self.domain.scope({}, self.deadline)
-        try:
-            factor = _short_tree(scope.region.divide(left, right)) if left != 0 else None
-        except (NoValue, Unknown):
-            factor = None
-        return factor, _short_tree(left - right)
-
-
-def _short_tree(value: Value) -> Expr | None:
-    try:
-        return read_expression(display_text(value, longest=24), variables=())
-    except InputError:
-        return None

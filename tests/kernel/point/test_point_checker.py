@@ -21,7 +21,7 @@ def certificate(text, verdict="refuted", precision=64, **point):
 def test_the_stored_sample_replays():
     established = replay(json.loads((Path(__file__).parents[2] / "samples" / "point.json").read_text()))
     assert established.establishes == "refuted"
-    assert established.summary.endswith("is false at n = 1, s = -1, x = 0 + (1)*sqrt(2)")
+    assert established.summary.endswith("is false at n = 1, s = -1, x = sqrt(2)")
 
 
 def test_a_point_without_a_value():
@@ -87,7 +87,7 @@ def test_the_domain(bindings, inside, outside):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("9^9^9", "number is too large"),
+        ("2^600000", "number is too large"),
         ("exp(10^70)", "argument of exp, sin or cos is too large"),
         ("factorial(30000)", "count is too large"),
         ("He(400, 0)", "degree is too large"),

@@ -98,6 +98,7 @@ SEARCH_ONLY = {
     ),
     "Integral(floor(t^2) + abs(cos(2*t)), (t, 0, 2))": lambda: 5 - m.sqrt(2) - m.sqrt(3) + (2 - m.sin(4)) / 2,
     "Sum(1/k^3, (k, 1, oo))": lambda: m.zeta(3),
+    "Sum(6/(pi*k)^2 + 1/k - 1/(k + 1), (k, 1, oo))": lambda: m.mpf(2),
     "Sum((-1)^k/(2*k + 1), (k, 0, oo))": lambda: m.pi / 4,
     "Sum(k^2*(-1/3)^k, (k, 2, oo))": lambda: m.mpf(23) / 96,
     "Sum(k*(-5)^k/k!, (k, 0, oo))": lambda: -5 * m.exp(-5),

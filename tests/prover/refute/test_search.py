@@ -28,19 +28,19 @@ def searched(text, until=lambda search: search.undefined or search.solver_agrees
 
 def smallest(text):
     search, deadline = searched(text), time.monotonic() + PATIENCE
-    return failure(search.statement, shrink(search, search.refuted or search.undefined, deadline), deadline)
+    return failure(search.statement, shrink(search, search.failure, deadline), deadline)
 
 
 @pytest.mark.parametrize("claim", [c for c in CORPUS if c["expect"] != "proved"], ids=lambda claim: claim["name"])
 def test_untrue_claims_of_the_corpora_are_caught(claim):
     search = searched(claim["statement"])
-    assert (search.refuted or search.undefined).verdict == claim["expect"]
+    assert search.failure.verdict == claim["expect"]
 
 
 @pytest.mark.parametrize("claim", [c for c in CORPUS if c["expect"] == "proved"], ids=lambda claim: claim["name"])
 def test_true_claims_of_the_corpora_hold_at_their_first_points(claim):
     search = searched(claim["statement"], lambda search: search.undefined or search.held >= 12, wide=False)
-    assert search.held and not (search.refuted or search.undefined or search.doubts)
+    assert search.held and not (search.failure or search.doubts)
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,8 @@ def _coordinate(data: Json) -> tuple[Value, str]:
         return number(rational(data)), number_text(rational(data))
     a, b, m = map(rational, data)
     require(m > 0, "a coordinate needs the root of a positive number")
-    return square_root(m) * b + a, f"{number_text(a)} + ({number_text(b)})*sqrt({number_text(m)})"
+    root = f"{number_text(b)}*sqrt({number_text(m)})".removeprefix("1*")
+    return square_root(m) * b + a, f"{number_text(a)} + {root}".removeprefix("0 + ").replace("+ -", "- ")
 
 
 def _conditions(binding: Integers | Reals) -> list[Relation]:

@@ -5,6 +5,7 @@ gives the ratio of its consecutive terms. The terms before the threshold are add
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flint import arb, fmpq, fmpq_poly
@@ -96,18 +97,24 @@ def _groups(region: Region, formula: Value, start: int) -> list["_Hypergeometric
 
 
 def _tail(region: Region, formula: Value, start: int) -> Value:
-    groups = _groups(region, formula, start)
-    rational = [group for group in groups if group.is_rational()]
-    divergent = sum(not group.converges() for group in groups if group not in rational)
-    top, bottom = fmpq_poly([0]), fmpq_poly([1])
-    for group in rational:
-        top, bottom = top * group.below + group.above * bottom, bottom * group.below
-    divergent += top != 0 and top.degree() > bottom.degree() - 2
+    # Rational functions with the same constant factor are added first, since their poles at infinity may cancel.
+    fractions: dict[str, tuple[Value, Any, Any]] = {}
+    others = []
+    for group in _groups(region, formula, start):
+        if (rational := group.as_rational()) is None:
+            others.append(group)
+        else:
+            scale, above, below = rational
+            _, top, bottom = fractions.get(repr(scale), (scale, 0, 1))
+            fractions[repr(scale)] = scale, top * below + above * bottom, bottom * below
+    sums = [(scale, top, bottom) for scale, top, bottom in fractions.values() if top != 0]
+    divergent = sum(not group.converges() for group in others)
+    divergent += sum(top.degree() > bottom.degree() - 2 for _, top, bottom in sums)
     if divergent:
         # Two divergent parts might cancel.
         raise NoValue("a divergent sum") if divergent == 1 else Unknown("a series may diverge")
-    rest = total(group.sum() for group in groups if group not in rational)
-    return rest if top == 0 else rest + limit_value(lambda precision: _rational_sum(top, bottom, start, precision))
+    enclosed = (scale * limit_value(partial(_rational_sum, top, bottom, start)) for scale, top, bottom in sums)
+    return total(group.sum() for group in others) + total(enclosed)
 
 
 def _rational_sum(top: Any, bottom: Any, start: int, precision: int) -> Ball:
@@ -157,12 +164,13 @@ class _Hypergeometric:
             up, down = (up, down) if exponent > 0 else (down, up)
             self.up, self.down = self.up * up ** abs(int(exponent)), self.down * down ** abs(int(exponent))
 
-    def is_rational(self) -> bool:
-        return self.kinds <= {"base"} and not any(isinstance(c, terms.Term) for c in self.polynomial)
-
-    @property
-    def above(self) -> Any:
-        return fmpq_poly(self.polynomial)
+    def as_rational(self) -> tuple[Value, Any, Any] | None:
+        """(c, p, q) if the terms are c p(j)/q(j) for polynomials over Q."""
+        ratios = [terms.leading(c) if isinstance(c, terms.Term) else c for c in self.polynomial]
+        scale = self.polynomial[-1] / ratios[-1]
+        if self.kinds <= {"base"} and all(c == scale * ratio for c, ratio in zip(self.polynomial, ratios, strict=True)):
+            return scale, fmpq_poly(ratios), self.below
+        return None
 
     def _limiting_ratio(self) -> Value:
         return self.rate * self.up.leading_coefficient() / self.down.leading_coefficient()

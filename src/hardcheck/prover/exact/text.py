@@ -18,9 +18,9 @@ def exact_text(value: Value) -> str:
     return " + ".join(text for _, text in summands).replace(" + -", " - ")
 
 
-def display_text(value: Value, longest: int = 200) -> str:
+def display_text(value: Value, longest: int = 80) -> str:
     """Exact if that is possible within about `longest` characters, and otherwise the leading digits."""
-    exact = bits(value) < 4 * longest and not any(atom.kind == "limit" for atom in nested_atoms(value))
+    exact = bits(value) < 8 * longest and not any(atom.kind == "limit" for atom in nested_atoms(value))
     if exact and len(text := exact_text(value)) <= longest:
         return text
     return f"about {_digits(value)}"

@@ -60,6 +60,10 @@ class Search:
         self._ways = dict.fromkeys((sampling, self._favoured), 0.0)
 
     @property
+    def failure(self) -> Judgement | None:
+        return self.refuted or self.undefined
+
+    @property
     def finished(self) -> bool:
         """Whether the whole domain has been gone through."""
         box = self.swept if self.domain.continuous else self.sampled
@@ -93,6 +97,11 @@ class Search:
                 del self._ways[way]
             else:
                 self._ways[way] += (time.monotonic() - now) / (3 if way is self._favoured else 1)
+
+    def glance(self, seconds: float, deadline: float) -> None:
+        """Until any failure, or for `seconds` of processor time: a busy machine should not look at fewer points."""
+        stop = time.thread_time() + seconds
+        self.run(deadline, lambda: self.failure or self.solver_agrees or time.thread_time() > stop)
 
     def _scope(self, point: Point, allowance: float = _FIRST_ALLOWANCE) -> Scope:
         return self.domain.scope(point, min(self._deadline, time.monotonic() + allowance))
