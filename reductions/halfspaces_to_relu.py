@@ -9,16 +9,18 @@ Edge cases: with no halfspaces the network is the constant 1. A closed halfspace
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardcheck import Embedding, ite
 
-Unit = tuple[list[Any], Any]
+
+class Unit(NamedTuple):
+    weights: list[Any]
+    bias: Any
 
 
 def affine(unit: Unit, x: list[Any]) -> Any:
-    weights, bias = unit
-    return sum(weight * value for weight, value in zip(weights, x, strict=True)) + bias
+    return sum(weight * value for weight, value in zip(unit.weights, x, strict=True)) + unit.bias
 
 
 def intersection(planes: list[Unit], x: list[Any]) -> Any:
@@ -32,13 +34,13 @@ def network(layers: list[list[Unit]], x: list[Any]) -> Any:
 
 
 def embed(planes: list[Unit]) -> list[list[Unit]]:
-    hidden = [(weights, bias - shift) for weights, bias in planes for shift in (0, 1)]
-    return [hidden, [([1, -1] * len(planes), 1 - len(planes))]]
+    hidden = [Unit(weights, bias - shift) for weights, bias in planes for shift in (0, 1)]
+    return [hidden, [Unit([1, -1] * len(planes), 1 - len(planes))]]
 
 
 def cases(weight: type, d: int, unknown: Callable[[type], Any]) -> Iterator[tuple[list[Unit], list[Any]]]:
     for k in range(5):
-        planes = [([unknown(weight) for _ in range(d)], unknown(weight)) for _ in range(k)]
+        planes = [Unit([unknown(weight) for _ in range(d)], unknown(weight)) for _ in range(k)]
         yield planes, [unknown(bool) for _ in range(d)]
 
 

@@ -12,22 +12,26 @@ from typing import Any
 from hardcheck import Embedding, ite
 
 
-def parity(chosen: list[Any], x: list[Any]) -> Any:
+def parity(h: dict[str, list[Any]], x: list[Any]) -> Any:
     value = 1
-    for takes_part, sign in zip(chosen, x, strict=True):
+    for takes_part, sign in zip(h["takes_part"], x, strict=True):
         value = ite(takes_part & (sign < 0), -value, value)
     return value
+
+
+def cases(d: int, unknown: Callable[[type], Any]) -> list[tuple[Any, Any]]:
+    return [({"takes_part": [unknown(bool) for _ in range(d)]}, [ite(unknown(bool), 1, -1) for _ in range(d)])]
 
 
 def as_bits(name: str, statement: str, bit: Callable[[Any], Any], **options: Any) -> Embedding:
     return Embedding(
         name,
         statement=statement,
-        cases=lambda d, unknown: [([unknown(bool) for _ in range(d)], [ite(unknown(bool), 1, -1) for _ in range(d)])],
+        cases=cases,
         sizes=(6, 10),
         scope="every parity of at most {} signs".format,
-        embed=lambda chosen: [ite(takes_part, 1, 0) for takes_part in chosen],
-        before=lambda chosen, x: bit(parity(chosen, x)),
+        embed=lambda h: [ite(takes_part, 1, 0) for takes_part in h["takes_part"]],
+        before=lambda h, x: bit(parity(h, x)),
         after=lambda row, x: sum(ite(a == 1, bit(sign), 0) for a, sign in zip(row, x, strict=True)) % 2,
         **options,
     )

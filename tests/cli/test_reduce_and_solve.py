@@ -38,7 +38,8 @@ def test_a_yes_is_certified_on_the_original(cli):
 def test_a_no_names_what_it_trusts(cli):
     ran = cli("solve", "no.cnf", "--via", "3-node", "--json")
     assert (ran.code, ran.json["answer"], ran.json["witness"], ran.json["certified"]) == (1, "no", None, False)
-    assert ran.json["trusted"] == ["the reduction sat-to-set-splitting", "the reduction set-splitting-to-3-node"]
+    assert ran.json["trusted"] == [f"that {name} maps YES to YES" for name in ran.json["chain"]]
+    assert ran.json["chain"] == ["sat-to-set-splitting", "set-splitting-to-3-node"]
     assert "not certified; trusts CaDiCaL" in cli("solve", "no.cnf").out
     assert "does not cover this k" in cli("solve", "loop.col", "--via", "dnf:5").out
 

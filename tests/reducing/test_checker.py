@@ -27,14 +27,17 @@ def with_pieces(**pieces):
 QUADRANT = Reduction.from_gadget("quadrant", GADGET)
 
 
-def test_a_proof_names_its_grades_and_what_it_trusts(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_proof_names_its_grades_and_what_it_trusts():
     result = run(QUADRANT)
     assert (result.verdict, result.scope, result.certified) == ("proved", "all sizes", False)
     assert result.trusted[0] == "Z3" and "RowGadget" in result.trusted[1]
     grades = {line.split(":")[0].split(",")[0] for line in result.outline}
     assert {"generated", "exhaustive", "every witness", "all sizes"} <= grades
     assert run(QUADRANT) == result
+
+
+def test_hypothesis_leaves_nothing_in_the_users_folder(start, tmp_path):
+    assert start("verify", "-k", "set-splitting-to-quadrant").wait() == 0
     assert not list(tmp_path.iterdir())
 
 
@@ -120,7 +123,7 @@ def test_a_failure_beyond_the_exhaustive_sizes_is_shrunk(monkeypatch):
     ("maps", "verdict", "reason"),
     [
         ({"instance": lambda graph: 1 // 0}, "undefined", "raised ZeroDivisionError"),
-        ({"back": lambda graph, planes: planes[5]}, "undefined", "`back` raised IndexError"),
+        ({"back": lambda graph, planes: planes[5]}, "undefined", "raised IndexError"),
         ({"back": lambda graph, planes: [0, 1]}, "refuted", "expected a list of 0"),
         ({"forward": lambda graph, colors: None}, "refuted", "expected a list of 2"),
         ({"back": None}, "checked", "`forward` or `back` is missing"),
@@ -153,6 +156,14 @@ class Halve(Problem):
 
 def identity(source, target):
     return Reduction("same", source, target, lambda n: n, lambda n, half: half, lambda n, half: half)
+
+
+def test_a_check_need_not_survive_numbers_that_its_encoding_rules_out():
+    class Indexed(Halve):
+        def check(self, n, half):
+            return range(0, 20, 2)[half] == n
+
+    assert run(identity(Indexed(), Indexed())).scope.endswith("with every witness")
 
 
 def test_a_run_with_one_answer_is_vacuous():

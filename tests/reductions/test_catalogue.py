@@ -4,6 +4,7 @@ import ast
 import importlib
 import pkgutil
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 import hardcheck.reductions
@@ -31,7 +32,7 @@ NEAR_MISSES = {
     "cnf-fit-gives-dnf-fit": TRIANGLE,
     "elimination-accepts-only-positives": {"d": 2, "k": 1, "positives": [[0, 0], [1, 1]]},
     "all-clauses-are-false": {"d": 1, "k": 2},
-    "parity-with-swapped-bits": [],
+    "parity-with-swapped-bits": {"takes_part": []},
 }
 
 
@@ -41,6 +42,11 @@ def test_a_near_miss_has_its_smallest_counterexample(name):
     assert result.verdict == "refuted"
     assert result.counterexample.keys() == {"instance", "direction", "witness"}
     assert result.counterexample["instance"] == NEAR_MISSES[name]
+
+
+def test_the_relu_step_fails_between_0_and_1():
+    (plane,) = CLAIMS["relu-step-on-reals"].run(Effort(60)).counterexample["instance"]
+    assert plane["weights"] == [] and 0 < Fraction(plane["bias"]) < 1
 
 
 @pytest.mark.parametrize(
@@ -65,7 +71,7 @@ def test_the_image_of_a_formula():
 @pytest.mark.parametrize(
     ("name", "wrong"),
     [
-        ("halfspaces-to-relu", lambda layers: [layers[0], [(layers[1][0][0], layers[1][0][1] + 1)]]),
+        ("halfspaces-to-relu", lambda layers: [layers[0], [layers[1][0]._replace(bias=1)]]),
         ("parity-to-relu", lambda layers: (layers[0], ([abs(slope) for slope in layers[1][0]], layers[1][1]))),
         ("parity-to-gf2", lambda row: row[::-1]),
         ("regev-to-halfspaces", lambda planes: planes[1:]),

@@ -22,7 +22,7 @@ class ReduceResult(Result):
     dimension: int
     output: str | None
     warnings: tuple[str, ...]
-    data: DataSet = unlisted()  # noqa: RUF009
+    data: DataSet = unlisted()
 
 
 def reduce(source: Source, to: str, output: AnyPath | None = None, *, colors: int | None = None) -> ReduceResult:

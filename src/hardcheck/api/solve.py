@@ -22,7 +22,7 @@ def solve(
     >>> result.answer, result.witness, result.certified
     ('yes', (-1, 2), True)
     >>> solve(Hypergraph(3, [{0, 1}, {1, 2}, {0, 2}]), via="dnf:2").trusted
-    ('the reduction coloring-to-dnf[k=2]',)
+    ('that coloring-to-dnf[k=2] maps YES to YES',)
     """
     model = None if via is None else parse_model(via)
     question = read_question(source, colors, model)

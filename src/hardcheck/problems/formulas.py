@@ -10,6 +10,8 @@ from hardcheck.runtime.errors import InputError
 
 from .problem import Choose, Problem
 
+_MOST_CLAUSES = 3
+
 
 @dataclass(frozen=True, init=False)
 class Formula:
@@ -85,7 +87,7 @@ class Satisfiability(Problem):
             for order in permutations(range(1, size + 1))
             for signs in product((1, -1), repeat=size)
         ]
-        for count in range(_most_clauses(size) + 1):
+        for count in range(_MOST_CLAUSES + 1):
             seen: set[frozenset[frozenset[int]]] = set()
             for chosen in combinations(clauses, count):
                 if frozenset(chosen) not in seen:
@@ -93,11 +95,7 @@ class Satisfiability(Problem):
                     yield Formula(size, [sorted(clause, key=lambda l: (abs(l), -l)) for clause in chosen])
 
     def scope(self, size: int) -> str:
-        return f"every formula of at most {size} variables and {_most_clauses(size)} clauses"
-
-
-def _most_clauses(size: int) -> int:
-    return max(size, 3)
+        return f"every formula of at most {size} variables and {_MOST_CLAUSES} clauses"
 
 
 def _literals(variables: int) -> list[int]:

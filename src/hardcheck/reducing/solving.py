@@ -62,14 +62,16 @@ def solve_by_training(question: Question, model: Model, timeout: float | None) -
         assert trained.network is not None
         result = _yes(question, chain.back(question.instance, trained.network))
     elif trained.answer == "no-fit":
-        # The kernel has refuted the data. That the original is a NO too rests on each step's mapping YES to YES.
+        # The kernel has refuted only the data.
         steps = (
-            f"the reduction {step.name}" + (" (`verify` does not cover this k)" if step.name in chain.unproved else "")
+            f"that {step.name} maps YES to YES"
+            + (" (`verify` does not cover this k)" if step.name in chain.unproved else "")
             for step in chain.steps
         )
         result = SolveResult("no", str(question.problem), trusted=(*steps, *trained.trusted))
     else:
-        result = SolveResult("unknown", str(question.problem), reason=f"ran out of time ({timeout:g} s)")
+        reason = f"ran out of time ({timeout:g} s)" if timeout else trained.reason
+        result = SolveResult("unknown", str(question.problem), reason=reason)
     return replace(result, model=str(model), chain=tuple(step.name for step in chain.steps))
 
 

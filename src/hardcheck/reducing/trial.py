@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from typing import Any, Literal
@@ -69,12 +70,10 @@ class Trial:
 
     def _answers_differ(self, direction: Direction, witness: Any) -> None:
         start, end = self._sides[direction]
-        try:
-            mapped = self._map(direction)(copied(witness)) if self._maps[direction] else None
-        except Exception:
-            mapped = None
-        if mapped is not None and end.objection(mapped) is None:
-            raise end.disagreement(mapped)
+        if self._maps[direction]:
+            # If the witness can be carried over after all, the NO was the encoding's fault.
+            with suppress(Failure):
+                raise end.disagreement(self._carry(direction, witness))
         source, target = self._sides["forward"]
         here, there = ("YES", "NO") if direction == "forward" else ("NO", "YES")
         reason = f"{named(self.instance)} is a {here} of {source.problem}, but maps to a {there} of {target.problem}"
@@ -85,12 +84,14 @@ class Trial:
         start, end = self._sides[direction]
         try:
             mapped = self._map(direction)(copied(witness))
+            objection = end.objection(mapped)
         except Diverged:
             raise
         except Exception as error:
-            reason = f"on {named(self.instance)}, `{direction}` raised {type(error).__name__}: {error}"
+            raised = f"raised {type(error).__name__}: {error}"
+            reason = f"on {named(self.instance)}, `{direction}` or the check of its result {raised}"
             raise Failure(reason, self.instance, direction, start.shown(witness), "undefined") from error
-        if objection := end.objection(mapped):
+        if objection:
             action = f"`{direction}` maps {brief(witness)} to {brief(mapped)}"
             reason = f"on {named(self.instance)}, {action}, which {objection}"
             raise Failure(reason, self.instance, direction, start.shown(witness))
@@ -115,8 +116,11 @@ class Trial:
     def _symbolic_image(self, direction: Direction, variables: Any) -> Any:
         image = trace(direction, self._map(direction), variables)
         generator, start = random.Random(0), self._sides[direction][0]
-        guesses = (sample(variables, generator, bound) for bound in (1, 1, 2, 3, 10**9))
-        for witness in (self._witnesses[direction], *(guess for guess in guesses if not start.objection(guess))):
+        witnesses = [self._witnesses[direction]]
+        for guess in (sample(variables, generator, bound) for bound in (1, 1, 2, 3, 10**9)):
+            with suppress(Exception):  # An author's check may well fail on numbers that are out of range.
+                witnesses += [] if start.objection(guess) else [guess]
+        for witness in witnesses:
             compare(direction, self._map(direction), [witness], substitute(image, bind(variables, witness)))
         return image
 
