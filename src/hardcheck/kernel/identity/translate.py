@@ -227,6 +227,8 @@ class Scope:
     def _derivative(self, node: Expr, name: str, order: Term) -> Term:
         x = next(atom for atom in self.names[name].atoms if str(atom.name).partition("#")[0] == name)
         require(x.head == "real", "the variable of diff takes integer values only")
+        others = (meaning for other, meaning in self.names.items() if other != name)
+        require(not any(meaning.mentions([x]) for meaning in others), "the variable of diff is in the mean of a Normal")
         body = replace(self, varying=self.varying | {x}).term(node)
         self._demand_integer(order, 0)
         self._adopt(Regularity(self.varying | {x}, smooth=True, unbounded=False).demands(body))

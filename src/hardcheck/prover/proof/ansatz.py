@@ -7,7 +7,7 @@ point, so the result is only a guess.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 from math import comb
 from typing import Any
@@ -15,8 +15,9 @@ from typing import Any
 from ...kernel.identity import polynomial
 from ...kernel.identity.logic import gt
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import apply, inverse, power, substitute
+from ...kernel.identity.terms import FAMILIES, apply, inverse, power, substitute
 from . import clock, polynomials
+from .absorb import absorbed
 from .algebra import Poly, Ring, factor
 from .context import Context
 from .normalform import normal_forms
@@ -68,6 +69,8 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
         return None
     conjugates = [Term({each: 1}) for size in range(len(algebraic) + 1) for each in _products(algebraic, size)]
     products, degrees = _shape(setting, terms, effort) if setting.operators else ([], ())
+    if any(atom.head in ("step", "floor") and setting.moves(atom) for atom in deep_atoms(*products)):
+        return None
     extras = [extra * conjugate for extra in setting.extras(products) for conjugate in conjugates]
     products = [each * conjugate for each in products for conjugate in conjugates]
     powers = sorted(product(*(range(degree + 1) for degree in degrees)), key=sum)
@@ -121,7 +124,7 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
         else:
             j, conjugate = weighted[place - len(extras)]
             relation.weights[j] += weight * conjugate
-    return relation
+    return replace(relation, fields=list(map(absorbed, relation.fields)))
 
 
 def _products(atoms: Sequence[Atom], size: int) -> Iterator[tuple[Atom, ...]]:
@@ -182,9 +185,15 @@ def _shape(setting: Setting, terms: Sequence[Term], effort: int) -> tuple[list[T
     denominator = polynomial.product(_reciprocal(setting.context, each) ** count for each, count in poles.items())
     denominator *= polynomial.product(map(inverse, extra))
 
+    companions = {atom: _companions(atom, atoms) for atom in atoms}
+    if len(terms) == 1 or effort:
+        # With a parameter, a derivative is no polynomial combination of two neighbours.
+        for atom in atoms:
+            if atom.head in FAMILIES and atom.args[3:] and any(x.head == "real" for x in setting.operators):
+                companions[atom].append(apply(atom.head, *atom.args[:2], atom.args[2] + 1, *atom.args[3:]))
     products: dict[Term, None] = {}
     for exponents in sorted(monomials):
-        choices = [_companions(atom, atoms) for atom, count in zip(atoms, exponents, strict=True) for _ in range(count)]
+        choices = [companions[atom] for atom, count in zip(atoms, exponents, strict=True) for _ in range(count)]
         products |= {polynomial.product(choice) * denominator: None for choice in product(*choices)}
     degrees = (max(degrees.get(x, 0) for degrees in present) + len(extra) + 1 + effort for x in setting.operators)
     return list(products), tuple(degrees)

@@ -15,7 +15,7 @@ from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ...kernel.identity.terms import BINDERS, E, bind, body_at, is_integer, power, substitute, variable
 from .algebra import collect
 from .ansatz import Relation, Setting
-from .context import Stuck
+from .context import Context, Stuck
 from .goals import Disproved, Goal
 from .steps import Step, infer, noted
 from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, residue
@@ -102,7 +102,7 @@ class Sums(Opening):
     def setting(self, goal: Goal) -> Setting:
         (k,), (_, lower, upper) = self.variables, self.atom.args
         index = as_term(k)
-        context = goal.context.assuming(ge(index, lower), ge(upper, index))
+        context = goal.context.far_from(index - lower, upper - index)
         return Setting(context, {k: lambda g: substitute(g, {k: index + 1}) - g})
 
     def close(self, goal: Goal, term: Term, relation: Relation) -> Step:
@@ -134,13 +134,17 @@ class Sums(Opening):
         long = goal.context.assuming(ge(upper - lower, 2 * _MAX_TRIM))
         long = goal.context if long.absurdity else long
 
-        def doubtful(trim: tuple[int, int]) -> int:
-            context = long.assuming(ge(index, lower + trim[0]), ge(upper + 1 - trim[1], index))
-            return sum(not context.show(ne(pole)) for pole in poles)
+        def doubtful(context: Context, trim: tuple[int, int]) -> int:
+            inside = context.assuming(ge(index, lower + trim[0]), ge(upper + 1 - trim[1], index))
+            return sum(not inside.show(ne(pole)) for pole in poles)
 
         trims = sorted(pairs(range(_MAX_TRIM + 1), repeat=2), key=sum)
-        least = doubtful(trims[-1])
-        return next(trim for trim in trims if doubtful(trim) <= least)
+        least = doubtful(long, trims[-1])
+        trim = next(trim for trim in trims if doubtful(long, trim) <= least)
+        if doubtful(goal.context, trim) > least:
+            lengths = (ge(upper - lower, length) for length in range(-1, 2 * _MAX_TRIM + 1))
+            goal.context.need(next(fact for fact in lengths if doubtful(goal.context.assuming(fact), trim) <= least))
+        return trim
 
 
 class Integrals(Opening):

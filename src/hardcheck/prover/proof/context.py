@@ -13,9 +13,11 @@ from ...kernel.identity.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
 from .linear import contradiction
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import constant_of, in_fixed_order, is_linear, monomials, ordered
+from .structure import constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
 
 _MAX_FACTORED = 400
+_MAX_EXCEPTIONS = 4
+_FAR = 12
 
 
 class Stuck(Exception):
@@ -78,6 +80,11 @@ class Context:
 
     def assuming(self, *facts: Fact) -> Context:
         return context_of(tuple(dict.fromkeys((*self.facts, *(fact for fact in facts if not fact.evident)))))
+
+    def far_from(self, *terms: Term) -> Context:
+        """A generic part of this context, where integers that are at least 0 are well above it, if they can be."""
+        far = self.assuming(*(ge(term, _FAR) for term in terms))
+        return self.assuming(*map(ge, terms)) if far.absurdity else far
 
     @cached_property
     def rows(self) -> list[Step]:
@@ -143,7 +150,18 @@ class Context:
             if not self.show(ne(each)):
                 if is_linear(each) and is_integer(each):
                     return tightened(gt(-each) if self.show(ge(-each)) else gt(each))
-                return ne(each)
+                return self.far_enough(ne(each)) or (ne(each) if is_plain(each) or len(each.atoms) == 1 else None)
+        return None
+
+    def far_enough(self, fact: Fact) -> Fact | None:
+        """That an integer is not one of its few least values, if `fact` can then be shown."""
+        for distance in range(1, _MAX_EXCEPTIONS + 1):
+            for row in self.rows:
+                bound = ge(row.fact.term, distance)
+                if is_linear(bound.term) and is_integer(bound.term) and not self.show(bound):
+                    further = self.assuming(bound)
+                    if not further.absurdity and further.show(fact):
+                        return bound
         return None
 
     def _search(self, fact: Fact) -> Step | None:

@@ -53,6 +53,14 @@ def vanishing(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
             yield atom, rewriter.context.use("rgamma-zero", n=atom.args[0])
 
 
+def nearly_vanishing(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
+    """Ask for the few cases in which a 1/gamma is not 0."""
+    for atom in atoms:
+        if atom.head == "rgamma" and is_integer(atom.args[0]) and rewriter.context.show(ge(NEAR, atom.args[0])):
+            rewriter.holds(ge(atom.args[0], 1))
+    yield from ()
+
+
 def sums(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     """Write out short sums and products, and write those that differ in a few last terms by the shortest."""
     finite = [atom for atom in atoms if atom.head in ("Sum", "Product") and all(map(is_integer, atom.args[1:]))]

@@ -1,15 +1,17 @@
 """Tactics for an equation that normal forms leave open: telescoping, Stein's rule, and recurrences."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
-from ...kernel.identity.logic import eq, ge, ne
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, as_term, total
-from ...kernel.identity.terms import BINDERS, inverse, substitute
+from ...kernel.identity.logic import eq, ne
+from ...kernel.identity.polynomial import ONE, Atom, Term, as_term, total
+from ...kernel.identity.terms import BINDERS, FAMILIES, inverse, substitute
 from .ansatz import Relation, Setting, find_relation
 from .binders import Opening, opening, openings, signature
 from .context import Stuck, cancel
-from .goals import NARROW, Goal, Tactic, wherever
+from .goals import Goal, Tactic, wherever
 from .induction import Descent, descents, induct
 from .normalform import equal
 from .steps import Step, combine
@@ -23,11 +25,15 @@ _MAX_ORDER_WITHOUT_BINDERS = 8
 def tactics(goal: Goal) -> Iterator[Tactic]:
     """Each is found only when those before it have failed."""
     opened = openings(goal)
-    if goal.hints.recurrence or goal.hints.antidifference is not None:
-        yield from _scripted(goal, opened)
+    if goal.hints.antidifference is not None:
+        yield partial(by_script, goal)
         return
-    routes = list(descents(goal))
+    likely, unlikely = [], []
+    for route in descents(goal):
+        (unlikely if _is_dimension(route.variable, goal.fact.term) else likely).append(route)
+    routes = likely
     for effort in (0, 1):
+        routes += unlikely if effort else []
         for each in opened if goal.hints.variable is None else ():
             if relation := find_relation(each.setting(goal), [each.integrand(goal.fact.term)], effort):
                 yield partial(wherever, goal, partial(_by_relation, each, relation, known=[]))
@@ -35,6 +41,13 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
             yield from evaluations(goal, [atom for each in opened for atom in each.members(goal.fact.term)])
         for order in range(1, (_MAX_ORDER if opened else _MAX_ORDER_WITHOUT_BINDERS) + 1):
             yield from _inductions(goal, routes, opened, order, effort)
+
+
+def _is_dimension(variable: Atom, term: Term) -> bool:
+    """Recurrences in a parameter of a family are dear, and seldom the way."""
+    families = [inner.args for atom in term.atoms for inner in (atom, *atom.inside) if inner.head in FAMILIES]
+    in_degree = any(args[0].mentions([variable]) for args in families)
+    return not in_degree and any(parameter.mentions([variable]) for args in families for parameter in args[3:])
 
 
 def _inductions(goal: Goal, routes: list[Descent], opened: list[Opening], order: int, effort: int) -> Iterator[Tactic]:
@@ -45,8 +58,7 @@ def _inductions(goal: Goal, routes: list[Descent], opened: list[Opening], order:
             if relation := _recurrence(goal, route, each, order, effort):
                 routes.remove(route)
                 tactic = partial(_by_induction, goal, route, each, relation)
-                far = goal.context.assuming(ge(route.measure(goal) or ZERO, order + NARROW))
-                if far.show(ne(relation.weights[0])):
+                if goal.context.far_from(*route.margins(goal)).show(ne(relation.weights[0])):
                     yield tactic
                 else:
                     doubtful.append(tactic)
@@ -56,6 +68,7 @@ def _inductions(goal: Goal, routes: list[Descent], opened: list[Opening], order:
 
 def _recurrence(goal: Goal, route: Descent, opened: Opening | None, order: int, effort: int) -> Relation | None:
     terms = route.terms(goal.fact.term, order)
+    goal = replace(goal, context=goal.context.far_from(*route.margins(goal)))
     if opened is None:
         definite = any(atom.head in BINDERS and atom.args[0].mentions([route.variable]) for atom in terms[0].atoms)
         return None if effort or definite else find_relation(Setting(goal.context, {}, route.variable), terms)
@@ -88,22 +101,27 @@ def _by_induction(goal: Goal, route: Descent, opened: Opening | None, relation: 
     return induct(goal, route, len(relation.weights) - 1, partial(_by_relation, opened, relation), note)
 
 
-def _scripted(goal: Goal, opened: list[Opening]) -> Iterator[Tactic]:
+def by_script(goal: Goal) -> Step:
+    """Use the recurrence and the antidifference that a script gives. The latter may have either sign."""
     hints = goal.hints
     weights = list(hints.recurrence or [ONE])
     choices: list[tuple[Opening | None, Relation]] = [(None, Relation(weights, [], {}))]
     if hints.antidifference is not None and hints.index is not None:
         choices = [
-            (each, Relation(weights, [substitute(hints.antidifference, {hints.index: as_term(x)})], {}))
-            for each in opened
-            for x in each.variables[:1]
-            if len(each.variables) == 1
+            (each, Relation(weights, [substitute(sign * hints.antidifference, {hints.index: as_term(k)})], {}))
+            for each in openings(goal)
+            if each.atom.head == "Sum"
+            for k in each.variables
+            for sign in (1, -1)
         ]
+    routes = [route for route in descents(goal) if abs(route.moves[route.variable]) == 1]
     for each, relation in choices:
-        if hints.recurrence:
-            yield from (partial(_by_induction, goal, route, each, relation) for route in list(descents(goal))[:1])
-        else:
-            yield partial(wherever, goal, partial(_by_relation, each, relation, known=[]))
+        with suppress(Stuck):
+            if not hints.recurrence:
+                return wherever(goal, partial(_by_relation, each, relation, known=[]))
+            if routes:
+                return _by_induction(goal, routes[0], each, relation)
+    raise Stuck
 
 
 def evaluations(goal: Goal, skipped: Sequence[Atom] = ()) -> Iterator[Tactic]:

@@ -28,22 +28,20 @@ class Descent:
     def terms(self, term: Term, order: int) -> list[Term]:
         return [substitute(term, self.values(times)) for times in range(order + 1)]
 
-    def measure(self, goal: Goal) -> Term | None:
-        """A term that the context bounds below, and that each move lowers by at least 1."""
-        for row in goal.context.rows:
-            term = row.fact.term
-            drop = (term - substitute(term, self.values(1))).value
-            if is_plain(term) and drop and drop > 0:
-                return term / min(drop, 1)
-        return None
+    def margins(self, goal: Goal) -> list[Term]:
+        """The terms that the context bounds below by 0, scaled so that each move lowers them by at least 1."""
+        terms = (row.fact.term for row in goal.context.rows if is_plain(row.fact.term))
+        drops = ((term, (term - substitute(term, self.values(1))).value) for term in terms)
+        return [term / min(drop, 1) for term, drop in drops if drop and drop > 0]
 
 
 def descents(goal: Goal) -> Iterator[Descent]:
     """The likelier first: variables in the limits of sums, then those that bound no other variable."""
     term = goal.fact.term
     limits = [limit for atom in term.atoms if atom.head in ("Sum", "Product") for limit in atom.args[1:]]
-    halved = [arg for atom in term.atoms for inner in (atom, *atom.inside) for arg in inner.args if arg.denominator > 1]
-    halved += [atom.args[0] for atom in term.atoms if atom.head == "factorial2"]
+    calls = [inner for atom in term.atoms for inner in (atom, *atom.inside)]
+    halved = [call.args[0] / 2 for call in calls if call.head == "factorial2"]
+    halved += [call.args[-1] for call in calls if call.head in ("rgamma", "rf")]
 
     def rank(atom: Atom) -> tuple[bool, int]:
         bounds = sum((slope(row.fact.term, atom) or 0) > 0 for row in goal.context.rows)
@@ -51,19 +49,19 @@ def descents(goal: Goal) -> Iterator[Descent]:
 
     for atom in sorted((atom for atom in variables_of(term) if atom.head == "integer"), key=rank):
         if goal.hints.variable in (None, atom):
-            strides = (1, 2) if any(arg.mentions([atom]) for arg in halved) else (1,)
+            strides = (2, 1) if any((slope(arg, atom) or 0) % 1 for arg in halved) else (1,)
             for stride in strides:
                 up, down = Descent({atom: -stride}), Descent({atom: stride})
-                if up.measure(goal) is not None:
+                if up.margins(goal):
                     yield up
-                if down.measure(goal) is not None and (goal.fact.op != "=" or up.measure(goal) is None):
+                if down.margins(goal) and (goal.fact.op != "=" or not up.margins(goal)):
                     yield down
 
 
 def unbounded(goal: Goal) -> Fact | None:
     """If an integer variable inside a call is bounded on neither side, the fact that it is at least 0."""
     for atom in variables_of(*(as_term(each) for each in goal.fact.term.atoms if each.args)):
-        if atom.head == "integer" and all(Descent({atom: by}).measure(goal) is None for by in (-1, 1)):
+        if atom.head == "integer" and not any(Descent({atom: by}).margins(goal) for by in (-1, 1)):
             return ge(as_term(atom))
     return None
 
@@ -72,8 +70,7 @@ def induct(
     goal: Goal, descent: Descent, order: int, step: Callable[[Goal, list[Step]], Step], note: Callable[[], str]
 ) -> Step:
     """`step` proves the goal from its `order` smaller cases. Where it cannot be used, the goal is proved afresh."""
-    measure = descent.measure(goal)
-    assert measure is not None
+    measure = descent.margins(goal)[0]
     # A fact that is not about variables alone would have to be shown again of each smaller case.
     kept = [fact for fact in goal.context.facts if is_plain(fact.term) or not fact.term.mentions(descent.moves)]
     hypotheses = [

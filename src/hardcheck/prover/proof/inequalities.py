@@ -22,6 +22,9 @@ from .steps import Step, combine, instance, multiply, noted
 from .structure import is_plain, ordered
 from .text import text
 
+# A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.
+_WITHOUT_INDUCTION = 2
+
 
 def by_normal_form(goal: Goal) -> Step | None:
     """By the signs of the factors of the normal form. Raises Undecided for cases."""
@@ -53,9 +56,10 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     if goal.hints.variable is None:
         yield partial(_algebraically, goal)
         yield from _larger_bases(goal)
-    if not is_plain(term):
-        for route in descents(goal):
-            yield from (partial(_guess, partial(_by_induction, goal, route, ratio)) for ratio in _ratios(goal, route))
+    if not is_plain(term) and goal.budget > _WITHOUT_INDUCTION:
+        ways = [(route, ratio) for route in descents(goal) for ratio in _ratios(goal, route)]
+        for budget in range(_WITHOUT_INDUCTION, min(goal.budget, _WITHOUT_INDUCTION + 2)):
+            yield from (partial(_guess, partial(_by_induction, goal, *way, budget)) for way in ways)
 
 
 def _guess(tactic: Tactic) -> Step:
@@ -157,9 +161,8 @@ def _larger_bases(goal: Goal) -> Iterator[Tactic]:
 
 
 def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
-    """1, and for each part of the goal the quotient of its values at a case and at the one before, if that is simple."""
+    """For each part of the goal, the quotient of its values at a case and the one before, if that is simple; and 1."""
     found = {ONE}
-    yield ONE
     moving = [atom for atom in goal.fact.term.atoms if route.variable in atom.inside]
     for monomial, weight in collect(goal.fact.term, moving).items():
         now, before = route.terms(monomial * weight, 1)
@@ -168,14 +171,15 @@ def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
         if ratio not in found and all(atom.head == "pow" and atom.args[1] == -ONE for atom in calls):
             found.add(ratio)
             yield ratio
+    yield ONE
 
 
-def _by_induction(goal: Goal, route: Descent, ratio: Term) -> Step:
+def _by_induction(goal: Goal, route: Descent, ratio: Term, budget: int) -> Step:
     def step(case: Goal, smaller: list[Step]) -> Step:
         op, term = case.fact
         inherited = multiply(op, [case.context.need(Fact(op, ratio)), *smaller])
         gain = case.deeper(ge(term, inherited.fact.term))
-        return combine(case.fact, (1, inherited), (1, replace(gain, budget=min(gain.budget, 3)).solve()))
+        return combine(case.fact, (1, inherited), (1, replace(gain, budget=budget).solve()))
 
     name = route.variable.name
     return induct(goal, route, 1, step, lambda: f"Induction on {name}: the margin keeps a factor of {text(ratio)}.")

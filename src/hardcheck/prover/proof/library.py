@@ -62,7 +62,7 @@ LEMMAS = {
     "gegenbauer-higher-derivative": _higher(
         C(n, a, order=m), power(2, m) * rf(a, m) * C(n - m, a + m), shifts=((a, 1),)
     ),
-    "gegenbauer-zonal": Lemma(eq(C(n, a), rf(2 * a, n) * rgamma(n + 1) * P(n, 2 * a + 1)), (gt(a), ge(n)), False),
+    "gegenbauer-zonal": Lemma(eq(C(n, a), rf(2 * a, n) * rgamma(n + 1) * P(n, 2 * a + 2)), (gt(a), ge(n)), False),
     "zonal-recurrence": Lemma(
         eq((n + a - 3) * P(n, a), (2 * n + a - 4) * x * P(n - 1, a) - (n - 1) * P(n - 2, a)), (ge(n, 1), _DIMENSION)
     ),

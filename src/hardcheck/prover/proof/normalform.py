@@ -98,7 +98,7 @@ class Reduction:
         return True
 
     def _cancel(self, sources: list[Term]) -> list[Term]:
-        """Divide by the factors of `sources`, except atoms that a later rule might show to be 0."""
+        """Divide by those factors of `sources` that are not 0."""
         cancelled: list[Term] = []
         if self.poly.is_zero():
             return cancelled
@@ -106,11 +106,14 @@ class Reduction:
             divisor = self.ring.poly(each)
             while True:
                 quotient, remainder = divmod(self.poly, divisor)
-                if not remainder.is_zero() or not (is_plain(each) or self.rewriter.context.show(ne(each))):
+                if not remainder.is_zero() or not self._cancellable(each):
                     break
                 self.poly = quotient
                 cancelled.append(each)
         return cancelled
+
+    def _cancellable(self, term: Term) -> bool:
+        return (self.rewriter.generic and is_plain(term)) or self.rewriter.context.show(ne(term)) is not None
 
 
 def _arguments(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
@@ -138,7 +141,7 @@ def _arguments(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
                 yield atom, replace_argument(atom, position, equation) if isinstance(equation, Step) else None
 
 
-_LAST: tuple[Rule, ...] = (elementary.radicands, _arguments, elementary.vanishing_bases)
+_LAST: tuple[Rule, ...] = (elementary.radicands, _arguments, elementary.vanishing_bases, discrete.nearly_vanishing)
 
 
 def prove_zero(term: Term, context: Context) -> Step | Reduction:

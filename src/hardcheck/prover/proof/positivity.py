@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
 
+from flint import fmpq
+
 from ...kernel.identity.logic import Fact
 from ...kernel.identity.polynomial import ONE, Monomial, Term, as_term
 from . import clock
+from .algebra import fraction
 from .context import Context
 from .steps import Step, combine, instance, multiply
 from .structure import ordered
@@ -21,8 +24,6 @@ def degree(term: Term) -> int:
 def by_products(context: Context, fact: Fact) -> Step | None:
     """A certificate in the manner of Handelman, with the squares of monomials and of their sums and differences."""
     candidates = list(islice(_products(context, fact.term), _MAX_PRODUCTS))
-    if len(candidates) < 1:
-        return None
     columns = [(step.fact.term, step.fact.op == ">") for step in candidates] + [(ONE, True)]
     weights = _weights(fact.term, columns, fact.op == ">")
     if weights is None:
@@ -60,25 +61,37 @@ def _monomial(atoms: Monomial) -> Term:
 
 
 def _weights(target: Term, columns: list[tuple[Term, bool]], strict: bool) -> list[Fraction] | None:
-    """Weights >= 0 that combine the columns to `target`. If `strict`, a strict column must take part."""
-    import z3
+    """Weights >= 0 that combine the columns to `target`. If `strict`, a strict column must take part.
 
-    context = z3.Context()
-    unknowns = [z3.Real(f"w{place}", context) for place in range(len(columns))]
-    rows: dict[Monomial, list[z3.ArithRef]] = {monomial: [] for monomial in target.coefficients}
-    for unknown, (term, _) in zip(unknowns, columns, strict=True):
-        for monomial, c in term.coefficients.items():
-            rows.setdefault(monomial, []).append(unknown * z3.RatVal(c, term.denominator, context))
-    if not all(rows.values()):
+    The target is one more column, with a scale of its own, and one more row keeps the solution away from 0.
+    """
+    columns = [*columns, (-target, False)]
+    keys = dict.fromkeys(monomial for term, _ in columns for monomial in term.coefficients)
+    rows = [[fmpq(term.coefficients.get(key, 0), term.denominator) for term, _ in columns] + [fmpq()] for key in keys]
+    rows.append([fmpq(int(sharp if strict else place == len(columns))) for place, (_, sharp) in enumerate(columns, 1)])
+    rows[-1].append(fmpq(1))
+    solution = _feasible(rows)
+    if solution is None or solution[-1] == 0:
         return None
-    solver = z3.SolverFor("QF_LRA", context)
-    solver.set("timeout", int(1000 * max(0.01, min(clock.remaining(), 5))))
-    solver.add(*(unknown >= 0 for unknown in unknowns))
-    for monomial, parts in rows.items():
-        solver.add(z3.Sum(parts) == z3.RatVal(target.coefficients.get(monomial, 0), target.denominator, context))
-    if strict:
-        solver.add(z3.Sum([unknown for unknown, (_, sharp) in zip(unknowns, columns, strict=True) if sharp]) > 0)
-    if solver.check() != z3.sat:
-        return None
-    model = solver.model()
-    return [model.eval(unknown, model_completion=True).as_fraction() for unknown in unknowns]
+    return [fraction(weight / solution[-1]) for weight in solution[:-1]]
+
+
+def _feasible(rows: list[list[fmpq]]) -> list[fmpq] | None:
+    """An x >= 0 with A*x = b, for the rows of (A, b) with b >= 0: the first phase of the simplex method, by Bland's rule."""
+    width = len(rows[0]) - 1
+    basis = list(range(-len(rows), 0))
+    cost = [sum(column, fmpq()) for column in zip(*rows, strict=True)]
+    while cost[-1] != 0:
+        clock.check()
+        entering = next((place for place in range(width) if cost[place] > 0), None)
+        if entering is None:
+            return None
+        *_, leaving = min((row[-1] / row[entering], basis[i], i) for i, row in enumerate(rows) if row[entering] > 0)
+        pivot = {place: entry / rows[leaving][entering] for place, entry in enumerate(rows[leaving]) if entry}
+        for row in (*rows, cost):
+            if scale := row[entering] - int(row is rows[leaving]):
+                for place, entry in pivot.items():
+                    row[place] -= scale * entry
+        basis[leaving] = entering
+    values = {place: row[-1] for place, row in zip(basis, rows, strict=True)}
+    return [values.get(place, fmpq()) for place in range(width)]

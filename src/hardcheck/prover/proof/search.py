@@ -16,8 +16,8 @@ from .goals import Disproved, Goal, Search
 from .outline import outline
 from .script import parse_script
 from .solver import solve
-from .steps import cut, serialize
-from .structure import in_fixed_order
+from .steps import Step, cut, serialize
+from .structure import in_fixed_order, variables_of
 from .text import text
 
 __all__ = ["Attempt", "parse_script", "prove"]
@@ -56,7 +56,7 @@ def prove(
                 defined.append(_goal(demand, search).solve())
             doing = "the statement"
             goal = _goal(claim, search)
-            hard = [step for step in defined if step.sequent.assumptions <= claim.assumptions and not goal.context.show(step.fact)]
+            hard = [step for step in defined if _is_worth_keeping(step, goal)]
             proof = cut(director.follow(lines, goal.assuming(*(step.fact for step in hard))), hard)
     except Rejected as error:
         reason = str(error)
@@ -70,6 +70,13 @@ def prove(
     names = {getattr(binding, "name", None) for binding in statement.bindings if not isinstance(binding, Random)}
     points = ({name: value for name, value in point.items() if name in names} for point in search.stuck)
     return Attempt(stuck=tuple(filter(None, points)), reason=reason)
+
+
+def _is_worth_keeping(step: Step, goal: Goal) -> bool:
+    """Whether this part of definedness is a side condition that the proof of `goal` could not quickly show again."""
+    term = step.fact.term
+    outside = step.sequent.assumptions <= set(goal.context.facts) and {*variables_of(term)} <= {*variables_of(*goal.terms)}
+    return outside and all(atom.head != "step" for atom in term.atoms) and not goal.context.show(step.fact)
 
 
 def _goal(sequent: Sequent, search: Search) -> Goal:

@@ -38,6 +38,8 @@ def _solve(goal: Goal) -> Step:
         return infer("absurd", goal.context.absurdity, goal.fact)
     if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
         return step
+    if goal.hints.recurrence and goal.fact.op == "=":
+        return equations.by_script(goal)
     try:
         if step := splitting.simplified(goal) or _by_normal_form(goal):
             return step
@@ -85,6 +87,7 @@ def _is_open(atom: Atom) -> bool:
 
 
 def _tactics(goal: Goal) -> Iterator[Tactic]:
+    yield from splitting.radicands(goal)
     yield from splitting.kinks(goal)
     yield from splitting.alignments(goal)
     if question := unbounded(goal):

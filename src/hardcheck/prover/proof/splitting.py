@@ -12,8 +12,10 @@ from .algebra import factors
 from .context import Undecided
 from .discrete import piecewise_value
 from .goals import Goal, Tactic, narrow, pinned, wherever
+from .normalform import equal, fractions
+from .rewriter import Rewriter, replace_argument
 from .steps import Step, combine, infer, instance, noted
-from .structure import constant_of, deep_atoms, fresh, is_plain, offset, ordered, slope
+from .structure import constant_of, deep_atoms, fresh, is_plain, is_root, offset, ordered, slope
 from .text import text
 
 _MAX_MODULUS = 30
@@ -66,6 +68,18 @@ def _by_remainders(goal: Goal, quotient: Term) -> Step | None:
         return goal.undo(n, case.context.need(equation), infer("instance", general, [(q, whole)]))
 
     return noted(from_remainder(goal, 0), lambda: f"Write {n.name} as {modulus}*{q.name} + r, for each remainder r.")
+
+
+def radicands(goal: Goal) -> Iterator[Tactic]:
+    """Simplify a square root of calls whose value is a polynomial."""
+    for atom in deep_atoms(goal.fact.term):
+        if is_root(atom) and any(inner.args for inner in atom.inside):
+            rewriter = Rewriter(goal.context)
+            (value,) = fractions(atom.args[:1], rewriter)
+            if is_plain(value) and not rewriter.question:
+                equation = replace_argument(atom, 0, equal(atom.args[0], value, goal.context))
+                yield partial(goal.rewritten, atom, equation)
+                return
 
 
 def kinks(goal: Goal) -> Iterator[Tactic]:
