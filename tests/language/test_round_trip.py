@@ -118,10 +118,11 @@ def test_what_is_printed_reads_back_as_the_same_tree(write):
         assert read_statement(write(statement)) == statement, write(statement)
 
 
-FRAGMENTS = r"""x n k G d e 1 2 12 0.5 xy dx + - * / // % ^ _ ! !! ' , ; : . .. | = != < <= >= ~ ± ≡ ² ₙ ½ √ ( ) [ ] { } \{ \}
+FRAGMENTS = r"""
+    x n k G d e 1 2 12 0.5 xy dx + - * / // % ^ _ ! !! ' , ; : . .. | = != < <= >= ~ ± ≡ ² ₙ ½ √ ( ) [ ] { } \{ \}
     (x) (n,x) {n} {k=0} {x>0} (0,1) {} () for all in and then if with mod real integer positive a is let R Z N E P H C T
-    He sin log diff Sum sum delta indicator oo pi \sum \prod \int \frac \binom \sqrt \partial \mathrm \mathbb \text \quad
-    \left| \right| \choose \pmod \setminus \cup \chi \underline $ & \\ f c"""
+    He sin log diff Sum sum delta indicator oo pi \sum \prod \int \frac \binom \sqrt \partial \mathrm \mathbb \text
+    \quad \left| \right| \choose \pmod \setminus \cup \chi \underline $ & \\ f c"""
 TYPED = [entry["typed"] for entry in tomllib.loads((CORPUS / "spellings.toml").read_text("utf-8"))["spelling"]]
 fragments = st.lists(st.sampled_from([*FRAGMENTS.split(), *" " * 25]), max_size=12).map("".join)
 

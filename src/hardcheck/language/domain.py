@@ -26,7 +26,7 @@ from hardcheck.kernel.tree import (
 from hardcheck.runtime.errors import InputError
 
 from . import usage
-from .build import ZERO, arguments_of, call, shifted
+from .build import ZERO, arguments_of, call, integer, shifted
 from .expressions import Parser
 from .functions import unknown_function
 from .source import Span
@@ -142,7 +142,7 @@ class Domain:
         given = [variable.binding for variable in self.variables.values() if variable.binding]
         relations = [*(relation for _, relation in self._conditions), *(each.written for each in self._inequalities)]
         uses = usage.of([claim, *given, *relations])
-        self._bind_arguments(uses, given)
+        self._bind_unbound(uses, given)
         stated = {name for name, variable in self.variables.items() if variable.sort}
         self._open_absolute_values()
         self._infer_sorts(uses)
@@ -167,24 +167,28 @@ class Domain:
                         self.compare(Relation(sign, Var(name), end))
             case Integers() | Reals():
                 self.give_sort(variable.token, "real" if isinstance(variable.binding, Reals) else "integer")
-            case Random() | OneOf() if variable.sort == "integer" or (
-                variable.sort and isinstance(variable.binding, Random)
-            ):
-                name = variable.token.text
-                if isinstance(variable.binding, Random):
-                    raise self.source.error(variable.token, f"{name} is bound twice")
-                if not all(usage.is_integer(value, ()) for value in variable.binding.values):
+            case Random(name) if variable.sort:
+                raise self.source.error(variable.token, f"{name} is bound twice")
+            case OneOf(name, values) if variable.sort == "integer":
+                if not all(usage.is_integer(value, ()) for value in values):
                     self.require(Relation("=", call("floor", Var(name)), Var(name)))
 
-    def _bind_arguments(self, uses: usage.Usage, given: list[Integers | Reals | OneOf | Random]) -> None:
-        """An unbound argument of a polynomial is real. Any other unbound name is an error."""
+    def _bind_unbound(self, uses: usage.Usage, given: list[Integers | Reals | OneOf | Random]) -> None:
+        """An unbound degree of a polynomial is an integer, and an unbound argument is real. Nothing else is guessed."""
         in_bounds = frozenset().union(*map(free_variables, given))
-        for name, token in self.parser.unbound.items():
+        for name, token in sorted(self.parser.unbound.items(), key=lambda item: item[0] not in uses.integers):
             if name in self.variables:
                 continue
-            if name not in uses.arguments or name in in_bounds or name in uses.integers:
+            start = uses.first_degree(name)
+            if name in in_bounds or (name in uses.integers) == (name in uses.arguments):
                 raise unbound(self.parser, token, "0.." if name in uses.integers else "R")
-            self.give_sort(token, "real")
+            if name in uses.arguments:
+                self.give_sort(token, "real")
+            elif start is None:
+                raise unbound(self.parser, token, "0..")
+            else:
+                self.bind(token, Integers(name, integer(start)))
+                self.give_sort(token, "integer")
 
     def _is_open(self, value: Expr) -> bool:
         return isinstance(value, Var) and value.name in self.variables and not self.variables[value.name].binding

@@ -59,14 +59,13 @@ WORDS = _inverted(
 )
 
 # Operators and alphabets that are never variables.
-COMMANDS = {
-    f"\\{name}": name
-    for name in "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr sgn sign abs floor ceil sqrt frac binom".split()  # noqa: SIM905
-}
+_NAMED = "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr Var He relu ReLU sgn sign abs floor ceil"
+COMMANDS = {f"\\{name}": name for name in _NAMED.split()}
 COMMANDS |= _inverted(
     {
-        "frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
-        "binom": r"\dbinom \tbinom",
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "binom": r"\binom \dbinom \tbinom",
+        "sqrt": r"\sqrt",
         "Sum": r"∑ \sum",
         "Product": r"∏ \prod",
         "Integral": r"∫ \int",
@@ -76,9 +75,6 @@ COMMANDS |= _inverted(
         "oo": r"∞ \infty",
         "E": r"𝔼 \E",
         "Pr": "ℙ",
-        "Var": r"\Var",
-        "relu": r"\relu \ReLU",
-        "He": r"\He",
         "indicator": "𝟙 𝟏 𝕀",
         "R": r"ℝ \R \RR \Reals",
         "Z": r"ℤ \Z \ZZ",

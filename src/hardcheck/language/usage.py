@@ -40,13 +40,20 @@ class Usage:
     # Those that are the whole argument of a polynomial, and those of them that are not a count of signs.
     arguments: set[str] = field(default_factory=set)
     continuous: set[str] = field(default_factory=set)
+    degrees: list[Expr] = field(default_factory=list)
+
+    def first_degree(self, name: str) -> int | None:
+        """The least n >= 0 from which no degree is negative, if those with n are all rising lines in n alone."""
+        lines = [_line(degree, name) for degree in self.degrees if name in free_variables(degree)]
+        starts = [-(line[1] // line[0]) for line in lines if line and line[0] > 0]
+        return max(0, *starts) if starts and len(starts) == len(lines) else None
 
 
 def of(parts: Iterable[Expr | Binding]) -> Usage:
     """The uses of the variables in `parts`, in which no sum or integral rebinds a variable that is free elsewhere."""
     usage = Usage()
     for part in parts:
-        for node in (part, *walk(part)):
+        for node in walk(part) if isinstance(part, Expr) else (part, *walk(part)):
             match node:
                 case Binder("Sum" | "Product", _, _, lower, upper):
                     usage.integers.update(_arithmetic(lower), _arithmetic(upper))
@@ -55,6 +62,7 @@ def of(parts: Iterable[Expr | Binding]) -> Usage:
                 case Call("pow", (base, exponent)) if base == integer(-1):
                     usage.integers.update(_arithmetic(exponent))
                 case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
+                    usage.degrees.extend(args[:1] if name in POLYNOMIALS else ())
                     for at, argument in enumerate(args):
                         if at in _INTEGER_ARGUMENTS[name]:
                             usage.integers.update(_arithmetic(argument))
@@ -76,6 +84,18 @@ def _arithmetic(node: Expr) -> Iterator[str]:
                 yield from _arithmetic(argument)
         case Call("div", (top, Num())) | Call("floor" | "ceiling", (Call("div", (top, Num())),)):
             yield from _arithmetic(top)
+
+
+def _line(node: Expr, name: str) -> tuple[int, int] | None:
+    """The slope and intercept of `node` in `name`, if it is written as a line with whole numbers."""
+    match node:
+        case Call("add", terms):
+            lines = [line for term in terms if (line := _line(term, name))]
+            return (sum(a for a, _ in lines), sum(b for _, b in lines)) if len(lines) == len(terms) else None
+        case Call("mul", (factor, Var(other))) if other == name and (slope := integer_value(factor)):
+            return slope, 0
+    constant = integer_value(node)
+    return (1, 0) if node == Var(name) else None if constant is None else (0, constant)
 
 
 def compared_with_integers(integers: set[str], undecided: Names, pairs: Iterable[tuple[Expr, Expr]]) -> set[str]:
