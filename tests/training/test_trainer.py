@@ -11,7 +11,7 @@ from hardcheck.problems.data import DataSet
 from hardcheck.problems.encodings import fewest_errors_directly, solve_directly
 from hardcheck.problems.models import parse_model
 from hardcheck.runtime.errors import InputError
-from hardcheck.training import fallback, separation
+from hardcheck.training import separation
 from hardcheck.training.boolean import sample_bound
 from hardcheck.training.frames import BasisFrame
 from hardcheck.training.gradient import descend
@@ -122,12 +122,20 @@ def test_weights_near_two_to_the_sixty(name):
 
 @pytest.mark.parametrize(("middle", "answer"), [(1, "fits"), (0, "no-fit"), (-1, "no-fit")])
 def test_the_exact_fallback_sees_what_floats_cannot(monkeypatch, middle, answer):
-    calls, original = [], fallback.separate_exactly
-    monkeypatch.setattr(fallback, "separate_exactly", lambda *args: calls.append(1) or original(*args))
+    calls, original = [], separation.separate_exactly
+    monkeypatch.setattr(separation, "separate_exactly", lambda *args: calls.append(1) or original(*args))
     rows = [[0, 0], [2, 2], [3, 0], [1, 1 + Fraction(middle, 10**40)], [0, 5]]
     result = train(DataSet.from_dense(rows, [1, 1, 1, -1, -1]), "halfspace")
     assert (result.answer, result.certified) == (answer, True)
     assert calls or answer == "no-fit"
+
+
+def test_a_column_that_is_a_sum_of_others_but_for_rounding():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(60, 5))
+    rows = [[Fraction(repr(value)) for value in [*row, sum(row)]] for row in points.tolist()]
+    result = train(DataSet.from_dense(rows, rng.choice([1, -1], 60).tolist()), "intersection:2")
+    assert (result.answer, result.certified) == ("no-fit", True)
 
 
 def test_answers_stand_when_every_lp_fails(monkeypatch):

@@ -90,6 +90,9 @@ def _check_outputs(args: argparse.Namespace) -> None:
     paths = [Path(path).resolve() for path in (args.data, args.certificate, args.plot) if path]
     if len(set(paths)) < len(paths):
         raise InputError("the data, the certificate and the plot must be different files")
+    for path in filter(None, (args.certificate, args.plot)):
+        if Path(path).is_dir():
+            raise InputError(f"cannot write {path}: it is a folder")
 
 
 def _describe(result: TrainResult, rows: int, names: Sequence[str] | None) -> Iterator[str]:

@@ -16,6 +16,7 @@ from .reading import Choices, counted
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SAMPLE = 200
+_LABEL_NAMES = {"label", "class", "target"}
 _NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,/]*(e[-+]?\d+)?|true|false", re.IGNORECASE)
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d+ ")
 
@@ -73,9 +74,7 @@ def _separator(lines: Sequence[str]) -> str:
 def _split(texts: Sequence[str], separator: str, source: str) -> Iterator[Line]:
     """The lines that hold anything."""
     if separator == " ":
-        texts = [
-            " ".join(line.split()).removeprefix("# ") if line[:1] == "#" else " ".join(line.split()) for line in texts
-        ]
+        texts = [" ".join(_unmarked(line.split())) for line in texts]
     reader = csv.reader((line.rstrip(" ") for line in texts), delimiter=separator, skipinitialspace=True, strict=True)
     number = 1
     try:
@@ -84,16 +83,21 @@ def _split(texts: Sequence[str], separator: str, source: str) -> Iterator[Line]:
                 yield Line(number, cells)
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{source}, line {number}: a quote is not closed properly, or {error}") from None
+        raise InputError(f"{source}, line {number}: a quoted cell is malformed ({error})") from None
+
+
+def _unmarked(words: list[str]) -> list[str]:
+    """NumPy writes a header after a `#`. A row of numbers after one is left as it is, and so refused."""
+    return words[1:] if words[:1] == ["#"] and not any(map(is_numeric, words)) else words
 
 
 def _usual_width(lines: Sequence[Line]) -> int:
     """The commonest length among the lines that hold a number, or failing those among all, from the last."""
-    counted_lines = [line for line in lines if any(map(_is_numeric, line.cells))] or lines[::-1]
+    counted_lines = [line for line in lines if any(map(is_numeric, line.cells))] or lines[::-1]
     return Counter(len(line.cells) for line in counted_lines).most_common(1)[0][0]
 
 
-def _is_numeric(cell: str) -> bool:
+def is_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell.strip()) is not None
 
 
@@ -110,20 +114,20 @@ def _count_titles(lines: Sequence[Line], width: int, spaced: bool) -> int:
         filled = sum(bool(cell.strip()) for cell in cells)
         if 2 * filled > width and _names_numbers(lines[index:]) and not _names_numbers(lines[index + 1 :]):
             return index
-        if len(cells) == width and 2 * sum(map(_is_numeric, cells)) > width:
+        if len(cells) == width and 2 * sum(map(is_numeric, cells)) > width:
             break
     for index, (_, cells) in enumerate(lines[:-1]):
         words = [cell for cell in cells if cell.strip()]
         below = [line.cells[0] for line in lines[index + 1 :]]
-        if _is_numeric(cells[0]) or is_missing(cells[0]) or cells[0] in below:
+        if is_numeric(cells[0]) or is_missing(cells[0]) or cells[0] in below:
             return index
         if len(words) == 1 < width:
             continue
         # R leaves the header one name short when it numbers the rows.
-        prose = spaced and len(cells) != width and _is_numeric(below[-1]) and below[:3] != ["1", "2", "3"]
-        if 2 * sum(map(_is_numeric, words)) > len(words):
+        prose = spaced and len(cells) != width and is_numeric(below[-1]) and below[:3] != ["1", "2", "3"]
+        if 2 * sum(map(is_numeric, words)) > len(words):
             return index
-        if not prose and (abs(len(cells) - width) < 2 or any(map(_is_numeric, words))):
+        if not prose and (abs(len(cells) - width) < 2 or any(map(is_numeric, words))):
             return index
     return len(lines) - 1
 
@@ -136,28 +140,23 @@ def _columns(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
 
 def _names_numbers(lines: Sequence[Line]) -> bool:
     """Whether the first line is all words, and one of them stands above numbers."""
-    if not lines or any(map(_is_numeric, lines[0].cells)) or len(lines[0].cells) != len(lines[-1].cells):
+    if not lines or any(map(is_numeric, lines[0].cells)) or len(lines[0].cells) != len(lines[-1].cells):
         return False
     if any(name in below for name, below in _columns(lines) if name):
         return False
-    return any(
-        not is_missing(name) and 2 * sum(map(_is_numeric, below)) > len(below) for name, below in _columns(lines)
-    )
+    return any(not is_missing(name) and 2 * sum(map(is_numeric, below)) > len(below) for name, below in _columns(lines))
 
 
 def _is_header(lines: Sequence[Line], choices: Choices) -> bool:
+    """Names are words that do not come again in their columns. Beside numbers, only a label's usual names count."""
     first = [cell.strip() for cell in lines[0].cells]
-    names = {str(column).casefold() for column in (choices.label, *choices.ignore) if column is not None}
-    if _names_numbers(lines) or any(cell.casefold() in names and not _is_numeric(cell) for cell in first):
+    words = {column: cell for column, cell in enumerate(first) if not is_numeric(cell)}
+    folded = {word.casefold() for word in words.values()}
+    asked = {str(column).casefold() for column in (choices.label, *choices.ignore) if column is not None}
+    if _names_numbers(lines) or folded & asked:
         return True
-    words = [(column, cell) for column, cell in enumerate(first) if not _is_numeric(cell)]
-    numbers = [cell for cell in first if _is_numeric(cell)]
-    # A data frame's columns are numbered from 0 until they are given names.
-    if not words or (numbers and (len(numbers) < 2 or numbers != list(map(str, range(len(numbers)))))):
+    if any(cell.strip() == words.get(column) for _, cells in lines[1:] for column, cell in enumerate(cells)):
         return False
-    if numbers and [cell.casefold() for _, cell in words] not in (["label"], ["y"], ["class"], ["target"]):
-        return False
-    recurs = any(
-        cells[column].strip() == cell for column, cell in words for _, cells in lines[1:] if column < len(cells)
-    )
-    return not recurs and not all(is_missing(cell) for _, cell in words[:-1] or words)
+    if len(words) < len(first):
+        return bool(folded & _LABEL_NAMES)
+    return not all(map(is_missing, first[:-1] or first))

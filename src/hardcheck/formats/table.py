@@ -10,8 +10,8 @@ from hardcheck.kernel.evidence import number_text
 from hardcheck.problems.data import DataSet, Number, Row, check_size, dense_row
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, decimal_text, exact, quoted
-from .grid import SEPARATORS, Grid, read_grid
+from .cells import BadCell, decimal_text, exact, is_missing, quoted
+from .grid import SEPARATORS, Grid, is_numeric, read_grid
 from .reading import Choices, Reading, category, counted, in_order, labelled
 
 T = TypeVar("T")
@@ -47,6 +47,9 @@ def parse(text: str, source: str, model: str, choices: Choices) -> Reading:
     commas = table.use_decimal_points([*features, label])
     rows, names = table.one_hot(features) if choices.one_hot else table.numeric(features)
     cells = [line.cells[label].strip() for line in grid.rows]
+    if grid.header is None and choices.header is None and _word_above_numbers(cells):
+        advice = "is a word above numbers; say --header or --no-header"
+        raise InputError(f"{table.place(0, label)}: {quoted(cells[0])} {advice}")
     reading = labelled(rows, len(names), cells, model, choices.positive, lambda row: table.place(row, label))
 
     layout = [f"separated by {SEPARATORS[grid.separator]}", "a header" if grid.header else "no header"]
@@ -60,6 +63,10 @@ def parse(text: str, source: str, model: str, choices: Choices) -> Reading:
     if choices.one_hot:
         account += (f"one-hot: {', '.join(names[:30])}{', ...' * (len(names) > 30)}",)
     return replace(reading, account=account + reading.account, names=tuple(names))
+
+
+def _word_above_numbers(cells: Sequence[str]) -> bool:
+    return len(cells) > 2 and not is_numeric(cells[0]) and not is_missing(cells[0]) and all(map(is_numeric, cells[1:]))
 
 
 class _Table:

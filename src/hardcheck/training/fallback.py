@@ -1,59 +1,84 @@
 """Separation in exact arithmetic, for points on which the floating-point LP cannot be confirmed."""
 
-from collections.abc import Sequence
-from math import lcm
+from collections.abc import Iterator
 
 import numpy as np
-import z3
+from flint import fmpq, fmpz_mat
 
-from hardcheck.problems.data import Number, dense_row
-from hardcheck.problems.encodings import Term, affine, decide, value_of
-
-from .pacing import Deadline, OutOfTime
+from .pacing import Deadline
 from .points import Circuit, Indices, Mask, Plane, Points, reduced_circuit
 
 
 def separate_exactly(points: Points, inner: Mask, outer: Mask, start: Indices, deadline: Deadline) -> Plane | Circuit:
-    """By Farkas's lemma, either the weights or the multipliers exist. Points beyond `start` are added as they fail."""
-    weights, bias = z3.RealVector("w", points.matrix.shape[1]), z3.Real("b")
-    solver = z3.SolverFor("QF_LRA")
-    chosen: list[int] = []
-    failing = start
+    """Seek l >= 0 with sum l_i s_i (x_i, 1) = 0 and sum l = 1. If there is none, the duals separate (Farkas's lemma).
+
+    Here s_i is 1 on inner points and -1 on outer ones. Points beyond `start` are added as the duals fail them.
+    """
+    signs = np.where(inner, 1, -1)
+    simplex = _Simplex(points.matrix.shape[1] + 2)
+    chosen: list[int] = start.tolist()
     while True:
-        for point in failing.tolist():
-            value = affine(weights, bias, dense_row(points.matrix[point].tolist()))
-            solver.add(value >= 1 if inner[point] else value <= -1)
-            chosen.append(point)
-        solution = _solve(solver, [*weights, bias], deadline)
-        if solution is None:
-            return _circuit(points, chosen, deadline)
-        *direction, offset = solution
-        plane = points.small_plane(direction, inner, outer)
-        if plane:
+        columns = [[int(signs[p]) * value for value in (*points.matrix[p].tolist(), 1)] + [1] for p in chosen]
+        for _ in simplex.pivots(columns):
+            deadline.check()
+        if (solution := simplex.solution()) is not None:
+            return reduced_circuit([chosen[column] for column in solution], list(solution.values()))
+        *direction, offset, _ = (-dual for dual in simplex.duals())
+        if plane := points.small_plane(direction, inner, outer):
             return plane
-        values = points.project(direction).astype(object) + offset
-        failing = np.flatnonzero(inner & (values < 0) | outer & (values >= 0))[: len(solution)]
+        slack = (points.project(direction).astype(object) + offset) * signs
+        failing = np.flatnonzero((inner | outer) & (slack <= 0))
+        chosen += failing[np.argsort(slack[failing], kind="stable")[: len(direction) + 1]].tolist()
 
 
-def _circuit(points: Points, chosen: Sequence[int], deadline: Deadline) -> Circuit:
-    multipliers = z3.RealVector("l", len(chosen))
-    signed = [factor * label for factor, label in zip(multipliers, points.labels[chosen].tolist(), strict=True)]
-    solver = z3.SolverFor("QF_LRA")
-    solver.add(*(factor >= 0 for factor in multipliers), z3.Sum(multipliers) == 1, z3.Sum(signed) == 0)
-    solver.add(*(affine(signed, z3.RealVal(0), dense_row(line)) == 0 for line in points.matrix[chosen].T.tolist()))
-    solution = _solve(solver, multipliers, deadline)
-    assert solution is not None, "Farkas's lemma"
-    return reduced_circuit(chosen, solution)
+class _Simplex:
+    """The first phase of the simplex method for A l = (0, ..., 0, 1), in integers.
 
+    `_inverse` is the inverse of the basis times its determinant, so its last column holds the basic values.
+    """
 
-def _solve(solver: Term, unknowns: Sequence[Term], deadline: Deadline) -> list[int] | None:
-    """A solution, multiplied by its common denominator."""
-    answer = decide(solver, deadline.left())
-    if answer == "unknown":
-        raise OutOfTime
-    if answer == "no-fit":
-        return None
-    model = solver.model()
-    values: list[Number] = [value_of(model, unknown) for unknown in unknowns]
-    common = lcm(*(value.denominator for value in values))
-    return [int(value * common) for value in values]
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._inverse = fmpz_mat([[int(i == j) for j in range(size)] for i in range(size)])
+        self._determinant = 1
+        # The column that is basic in each row, or None for the artificial variable that started there.
+        self._basis: list[int | None] = [None] * size
+
+    def duals(self) -> list[int]:
+        costs = fmpz_mat([[int(column is None) for column in self._basis]])
+        return list(map(int, (costs * self._inverse).entries()))
+
+    def solution(self) -> dict[int, int] | None:
+        """A multiple of l, once no artificial variable is left above 0."""
+        values = [(column, int(self._inverse[row, self._size - 1])) for row, column in enumerate(self._basis)]
+        if any(column is None and value for column, value in values):
+            return None
+        return {column: value for column, value in values if column is not None}
+
+    def pivots(self, columns: list[list[int]]) -> Iterator[None]:
+        """Pivot until there is a solution or no column helps. Earlier calls' columns must keep their places."""
+        matrix = fmpz_mat(columns)
+        while columns and self.solution() is None:
+            gains = (matrix * fmpz_mat(self._size, 1, self.duals())).entries()
+            entering = max(range(len(gains)), key=gains.__getitem__)
+            if gains[entering] <= 0:
+                return
+            rates = (self._inverse * fmpz_mat(self._size, 1, columns[entering])).entries()
+            row = self._leaving(rates)
+            pivot, rates[row] = rates[row], rates[row] - self._determinant
+            pivot_row = fmpz_mat([[self._inverse[row, place] for place in range(self._size)]])
+            # Bareiss's update, whose division is exact.
+            self._inverse = (self._inverse * pivot - fmpz_mat(self._size, 1, rates) * pivot_row) / self._determinant
+            self._determinant, self._basis[row] = pivot, entering
+            yield
+
+    def _leaving(self, rates: list[int]) -> int:
+        """The ratio test, with ties broken lexicographically so that the method cannot cycle."""
+        rows = [row for row, rate in enumerate(rates) if rate > 0]
+        for place in reversed(range(self._size)):
+            ratios = {row: fmpq(self._inverse[row, place], rates[row]) for row in rows}
+            least = min(ratios.values())
+            rows = [row for row in rows if ratios[row] == least]
+            if len(rows) == 1:
+                break
+        return rows[0]

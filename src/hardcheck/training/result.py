@@ -39,10 +39,10 @@ class TrainResult(Result):
     reason: str | None = None
     # For cnf:K: the rows that suffice to learn any K-CNF on these columns, as {"clauses", "epsilon", "delta", "rows"}.
     sample_bound: Mapping[str, Json] | None = None
-    certificate: Certificate | None = unlisted()  # noqa: RUF009
+    certificate: Certificate | None = unlisted()
     # (seconds, errors, lower bound), each time that one of the bounds moved.
     _history: tuple[tuple[float, int, int], ...] = unlisted(())
-    _layout: Layout = unlisted(Layout(0))  # noqa: RUF009
+    _layout: Layout = unlisted(Layout(0))
 
     def predict(self, X: Any) -> list[Any]:
         """The network's exact value on each row of `X`, as one of the labels that it was trained on.

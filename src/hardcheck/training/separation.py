@@ -9,6 +9,7 @@ import numpy as np
 
 from hardcheck.problems.data import DataSet
 
+from .fallback import separate_exactly
 from .frames import Frame, WhiteFrame, sparse_frame
 from .pacing import Deadline
 from .points import Circuit, Floats, Indices, Mask, Plane, Points
@@ -43,8 +44,6 @@ class Geometry:
         return [circuit for support in self.frame.supports() if (circuit := self.confirm(support))]
 
     def separate_exactly(self, inner: Mask, outer: Mask, start: Indices) -> Plane | Circuit:
-        from .fallback import separate_exactly  # Most runs never load Z3.
-
         return separate_exactly(self.points, inner, outer, start, self.deadline)
 
 
