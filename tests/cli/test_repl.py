@@ -150,7 +150,7 @@ def test_the_prompt_in_a_terminal(start, tmp_path):
     terminal.type("\x03", then="stopped")
     terminal.wait_for(reading)
     terminal.type("half a line\x03", then=reading)
-    terminal.type("x^2 > 0 for x in R\r", then="refuted")
+    terminal.type("\x1b[200~let f(x) = x^2\nf(x) > 0 for x in R\x1b[201~\r", then="refuted")
     terminal.wait_for(reading)
     os.write(terminal.master, b"\x04")
     assert terminal.process.wait(30) == 0

@@ -78,6 +78,12 @@ def _warm_up() -> None:
         check_statement(read_statement("Sum(1, (k, 1, n)) = n for n in 0.."))
 
 
+def _pasted(text: str) -> list[str]:
+    """Pasted lines are one entry, unless each is a definition or a statement with its own domain."""
+    lines = text.strip().splitlines()
+    return lines if all(re.match(r"let\s|.*[=<>≤≥≠].*\sfor\s|\s*$", line[:1000]) for line in lines) else [text]
+
+
 def converse(dialogue: Dialogue) -> None:
     # Elsewhere SIGTERM acts as Ctrl-C, which here would only stop the current check.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(_INTERRUPTED))
@@ -100,7 +106,8 @@ def converse(dialogue: Dialogue) -> None:
             entry = prompt.prompt()
             if entry.strip() not in ("", "quit", "exit", "help"):
                 warming.join()
-            dialogue.answer(entry)
+            for part in _pasted(entry):
+                dialogue.answer(part)
             sys.stdout.flush()
         except KeyboardInterrupt:
             if entry:
