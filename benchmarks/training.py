@@ -238,7 +238,7 @@ def compare(folder, instances, cap, only_ours):
             for file, (runs, _) in results.items()
         }
         mean, losses = geometric_mean(ratios.values()), [file for file, ratio in ratios.items() if ratio < 1]
-        text = f"{mean:.0f} times faster than {label} (geometric mean; target {goal})"
+        text = f"{mean:.1f} times faster than {label} (geometric mean; target {goal})"
         text += f", and slower on {', '.join(losses) or 'no instance'}"
         targets.append((text, mean >= goal and not (losses and label == "Z3")))
     return targets
