@@ -77,7 +77,11 @@ def _parse(source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(source)
     except ValueError as error:
-        raise InputError(f"not valid TOML: {error}" + (f"; {_QUOTING}" if "\\" in str(error) else "")) from None
+        place = re.search(r"at line (\d+)", str(error))
+        lines = source.split("\n")
+        line = f" in {lines[int(place[1]) - 1][:120]!r}" if place else ""
+        advice = f"; {_QUOTING}" if "\\" in str(error) else ""
+        raise InputError(f"not valid TOML: {error}{line}{advice}") from None
     except RecursionError:
         raise InputError("the TOML is nested too deeply") from None
 
