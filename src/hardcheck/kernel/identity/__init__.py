@@ -1,4 +1,4 @@
 """The checker of proofs.
 
-Read it in this order: polynomial, terms, logic, table, calculus, measures, translate, rules, operators, checker.
+Read it in this order: polynomial, terms, logic, table, calculus, decay, measures, translate, rules, operators, checker.
 """

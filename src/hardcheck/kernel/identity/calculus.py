@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..evidence import Rejected, require
 from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
 from .polynomial import ONE, ZERO, Atom, Term, as_term, total
-from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, variable
+from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, step, variable
 
 
 def derivative(term: Term, x: Atom, depth: int = 0) -> Term:
@@ -117,7 +117,9 @@ class Regularity:
         negative = exponent.value is not None and exponent.value < 0
         if not negative and (is_integer(exponent) or not self.smooth):
             yield from self.demands(base, depth)
-            yield conclude(ge(exponent))
+            polynomial = not self._varies(*map(as_term, base.atoms - self.variables))
+            either = polynomial and not self.unbounded and exponent.value is None
+            yield conclude(gt(base * base + step(exponent)) if either else ge(exponent))
         else:
             yield from self._away_from_zero(base, ne(base) if is_integer(exponent) else gt(base), depth)
 

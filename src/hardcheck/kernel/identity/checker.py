@@ -42,6 +42,8 @@ _TRUSTED_TABLE = "the kernel's table of definitions"
 _TRUSTED_DERIVATIVES = "the kernel's rules of differentiation"
 _TRUSTED_MEASURES = {
     "Integral": "the fundamental theorem of calculus, for smooth functions on a closed interval",
+    "Tail": "the fundamental theorem of calculus on a half line, for smooth functions that tend to 0",
+    "Series": "telescoping of an infinite series, for terms that tend to 0",
     "Normal": "Stein's rule for Normal, for smooth functions of at most exponential growth",
     "HalfNormal": "Stein's rule for Normal on the half line, for smooth functions of at most exponential growth",
     "SphereCoord": "Stein's rule for SphereCoord, for smooth functions on [-1, 1]",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .calculus import derivative
 from .logic import Fact, ge, gt
-from .polynomial import ONE, Atom, Operand, Term, as_term
+from .polynomial import ONE, ZERO, Atom, Operand, Term, as_term
 from .terms import PI, apply, inverse, root, substitute
 
 
@@ -15,7 +15,8 @@ class Measure:
 
     It lives where each of `margins` is positive or, if `x` is an integer, at least 0. For a g that is smooth on the
     closure of that set, and at most C*exp(C*|x|) with its derivative, `operator(g)` has the integral given by `ends`:
-    the sum of weight * g(point). If `x` is an integer, that holds for every g.
+    the sum of weight * g(point). If `x` is an integer, g need not be smooth. If the mass is 0, which stands for
+    infinite, g must tend to 0 as x grows.
     """
 
     x: Atom
@@ -37,7 +38,7 @@ class Measure:
 
 def sort_of(head: str) -> str:
     """The sort of the variable that a binder binds."""
-    return "integer" if head in ("Sum", "Product", "Binomial") else "real"
+    return "integer" if head in ("Sum", "Product", "Binomial", "Series") else "real"
 
 
 def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
@@ -47,6 +48,9 @@ def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
     def pearson(scale: Operand, drift: Operand) -> Callable[[Term], Term]:
         """The operator g -> (scale * density * g)' / density."""
         return lambda g: derivative(g, variable) * scale + g * drift
+
+    def following(g: Term) -> Term:
+        return substitute(g, {variable: x + 1})
 
     if head == "Normal":
         return Measure(variable, pearson(1, -x), unbounded=True)
@@ -62,10 +66,16 @@ def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
         n, p = parameters
         return Measure(
             variable,
-            lambda g: p * (n - x) * substitute(g, {variable: x + 1}) - (1 - p) * x * g,
+            lambda g: p * (n - x) * following(g) - (1 - p) * x * g,
             (x, n - x),
             (ge(n), ge(apply("floor", n), n), ge(p), ge(1, p)),
         )
+    if head in ("Series", "Tail"):
+        (start,) = parameters
+        if head == "Tail":
+            return Measure(variable, pearson(1, 0), (x - start,), ends=((-ONE, start),), mass=ZERO)
+        whole = ge(apply("floor", start), start)
+        return Measure(variable, lambda g: following(g) - g, (x - start,), (whole,), ends=((-ONE, start),), mass=ZERO)
     lower, upper = parameters
     ends = ((ONE, upper), (-ONE, lower))
     return Measure(variable, pearson(1, 0), (x - lower, upper - x), (ge(upper, lower),), False, ends, upper - lower)

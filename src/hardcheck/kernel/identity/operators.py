@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..evidence import require
 from .calculus import Regularity
+from .decay import decay
 from .logic import Fact, Sequent, conclude, eq, ge, gt
 from .measures import measure, sort_of
 from .polynomial import Atom, Term, as_term, product, total
@@ -135,6 +136,10 @@ def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence
     regularity = Regularity(continuous, smooth=True, unbounded=any(each.unbounded for each in measures))
     demands = {demand for field in fields for demand in regularity.demands(field) if not demand.fact.evident}
     require(not any(demand.assumptions for demand in demands), "a field has a sum that needs side conditions")
+    for each, field in paired:
+        if not each.mass:
+            require(not mean, "a constant has no integral over an infinite range")
+            demands |= {conclude(fact) for fact in decay(field, each.x, 0) if not fact.evident}
     closure = [fact for each in measures for fact in each.closure]
 
     integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, opened, strict=True))

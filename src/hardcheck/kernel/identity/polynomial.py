@@ -68,6 +68,8 @@ class Term:
 
     def __mul__(self, other: Operand) -> Term:
         other = as_term(other)
+        if ONE in (self, other):
+            return other if self == ONE else self
         result: dict[Monomial, int] = {}
         for left, c in self.coefficients.items():
             for right, d in other.coefficients.items():

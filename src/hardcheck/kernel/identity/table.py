@@ -133,6 +133,7 @@ TABLE: dict[str, Sequent] = {
         eq(apply("krawtchouk", n, a, b), bind("Sum", _J, power(-1, j) * binomial(a, j) * binomial(b, n - j), 0, n))
     ),
     # The Gaussian integral
+    "gaussian-tail": _law(eq(2 * root(a) * bind("Tail", _X, power(E, -a * x * x), 0), root(PI)), gt(a)),
     "gaussian-integral": _law(
         eq(
             bind("Normal", _X, power(E, b * x - a * x * x)) * root(1 + 2 * a),

@@ -12,8 +12,25 @@ from functools import reduce
 from itertools import count
 
 from ..evidence import Rejected, require
-from ..tree import Binder, Binding, Call, Expr, Integers, Num, OneOf, Random, Reals, Relation, Statement, Var, children
+from ..tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Binding,
+    Call,
+    Expr,
+    Integers,
+    Num,
+    OneOf,
+    Random,
+    Reals,
+    Relation,
+    Statement,
+    Var,
+    children,
+)
 from .calculus import Regularity, derivative, higher_derivative
+from .decay import decay
 from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
 from .measures import measure, sort_of
 from .polynomial import ONE, ZERO, Atom, Term, as_term, product, total
@@ -191,6 +208,12 @@ class Scope:
             self._demand(gt(base * base + step(exponent)))
 
     def _binder(self, node: Binder) -> Term:
+        if node.lower == MINUS_INFINITY and node.kind == "Integral" and node.upper == INFINITY:
+            return self._to_infinity(node, ZERO, 1) + self._to_infinity(node, ZERO, -1)
+        if node.lower == MINUS_INFINITY and node.kind != "Product":
+            return self._to_infinity(node, -self.term(node.upper), -1)
+        if node.upper == INFINITY and node.kind != "Product":
+            return self._to_infinity(node, self.term(node.lower), 1)
         lower, upper = self.term(node.lower), self.term(node.upper)
         k = self._fresh(node.kind, node.variable)
         inner = self._with(node.variable, as_term(k), (ge(as_term(k), lower), ge(upper, as_term(k))))
@@ -202,6 +225,18 @@ class Scope:
             self._demand_integer(lower)
             self._demand_integer(upper)
         return bind(node.kind, k, body, lower, upper)
+
+    def _to_infinity(self, node: Binder, start: Term, sign: int) -> Term:
+        """The sum or integral over x from `start` upwards, with sign * x for the bound variable."""
+        head = "Series" if node.kind == "Sum" else "Tail"
+        x = self._fresh(head, node.variable)
+        inner = self._with(node.variable, sign * as_term(x), [ge(as_term(x), start)])
+        body = inner.term(node.body)
+        inner._demand_integrable(body, [x] if head == "Tail" else [], unbounded=False)
+        self._demand(*decay(body, x, 1))
+        if head == "Series":
+            self._demand_integer(start)
+        return bind(head, x, body, start)
 
     def _expectation(self, node: Expr) -> Term:
         """One binder for each random variable that this E averages over, the first bound outermost."""
@@ -221,12 +256,13 @@ class Scope:
         return body
 
     def _demand_integrable(self, body: Term, variables: list[Atom], unbounded: bool) -> None:
-        require(not self.varying, "the kernel has no derivative of an integral or an expectation")
+        require(not self.varying, "the kernel has no derivative of an integral, an expectation or a series")
         self._adopt(Regularity(frozenset(variables), smooth=False, unbounded=unbounded).demands(body))
 
     def _derivative(self, node: Expr, name: str, order: Term) -> Term:
         x = next(atom for atom in self.names[name].atoms if str(atom.name).partition("#")[0] == name)
         require(x.head == "real", "the variable of diff takes integer values only")
+        require(self.names[name].by_power(x)[1] == ONE, "the kernel has no diff in an integral from -oo")
         others = (meaning for other, meaning in self.names.items() if other != name)
         require(not any(meaning.mentions([x]) for meaning in others), "the variable of diff is in the mean of a Normal")
         body = replace(self, varying=self.varying | {x}).term(node)

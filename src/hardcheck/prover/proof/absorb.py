@@ -34,7 +34,9 @@ def _absorbed(term: Term) -> Term:
         counts.update({new: side})
         counts.update({each: -sign})
         result *= unit**-sign
-    return result * product(each**count if count > 0 else inverse(each) ** -count for each, count in counts.items() if count)
+    return result * product(
+        each**count if count > 0 else inverse(each) ** -count for each, count in counts.items() if count
+    )
 
 
 def _trade(counts: Counter[Term]) -> tuple[Term, Term, int, Term, int] | None:

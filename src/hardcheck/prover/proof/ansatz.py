@@ -138,7 +138,9 @@ def _algebraic_atoms(setting: Setting, terms: Sequence[Term]) -> list[Atom]:
     found = {atom for atom in deep_atoms(*map(as_term, moving)) if is_root(atom) and atom.inside.isdisjoint(varying)}
     if any(inner.head in ("sin", "cos") for inner in deep_atoms(*terms)):
         ring, polys = setting.normal_forms([*terms, *(operator(terms[0]) for operator in setting.operators.values())])
-        found |= {atom for poly in polys for atom in ring.degrees(poly) if atom.head == "sin" and not setting.moves(atom)}
+        found |= {
+            atom for poly in polys for atom in ring.degrees(poly) if atom.head == "sin" and not setting.moves(atom)
+        }
     return ordered(found)
 
 
@@ -186,11 +188,8 @@ def _shape(setting: Setting, terms: Sequence[Term], effort: int) -> tuple[list[T
     denominator *= polynomial.product(map(inverse, extra))
 
     companions = {atom: _companions(atom, atoms) for atom in atoms}
-    if len(terms) == 1 or effort:
-        # With a parameter, a derivative is no polynomial combination of two neighbours.
-        for atom in atoms:
-            if atom.head in FAMILIES and atom.args[3:] and any(x.head == "real" for x in setting.operators):
-                companions[atom].append(apply(atom.head, *atom.args[:2], atom.args[2] + 1, *atom.args[3:]))
+    for atom in atoms if len(terms) == 1 or effort else ():
+        companions[atom] += _slopes(atom, setting.operators)
     products: dict[Term, None] = {}
     for exponents in sorted(monomials):
         choices = [companions[atom] for atom, count in zip(atoms, exponents, strict=True) for _ in range(count)]
@@ -237,3 +236,13 @@ def _companions(atom: Atom, atoms: Sequence[Atom]) -> list[Term]:
         neighbours = [apply(head, first + shift, *rest) for shift in ((-1, 1) if rest else (1, -1))]
         return [as_term(atom), next((each for each in neighbours if only_atom(each) in atoms), neighbours[0])]
     return [as_term(atom)]
+
+
+def _slopes(atom: Atom, variables: Iterable[Atom]) -> list[Term]:
+    """A derivative or a shift in x that is no polynomial combination of two neighbouring degrees."""
+    if atom.head == "krawtchouk":
+        shifted = (x for x in variables if atom.args[1].mentions([x]))
+        return [substitute(as_term(atom), {x: as_term(x) - 1}) for x in shifted]
+    if atom.head in FAMILIES and atom.args[3:] and any(x.head == "real" for x in variables):
+        return [apply(atom.head, *atom.args[:2], atom.args[2] + 1, *atom.args[3:])]
+    return []

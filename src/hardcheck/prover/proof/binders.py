@@ -22,6 +22,8 @@ from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, r
 from .text import text
 
 LAWS = ("Normal", "SphereCoord", "Chi", "Binomial")
+_RULE_NAMES = dict.fromkeys(("Integral", "Tail"), "Integrate, with the antiderivative")
+_RULE_NAMES["Series"] = "The series telescopes, with"
 _MAX_TRIM = 3
 
 Layers = tuple[tuple[str, tuple[Term, ...]], ...]
@@ -158,8 +160,8 @@ class Integrals(Opening):
 
     def _known(self, products: Sequence[Term]) -> list[Term]:
         """The integrands whose integrals the kernel knows: 1, and a Gaussian's exponentials."""
-        known = [ONE]
-        if self.signature == (("Normal", ()),):
+        known = [ONE] if self.measures[0].mass else []
+        if self.signature in ((("Normal", ()),), (("Tail", (ZERO,)),)):
             for each in products:
                 (monomial, *others) = each.coefficients
                 if monomial and not others and all(atom.head == "pow" and atom.args[0] == E for atom in monomial):
@@ -170,7 +172,8 @@ class Integrals(Opening):
         integrals, mean = self.combination(term), relation.extras.get(ONE, ZERO)
         for extra, weight in relation.extras.items():
             if extra != ONE:
-                integrals += [(-weight, atom) for atom in bind("Normal", self.variables[0], extra).atoms]
+                known = bind(self.atom.head, self.variables[0], extra, *self.atom.args[1:])
+                integrals += [(-weight, atom) for atom in known.atoms]
         try:
             inference = by_parts(integrals, self.variables, relation.fields, mean)
         except (Rejected, ValueError):
@@ -178,10 +181,14 @@ class Integrals(Opening):
         for need in inference.needs[1:]:
             if not need.fact.term.mentions(self.variables):
                 goal.context.need(need.fact)
+            for sign in need.fact.term.atoms:
+                # A base that may be 0 needs an exponent that is not negative.
+                if sign.head == "step" and not goal.context.assuming(*need.assumptions).show(need.fact):
+                    goal.context.need(ge(sign.args[0]))
         premises = [_verified(goal, need, budget=min(place, 1)) for place, need in enumerate(inference.needs)]
         step = goal.context.settle(infer("stein", integrals, self.variables, relation.fields, mean, premises))
         fields = [(x, field) for x, field in zip(self.variables, relation.fields, strict=True) if field]
-        rule = "Integrate, with the antiderivative" if self.atom.head == "Integral" else "Apply Stein's rule, with"
+        rule = _RULE_NAMES.get(self.atom.head, "Apply Stein's rule, with")
         if not fields:
             return step
         return noted(step, lambda: f"{rule} {' and '.join(f'g({x.name}) = {text(field)}' for x, field in fields)}.")

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from math import ceil, floor, gcd
 
 from ...kernel.identity.logic import Fact, eq, ge, gt, ne
-from ...kernel.identity.polynomial import ZERO, Atom, Monomial, Operand, Term, as_term, total
+from ...kernel.identity.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
 from ...kernel.identity.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
 from .linear import contradiction
@@ -262,7 +262,12 @@ class Context:
                     ends = (combine(bound, (sign, instance(f"step-{end}", u=args[0]))) for end in ("one", "zero"))
                     yield infer("cases", ge(args[0]), *ends)
             case "pow":
-                yield self.use("pow-positive", b=args[0], u=args[1]) or self.use("pow-nonnegative", b=args[0], u=args[1])
+                if args[1] == -ONE and (negative := self.show(gt(-args[0]))):
+                    law = self.use("pow-add-integer", b=args[0], m=-1, n=1)
+                    yield law and divide(negative, combine(gt(term * args[0]), (-1, law)), -term)
+                yield self.use("pow-positive", b=args[0], u=args[1]) or self.use(
+                    "pow-nonnegative", b=args[0], u=args[1]
+                )
             case "rgamma":
                 yield self.use("rgamma-positive", u=args[0]) or self._whole_rgamma(args[0])
             case "rf":

@@ -4,22 +4,39 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...kernel.evidence import Rejected
-from ...kernel.identity.logic import Fact, eq
+from ...kernel.identity.logic import Fact, Sequent
+from ...kernel.identity.measures import sort_of
 from ...kernel.identity.polynomial import Term
-from ...kernel.identity.terms import variable
+from ...kernel.identity.terms import substitute, variable
 from ...kernel.identity.translate import Scope, translate
 from ...kernel.printer import show
-from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, walk
+from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk
 from ...kernel.wellformed import validate
-from .context import context_of
+from .context import Stuck, context_of
 from .goals import Goal, Hints, Search
+from .integrands import discharged, rewrite_integrand
 from .script import Line, parse_script
 from .solver import solve
 from .splitting import by_definitions
-from .steps import Step, combine, cut, infer, noted
-from .structure import deep_atoms, in_fixed_order, slope, variables_of
+from .steps import Step, cut, infer, noted
+from .structure import in_fixed_order, only_atom, slope, variables_of
 
 Lemmas = Mapping[str, tuple[Statement, str | None]]
+
+# A claim that serves as a lemma has mostly just been proved.
+_RECENT: dict[Statement, Step] = {}
+_MAX_RECENT = 8
+
+
+def goal_of(sequent: Sequent, search: Search) -> Goal:
+    return Goal(sequent.fact, context_of(in_fixed_order(sequent.assumptions)), search)
+
+
+def _is_worth_keeping(step: Step, goal: Goal) -> bool:
+    """Whether this part of definedness is a side condition that the proof of `goal` could not quickly show again."""
+    term, context = step.fact.term, goal.context
+    outside = step.sequent.assumptions <= {*context.facts} and {*variables_of(term)} <= {*variables_of(*goal.terms)}
+    return outside and all(atom.head != "step" for atom in term.atoms) and not context.show(step.fact)
 
 
 def bound_names(statement: Statement) -> dict[str, list[str]]:
@@ -30,7 +47,8 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
             names.setdefault(node.kind, []).append(node.variable)
         elif isinstance(node, Random):
             names.setdefault(node.law, []).append(node.name)
-    return {**names, "HalfNormal": names.get("Normal", [])}
+    alike = {"HalfNormal": "Normal", "Series": "Sum", "Tail": "Integral"}
+    return names | {head: names.get(other, []) for head, other in alike.items()}
 
 
 class Director:
@@ -38,6 +56,16 @@ class Director:
 
     def __init__(self, statement: Statement, search: Search, lemmas: Lemmas) -> None:
         self.statement, self.search, self.lemmas = statement, search, lemmas
+
+    def theorem(self, script: str | None, known: Sequence[Step] = ()) -> Step:
+        """A proof of the statement's relation. `known` are proofs that it may build on."""
+        goal = goal_of(translate(self.statement)[1], self.search)
+        kept = [step for step in known if _is_worth_keeping(step, goal)]
+        proof = cut(self.follow(parse_script(script or ""), goal.assuming(*(step.fact for step in kept))), kept)
+        _RECENT[self.statement] = proof
+        for stale in list(_RECENT)[:-_MAX_RECENT]:
+            _RECENT.pop(stale, None)
+        return proof
 
     def follow(self, lines: Sequence[Line], goal: Goal) -> Step:
         if not lines:
@@ -53,17 +81,24 @@ class Director:
         if line.keyword == "have":
             known = self.follow(line.script, replace(goal, fact=self._fact(line), hints=Hints()))
             known = noted(known, lambda: f"Show that {show(line.expressions[0])}.")
-        else:
-            known = self._instance(line, goal)
-        return self._using(known, rest, goal)
+            return self._using(known, self._term(line, children(line.expressions[0])[0]), rest, goal)
+        lemma, left = self._instance(line)
+        random = [
+            variable(sort_of(each.law), each.name) for each in self.statement.bindings if isinstance(each, Random)
+        ]
+        if lemma.fact.term.mentions(random) or not goal.fact.term.mentions(left.atoms):
+            if replaced := rewrite_integrand(goal, lemma, left):
+                return goal.rewritten(*replaced, lambda simpler: self.follow(rest, simpler))
+            if lemma.fact.term.mentions(random):
+                raise Stuck
+        return self._using(discharged(goal, lemma), left, rest, goal)
 
-    def _using(self, known: Step, rest: Sequence[Line], goal: Goal) -> Step:
-        """An equation that gives the value of the goal's most complex part replaces it. Other facts are assumed."""
+    def _using(self, known: Step, left: Term, rest: Sequence[Line], goal: Goal) -> Step:
+        """An equation whose left side is one call replaces that call in the goal. Other facts are assumed."""
         op, term = known.fact
-        atom = deep_atoms(term)[-1] if op == "=" and term.atoms else None
-        if atom and atom.args and goal.fact.term.mentions([atom]) and (rate := slope(term, atom)):
-            equation = combine(eq(term / rate), (1 / rate, known))
-            return goal.rewritten(atom, equation, lambda simpler: self.follow(rest, simpler))
+        atom = only_atom(left)
+        if op == "=" and atom and atom.args and slope(term, atom) == 1 and goal.fact.term.mentions([atom]):
+            return goal.rewritten(atom, known, lambda simpler: self.follow(rest, simpler))
         return cut(self.follow(rest, goal.assuming(known.fact)), [known])
 
     def _scope(self, line: Line, node: Expr, *extra: Integers | Reals) -> Scope:
@@ -96,24 +131,30 @@ class Director:
         weights = tuple(self._term(line, weight) for weight in line.expressions)
         return replace(hints, variable=variable("integer", line.name), recurrence=weights)
 
-    def _instance(self, line: Line, goal: Goal) -> Step:
+    def _instance(self, line: Line) -> tuple[Step, Term]:
+        """The lemma at the given values, with its guards still assumed, and its left side there."""
         if line.name not in self.lemmas:
             raise line.error(f"there is no earlier claim named {line.name[:80]!r}")
         statement, script = self.lemmas[line.name]
         _, claim = translate(statement)
         own = {str(atom.name): atom for atom in variables_of(claim.fact.term, *(f.term for f in claim.assumptions))}
-        given = {name: self._term(line, node) for name, node in zip(line.names, line.expressions, strict=True)}
+        given = dict(zip(line.names, line.expressions, strict=True))
         if unknown := given.keys() - own.keys():
             raise line.error(f"{line.name} has no variable {min(unknown)}")
-        values = [(atom, given[name] if name in given else self._term(line, Var(name))) for name, atom in own.items()]
+        # Here a random variable stands for its value inside E.
+        plain = [_as_parameter(each) if isinstance(each, Random) else each for each in self.statement.bindings]
+        reader = Director(replace(self.statement, bindings=tuple(plain)), self.search, {})
+        values = {atom: reader._term(line, given.get(name, Var(name))) for name, atom in own.items()}
 
         earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
-        search = Search(solve, bound_names(statement))
-        general = Goal(claim.fact, context_of(in_fixed_order(claim.assumptions)), search)
-        theorem = Director(statement, search, earlier).follow(parse_script(script or ""), general)
+        director = Director(statement, Search(solve, bound_names(statement)), earlier)
+        theorem = _RECENT.get(statement) or director.theorem(script)
         try:
-            step = infer("instance", replace(theorem, title=line.name), values)
+            step = infer("instance", replace(theorem, title=line.name), list(values.items()))
         except Rejected as error:
             raise line.error(str(error)) from None
-        guards = in_fixed_order(step.sequent.assumptions)
-        return cut(step, [replace(goal, fact=guard, hints=Hints()).solve() for guard in guards])
+        return step, substitute(director._term(line, statement.relation.left), values)
+
+
+def _as_parameter(binding: Random) -> Integers | Reals:
+    return (Integers if sort_of(binding.law) == "integer" else Reals)(binding.name)

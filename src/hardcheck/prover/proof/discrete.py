@@ -1,10 +1,8 @@
 """Rewriting rules for factorials, sequences, short sums, and the atoms of piecewise functions."""
 
-from fractions import Fraction
-
 from ...kernel.identity.logic import ge, gt
 from ...kernel.identity.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import E, body_at, is_integer, variable
+from ...kernel.identity.terms import E, body_at, is_integer, rgamma, variable
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, infer, instance
@@ -77,12 +75,13 @@ def sums(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
 
 def gaussian_integrals(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     for atom in atoms:
-        if atom.head == "Normal":
+        if atom.head in ("Normal", "Tail"):
             x = fresh(variable("real", "x"), as_term(atom))
             body = only_atom(body_at(atom, as_term(x)))
             if body and body.head == "pow" and body.args[0] == E:
                 parts = body.args[1].by_power(x)
-                step = rewriter.use("gaussian-integral", a=-parts.get(2, ZERO), b=parts.get(1, ZERO))
+                law = "gaussian-integral" if atom.head == "Normal" else "gaussian-tail"
+                step = rewriter.use(law, a=-parts.get(2, ZERO), b=parts.get(1, ZERO))
                 yield atom, step if step and atom in step.fact.term.atoms else None
 
 
@@ -121,15 +120,18 @@ def _has_no_pole(rewriter: Rewriter, end: Term, length: Term) -> bool:
 def gammas(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     """Move each 1/gamma up to the highest argument of its kind, which needs no division."""
     for group in classes(atoms, ["rgamma"], lambda atom: residue(atom.args[0])):
-        highest = max(constant_of(atom.args[0]) for atom in group)
-        for atom in group:
-            (u,) = atom.args
-            if u.value == HALF:
-                yield atom, instance("rgamma-half")
-            elif u.value is not None and 1 < u.value <= MAX_SHIFT:
-                yield atom, instance("rgamma-step", u=u - 1)
-            elif 0 < (highest if u.value is None else Fraction(0)) - constant_of(u) <= MAX_SHIFT:
-                yield atom, instance("rgamma-step", u=u)
+        group.sort(key=lambda atom: constant_of(atom.args[0]))
+        lowest, highest = group[0].args[0], group[-1].args[0]
+        if highest.value is not None and residue(highest).value == HALF:
+            if 1 < highest.value <= MAX_SHIFT:
+                yield group[-1], instance("rgamma-step", u=highest - 1)
+                continue
+            if lowest.value == HALF:
+                yield group[0], instance("rgamma-half")
+            highest = as_term(HALF)
+        distance = offset(highest, lowest) or 0
+        for u in (lowest + shift for shift in range(distance if distance <= MAX_SHIFT else 0)):
+            yield from ((atom, instance("rgamma-step", u=u)) for atom in rgamma(u).atoms)
 
 
 def sequences(rewriter: Rewriter, atoms: Atoms) -> Rewrites:

@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 from ...kernel.identity.logic import eq, ne
-from ...kernel.identity.polynomial import ONE, Atom, Term, as_term, total
+from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ...kernel.identity.terms import BINDERS, FAMILIES, inverse, substitute
+from .algebra import collect
 from .ansatz import Relation, Setting, find_relation
 from .binders import Opening, opening, openings, signature
 from .context import Stuck, cancel
 from .goals import Goal, Tactic, wherever
 from .induction import Descent, descents, induct
 from .normalform import equal
+from .polynomials import HEADS
 from .steps import Step, combine
 from .structure import deep_atoms
 from .text import text
@@ -40,7 +42,20 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
         if not effort:
             yield from evaluations(goal, [atom for each in opened for atom in each.members(goal.fact.term)])
         for order in range(1, (_MAX_ORDER if opened else _MAX_ORDER_WITHOUT_BINDERS) + 1):
+            if order == 2 and opened and not effort:
+                yield from _borrowed_recurrences(goal, routes)
             yield from _inductions(goal, routes, opened, order, effort)
+
+
+def _borrowed_recurrences(goal: Goal, routes: list[Descent]) -> Iterator[Tactic]:
+    """A sum often has the three-term recurrence of the one polynomial that it is said to equal. That is cheap to find."""
+    binders = [atom for atom in goal.fact.term.atoms if atom.head in BINDERS]
+    closed = collect(goal.fact.term, binders).get(ONE, ZERO)
+    if sum(atom.head in HEADS for atom in closed.atoms) == 1:
+        for route in routes:
+            relation = _recurrence(replace(goal, fact=eq(closed)), route, None, 2, 0)
+            if relation and relation.weights[2] and route.moves[route.variable] == -1:
+                yield partial(_by_induction, replace(goal, budget=min(goal.budget, 4)), route, None, relation)
 
 
 def _is_dimension(variable: Atom, term: Term) -> bool:

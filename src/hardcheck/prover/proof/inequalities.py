@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_poly
 
 from ...kernel.identity.logic import Fact, ge, gt
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import inverse
+from ...kernel.identity.terms import E, inverse
 from . import equations
 from .algebra import collect, factor, fraction
 from .context import Stuck, Undecided, divide
@@ -18,8 +18,8 @@ from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .positivity import by_products, degree
 from .rewriter import Rewriter
-from .steps import Step, combine, instance, multiply, noted
-from .structure import is_plain, ordered
+from .steps import Step, assume, combine, cut, instance, multiply, noted
+from .structure import is_plain, only_atom, ordered
 from .text import text
 
 # A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.
@@ -75,20 +75,49 @@ def _nonzero(goal: Goal, sign: int) -> Step:
 
 
 def _algebraically(goal: Goal) -> Step:
-    """Set aside the factors of the normal form whose signs are known, and treat the rest as a polynomial."""
+    """Treat the normal form as a polynomial in its atoms, with what is known of them in normal form too."""
     op, term = goal.fact
-    value = _normal_form(goal, term)
+    lemmas = [*_tangents(goal), *(assume(fact) for fact in goal.context.facts if fact.op in (">=", ">"))]
+    lemmas = [step for step in lemmas if not is_plain(step.fact.term)]
+    rewriter = Rewriter(goal.context)
+    value, *others = fractions([term, *(step.fact.term for step in lemmas)], rewriter)
+    if rewriter.question:
+        raise Undecided(rewriter.question)
+    known = []
+    for step, other in zip(lemmas, others, strict=True):
+        positive, rest = _cleared(goal, other)
+        whole = multiply(step.fact.op, [positive, step])
+        equation = equal(rest, whole.fact.term, goal.context)
+        known.append(shifted(Fact(step.fact.op, rest), whole, equation))
+    positive, rest = _cleared(goal, value)
+    core = cut(_polynomial(goal.assuming(*(step.fact for step in known)), Fact(op, rest)), known)
+    scaled = positive.fact.term * term
+    return divide(positive, shifted(Fact(op, scaled), core, equal(scaled, rest, goal.context)), term)
+
+
+def _cleared(goal: Goal, value: Term) -> tuple[Step, Term]:
+    """That some u is positive, and u*value without the denominators and factors whose signs are known."""
     scale, parts = factor(value)
-    known, rest = [], as_term(scale)
+    multipliers, rest = [], as_term(scale)
     for each, count in parts:
-        sign = goal.context.sign(each**count)
-        if sign and (sign.fact.op == ">" or op == ">="):
-            known.append(sign)
-            rest *= 1 if sign.fact.term == each**count else -1
+        atom = only_atom(each)
+        opposite = atom.args[0] if atom and atom.head == "pow" and atom.args[1] == -ONE else inverse(each)
+        if (sign := goal.context.sign(opposite**count)) and sign.fact.op == ">":
+            multipliers.append(sign)
+            rest *= 1 if sign.fact.term == opposite**count else -1
         else:
             rest *= each**count
-    core = _polynomial(goal, Fact(op, rest))
-    return shifted(goal.fact, multiply(op, [*known, core]), equal(term, value, goal.context))
+    return multiply(">", multipliers), rest
+
+
+def _tangents(goal: Goal) -> Iterator[Step]:
+    """exp(u) >= 1 + u and log(u) <= u - 1, for those that occur."""
+    for atom in ordered(goal.fact.term.atoms):
+        if atom.head == "pow" and atom.args[0] == E:
+            yield instance("exp-tangent", u=atom.args[1])
+        elif atom.head == "log" and (undone := goal.context.use("exp-log", b=atom.args[0])):
+            tangent = instance("exp-tangent", u=as_term(atom))
+            yield combine(ge(atom.args[0] - 1, as_term(atom)), (1, tangent), (-1, undone))
 
 
 def _polynomial(goal: Goal, fact: Fact) -> Step:
@@ -118,7 +147,7 @@ def _completed_squares(goal: Goal, fact: Fact) -> Iterator[Tactic]:
 
     for x in ordered(fact.term.atoms):
         parts = fact.term.by_power(x)
-        if max(parts) == 2 and (positive := goal.context.show(gt(parts[2]))):
+        if not x.args and max(parts) == 2 and (positive := goal.context.show(gt(parts[2]))):
             yield partial(complete, x, parts, positive)
             return
 
@@ -175,6 +204,13 @@ def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
 
 
 def _by_induction(goal: Goal, route: Descent, ratio: Term, budget: int) -> Step:
+    """The margin at a case is at least `ratio` times that at the one before. Try that far from the first cases, first."""
+    far = replace(goal, context=goal.context.far_from(*route.margins(goal)))
+    if not far.context.show(Fact(goal.fact.op, ratio)):
+        raise Stuck
+    now, before = route.terms(goal.fact.term, 1)
+    replace(far.deeper(ge(now, ratio * before)), budget=budget).solve()
+
     def step(case: Goal, smaller: list[Step]) -> Step:
         op, term = case.fact
         inherited = multiply(op, [case.context.need(Fact(op, ratio)), *smaller])

@@ -76,7 +76,7 @@ class Reduction:
             raise Stuck
         ring, divisor = self.ring, equation.fact.term.by_power(atom)
         degree = max(divisor, default=0)
-        if not 0 < degree <= self.poly.degrees()[ring.places[atom]]:
+        if atom not in ring.places or not 0 < degree <= self.poly.degrees()[ring.places[atom]]:
             return False
         lead = divisor.pop(degree)
         nonzero = self.rewriter.holds(ne(lead))

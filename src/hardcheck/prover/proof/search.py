@@ -7,17 +7,16 @@ from types import MappingProxyType
 from ...kernel.evidence import Json, Rejected, envelope
 from ...kernel.identity.logic import Sequent
 from ...kernel.identity.translate import translate
-from ...kernel.tree import Random, Statement
+from ...kernel.tree import Integers, OneOf, Reals, Statement
 from ...kernel.treejson import encode
 from . import clock
-from .context import Stuck, context_of
-from .directives import Director, Lemmas, bound_names
-from .goals import Disproved, Goal, Search
+from .context import Stuck
+from .directives import Director, Lemmas, bound_names, goal_of
+from .goals import Disproved, Search
 from .outline import outline
 from .script import parse_script
 from .solver import solve
-from .steps import Step, cut, serialize
-from .structure import in_fixed_order, variables_of
+from .steps import Step, serialize
 from .text import text
 
 __all__ = ["Attempt", "parse_script", "prove"]
@@ -44,40 +43,26 @@ def prove(
     Raises InputError if a script is malformed.
     """
     search = Search(solve, bound_names(statement))
-    director = Director(statement, search, lemmas)
-    lines = parse_script(script or "")
-    doing = "the statement"
+    parse_script(script or "")
+    defined: list[Step] = []
+    demands: list[Sequent] = []
     try:
         with clock.until(deadline):
-            demands, claim = translate(statement)
-            defined = []
-            for demand in dict.fromkeys(demands):
-                doing = f"that the statement is defined, which needs {text(demand.fact.term)} {demand.fact.op} 0"
-                defined.append(_goal(demand, search).solve())
-            doing = "the statement"
-            goal = _goal(claim, search)
-            hard = [step for step in defined if _is_worth_keeping(step, goal)]
-            proof = cut(director.follow(lines, goal.assuming(*(step.fact for step in hard))), hard)
+            demands = list(dict.fromkeys(translate(statement)[0]))
+            for demand in demands:
+                defined.append(goal_of(demand, search).solve())
+            proof = Director(statement, search, lemmas).theorem(script, defined)
     except Rejected as error:
         reason = str(error)
     except (Stuck, Disproved, RecursionError):
-        reason = f"no proof was found of {doing}"
+        reason = "the search found no proof"
+        for op, term in (demand.fact for demand in demands[len(defined) :][:1]):
+            reason += f" that the statement has a value everywhere, which needs {text(term)} {op} 0"
     except clock.OutOfTime:
         reason = "the search for a proof ran out of time"
     else:
         certificate = envelope("proof", statement=encode(statement), **serialize([*defined, proof]))
         return Attempt(certificate, outline(proof))
-    names = {getattr(binding, "name", None) for binding in statement.bindings if not isinstance(binding, Random)}
+    names = {binding.name for binding in statement.bindings if isinstance(binding, Integers | Reals | OneOf)}
     points = ({name: value for name, value in point.items() if name in names} for point in search.stuck)
     return Attempt(stuck=tuple(filter(None, points)), reason=reason)
-
-
-def _is_worth_keeping(step: Step, goal: Goal) -> bool:
-    """Whether this part of definedness is a side condition that the proof of `goal` could not quickly show again."""
-    term = step.fact.term
-    outside = step.sequent.assumptions <= set(goal.context.facts) and {*variables_of(term)} <= {*variables_of(*goal.terms)}
-    return outside and all(atom.head != "step" for atom in term.atoms) and not goal.context.show(step.fact)
-
-
-def _goal(sequent: Sequent, search: Search) -> Goal:
-    return Goal(sequent.fact, context_of(in_fixed_order(sequent.assumptions)), search)

@@ -119,7 +119,9 @@ def _cut(atom: Atom, point: Term, goal: Goal) -> Step:
 
 def alignments(goal: Goal) -> Iterator[Tactic]:
     """Cut a sum at the limit of another, so that the two can be compared."""
-    sums = [atom for atom in ordered(goal.fact.term.atoms) if atom.head == "Sum" and all(map(is_integer, atom.args[1:]))]
+    sums = [
+        atom for atom in ordered(goal.fact.term.atoms) if atom.head == "Sum" and all(map(is_integer, atom.args[1:]))
+    ]
     for atom in sums:
         for other in sums:
             for point in (other.args[2], other.args[1] - 1):
@@ -132,7 +134,9 @@ def alignments(goal: Goal) -> Iterator[Tactic]:
 def unfolded(goal: Goal, atom: Atom) -> Step:
     equation = goal.context.settle(infer("unfold", atom))
     scale = 2 if atom.head == "Normal" else 1
-    return goal.deeper(goal.fact).rewritten(atom, combine(eq(equation.fact.term / scale), (as_term(1) / scale, equation)))
+    return goal.deeper(goal.fact).rewritten(
+        atom, combine(eq(equation.fact.term / scale), (as_term(1) / scale, equation))
+    )
 
 
 def by_definitions(goal: Goal, prove: Callable[[Goal], Step] = Goal.solve) -> Step:
@@ -152,7 +156,9 @@ def last_resorts(goal: Goal) -> Iterator[Tactic]:
             break
     families = [atom for atom in term.atoms if atom.head in polynomials.HEADS and is_integer(atom.args[0])]
     if families and all(sum(atom in families for atom in monomial) <= 1 for monomial in term.coefficients):
-        yield lambda: noted(by_definitions(goal.deeper(goal.fact)), lambda: "Expand the polynomials by their explicit coefficients.")
+        yield lambda: noted(
+            by_definitions(goal.deeper(goal.fact)), lambda: "Expand the polynomials by their explicit coefficients."
+        )
     for atom in deep_atoms(term):
         if atom.head in ("Sum", "Product") and (question := goal.context.question(ge(atom.args[2] + 1, atom.args[1]))):
             if not goal.context.show(question):

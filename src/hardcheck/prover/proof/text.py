@@ -43,7 +43,9 @@ def _product(scale: Fraction, parts: list[tuple[Term, int]]) -> str:
     for each, count in parts:
         atom = only_atom(each)
         written, below = _atom(atom) if atom else (f"({_expanded(each)})", False)
-        sides[below].append(written if count == 1 else f"({written})^{count}" if "^" in written else f"{written}^{count}")
+        sides[below].append(
+            written if count == 1 else f"({written})^{count}" if "^" in written else f"{written}^{count}"
+        )
     top, bottom = ("*".join(side) for side in sides)
     return "-" * (scale < 0) + (top or "1") + ("" if not bottom else f"/({bottom})" if sides[1][1:] else f"/{bottom}")
 
@@ -57,7 +59,7 @@ def _atom(atom: Atom) -> tuple[str, bool]:
     """The text of the atom, or of its reciprocal and True."""
     head, args = atom.head, atom.args
     if head in VARIABLES:
-        return str(atom.name), False
+        return str(atom.name).partition("#")[0], False
     if head == "rgamma":
         return f"gamma({_expanded(args[0])})", True
     if head == "pow":
@@ -78,7 +80,9 @@ def _call(atom: Atom) -> str:
         return f"{head}({_expanded(body_at(atom, k))}, ({rest}))"
     if head in FAMILIES:
         degree, x, order, *parameters = args
-        call = f"{'assoc_laguerre' if head == 'laguerre' else head}({', '.join(map(_expanded, (degree, *parameters, x)))})"
+        call = (
+            f"{'assoc_laguerre' if head == 'laguerre' else head}({', '.join(map(_expanded, (degree, *parameters, x)))})"
+        )
         return f"diff({call}, {_expanded(x)}, {_expanded(order)})" if order else call
     if head == "krawtchouk":
         args = (*args[:2], args[1] + args[2])
