@@ -70,7 +70,7 @@ def train_on(
 
     def listen(result: TrainResult) -> None:
         nonlocal latest
-        latest = result if result.certified else latest
+        latest = result if result.certificate else latest
         on_progress(result)
 
     outcome = workers.call(_work, reading.data, model, minimize, timeout, timeout=timeout, on_report=listen)

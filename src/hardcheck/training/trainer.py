@@ -80,7 +80,8 @@ def _replayed(certificate: Certificate, network: Hypothesis | None) -> TrainResu
         raise InternalError(f"the kernel rejected the trainer's certificate: {error}") from None
     bound = shown.lower_bound or 0
     answer: Answer = "no-fit" if bound else "fits" if shown.errors == 0 else "unknown"
-    return TrainResult(answer, certificate["model"], shown.errors, bound, network, True, certificate=certificate)
+    certified = answer != "unknown"
+    return TrainResult(answer, certificate["model"], shown.errors, bound, network, certified, certificate=certificate)
 
 
 def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listener) -> TrainResult:
