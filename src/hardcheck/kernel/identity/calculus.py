@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..evidence import Rejected, require
-from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
+from .logic import Fact, Sequent, conclude, ge, gt, ne
 from .polynomial import ONE, ZERO, Atom, Term, as_term, total
-from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, step, variable
+from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, unused
 
 
-def derivative(term: Term, x: Atom, depth: int = 0) -> Term:
-    """The derivative in x, wherever `Regularity` finds `term` smooth. `depth` counts the sums around it."""
+def derivative(term: Term, x: Atom) -> Term:
+    """The derivative in x, wherever `Regularity` finds `term` smooth."""
     return total(
-        part * count * as_term(atom) ** (count - 1) * _atom_derivative(atom, x, depth)
+        part * count * as_term(atom) ** (count - 1) * _atom_derivative(atom, x)
         for atom in term.atoms
         if as_term(atom).mentions([x])
         for count, part in term.by_power(atom).items()
@@ -20,34 +20,31 @@ def derivative(term: Term, x: Atom, depth: int = 0) -> Term:
     )
 
 
-def _atom_derivative(atom: Atom, x: Atom, depth: int) -> Term:
+def _atom_derivative(atom: Atom, x: Atom) -> Term:
     if atom is x:
         return ONE
+    if atom.head == "step":
+        return ZERO
     if atom.head == "Sum":
-        k = _index(depth)
-        return bind("Sum", k, derivative(body_at(atom, as_term(k)), x, depth + 1), *atom.args[1:])
+        k = unused("integer", atom)
+        return bind("Sum", k, derivative(body_at(atom, as_term(k)), x), *atom.args[1:])
     if atom.head in FAMILIES:
         degree, argument, order, *parameters = atom.args
-        return apply(atom.head, degree, argument, order + 1, *parameters) * derivative(argument, x, depth)
+        return apply(atom.head, degree, argument, order + 1, *parameters) * derivative(argument, x)
     require(atom.head in ("pow", "log", "sin", "cos"), f"the kernel has no derivative of {atom.head}")
     u = atom.args[0]
-    slope = derivative(u, x, depth)
+    slope = derivative(u, x)
     if atom.head == "pow":
         v = atom.args[1]
         rate = ONE if u == E else apply("log", u)
-        return v * power(u, v - 1) * slope + as_term(atom) * rate * derivative(v, x, depth)
+        return v * power(u, v - 1) * slope + as_term(atom) * rate * derivative(v, x)
     if atom.head == "log":
         return power(u, -1) * slope
     return slope * (apply("cos", u) if atom.head == "sin" else -apply("sin", u))
 
 
-def _index(depth: int) -> Atom:
-    """A variable for opening a sum. Neither a statement nor a certificate can name it."""
-    return variable("integer", f"%{depth}")
-
-
 def higher_derivative(term: Term, x: Atom, order: Term) -> Term:
-    """The derivative of a symbolic order >= 0, for a linear combination of powers of x and of families.
+    """The derivative of a symbolic order >= 0, for a linear combination of powers, exponentials and families.
 
     It holds wherever `Regularity` finds `term` smooth.
     """
@@ -56,15 +53,25 @@ def higher_derivative(term: Term, x: Atom, order: Term) -> Term:
         varying = tuple(atom for atom in monomial if as_term(atom).mentions([x]))
         constant = Term({tuple(atom for atom in monomial if atom not in varying): c}, term.denominator)
         if set(varying) <= {x}:
-            result += constant * rf(len(varying) - order + 1, order) * power(as_term(x), len(varying) - order)
+            result += constant * _power_rule(as_term(x), as_term(len(varying)), order)
             continue
-        atom = varying[0]
-        require(len(varying) == 1 and atom.head in FAMILIES, "the kernel has no derivative of symbolic order for this")
-        degree, argument, taken, *parameters = atom.args
-        slope = derivative(argument, x)
-        require(not slope.mentions([x]), "a derivative of symbolic order needs a linear argument")
-        result += constant * power(slope, order) * apply(atom.head, degree, argument, taken + order, *parameters)
+        atom, unknown = varying[0], "the kernel has no derivative of symbolic order for this function"
+        require(len(varying) == 1 and atom.head in ("pow", *FAMILIES), unknown)
+        first, second, *rest = atom.args
+        if atom.head in FAMILIES:
+            inner, outer = second, apply(atom.head, first, second, rest[0] + order, *rest[1:])
+        elif first == E:
+            inner, outer = second, as_term(atom)
+        else:
+            inner, outer = first, _power_rule(first, second, order)
+        slope = derivative(inner, x)
+        require(inner.mentions([x]) and not slope.mentions([x]), unknown)
+        result += constant * power(slope, order) * outer
     return result
+
+
+def _power_rule(base: Term, exponent: Term, order: Term) -> Term:
+    return rf(exponent - order + 1, order) * power(base, exponent - order)
 
 
 @dataclass(frozen=True)
@@ -81,7 +88,10 @@ class Regularity:
     unbounded: bool
 
     def demands(self, term: Term, depth: int = 0) -> Iterator[Sequent]:
-        """What puts `term` in the class. Raises Rejected if the kernel knows of nothing that does."""
+        """What puts `term` in the class. Raises Rejected if the kernel knows of nothing that does.
+
+        `depth` keeps the index of a sum apart from those of the sums around it.
+        """
         for atom in term.atoms - self.variables:
             if self._varies(as_term(atom)):
                 yield from self._atom(atom, depth)
@@ -91,9 +101,11 @@ class Regularity:
 
     def _atom(self, atom: Atom, depth: int) -> Iterator[Sequent]:
         head, args = atom.head, atom.args
-        if head == "step" and not self.smooth:
-            return
-        if head in ("sin", "cos") or (head == "floor" and not self.smooth):
+        if head == "step":
+            if self.smooth:
+                yield from self.demands(args[0], depth)
+                yield conclude(ne(args[0]))
+        elif head in ("sin", "cos") or (head == "floor" and not self.smooth):
             yield from self.demands(args[0], depth)
         elif head in FAMILIES and not self._varies(args[0], *args[2:]):
             yield from self.demands(args[1], depth)
@@ -102,8 +114,9 @@ class Regularity:
         elif head == "log":
             yield from self._logarithm(args[0], depth)
         elif head == "Sum" and not self._varies(*args[1:]):
-            k = as_term(_index(depth))
-            for demand in self.demands(body_at(atom, k), depth + 1):
+            index = unused("integer", atom, depth)
+            k = as_term(index)
+            for demand in self.demands(body_at(atom, k), int(str(index.name)[1:]) + 1):
                 yield conclude(demand.fact, (ge(k, args[1]), ge(args[2], k)), [demand])
         else:
             raise Rejected(f"the kernel cannot show that this use of {head} is smooth or integrable")
@@ -118,8 +131,7 @@ class Regularity:
         if not negative and (is_integer(exponent) or not self.smooth):
             yield from self.demands(base, depth)
             polynomial = not self._varies(*map(as_term, base.atoms - self.variables))
-            either = polynomial and not self.unbounded and exponent.value is None
-            yield conclude(gt(base * base + step(exponent)) if either else ge(exponent))
+            yield conclude(ne(base), [gt(-exponent)]) if polynomial and not self.unbounded else conclude(ge(exponent))
         else:
             yield from self._away_from_zero(base, ne(base) if is_integer(exponent) else gt(base), depth)
 
@@ -140,25 +152,9 @@ class Regularity:
         require(not self._varies(exponent), "an exponent is not a polynomial")
 
     def _logarithm(self, argument: Term, depth: int) -> Iterator[Sequent]:
-        exponents = None if self.smooth else _exponents(argument)
-        if exponents is None:
+        """The logarithm of a product of powers of e is the sum of their exponents."""
+        powers = [atom for atom in next(iter(argument.coefficients), ()) if atom.head == "pow" and atom.args[0] == E]
+        if argument == Term({tuple(powers): 1}):
+            yield from self.demands(total(atom.args[1] for atom in powers), depth)
+        else:
             yield from self._away_from_zero(argument, gt(argument), depth)
-        for exponent in exponents or ():
-            yield from self.demands(exponent, depth)
-
-
-def _exponents(term: Term) -> list[Term] | None:
-    """If `term` is a product or quotient of powers of e, their exponents. Its logarithm is then their signed sum."""
-    monomial = next(iter(term.coefficients), ())
-    if term != Term({monomial: 1}):
-        return None
-    found: list[Term] = []
-    for atom in monomial:
-        if atom.head != "pow":
-            return None
-        base, exponent = atom.args
-        inner = [exponent] if base == E else _exponents(base) if eq(exponent, -1).evident else None
-        if inner is None:
-            return None
-        found += inner
-    return found

@@ -87,7 +87,7 @@ class _Replay:
         head, *rest = entry
         if head in VARIABLES:
             (name,) = rest
-            require(not name.startswith("%"), "names that begin with % are the kernel's own")
+            require(isinstance(name, str), "a variable's name is not text")
             term = as_term(variable(head, name))
         elif head == "+":
             term = total(product(self._read(["term"], factors)) * rational(c) for c, *factors in rest)

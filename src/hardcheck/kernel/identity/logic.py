@@ -47,6 +47,11 @@ class Sequent:
     fact: Fact
     hypotheses: frozenset[Hypothesis] = frozenset()
 
+    @property
+    def evident(self) -> bool:
+        """Whether the fact is true of numerals, or an assumption false of them."""
+        return self.fact.evident or any(each.negated().evident for each in self.assumptions)
+
     def covers(self, other: Sequent) -> bool:
         """Whether `other` follows from this by assuming more."""
         return self.fact == other.fact and self.assumptions <= other.assumptions and not self.hypotheses

@@ -9,7 +9,7 @@ from .decay import decay
 from .logic import Fact, Sequent, conclude, eq, ge, gt
 from .measures import measure, sort_of
 from .polynomial import Atom, Term, as_term, product, total
-from .terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, variable
+from .terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, unused
 
 # A linear combination of binders.
 Combination = Sequence[tuple[Term, Atom]]
@@ -22,9 +22,8 @@ def _limits(binder: Atom, *heads: str) -> tuple[Term, Term]:
     return lower, upper
 
 
-def _opened(binder: Atom, head: str) -> tuple[Atom, Term]:
-    """The body of `binder` at a variable that no certificate can name, of the sort that `head` binds."""
-    x = variable(sort_of(head), "%")
+def _opened(binder: Atom) -> tuple[Atom, Term]:
+    x = unused(sort_of(binder.head), binder)
     return x, body_at(binder, as_term(x))
 
 
@@ -36,7 +35,7 @@ def empty(binder: Atom) -> Sequent:
 def last(binder: Atom) -> Sequent:
     """Take off the last term or factor."""
     lower, upper = _limits(binder, "Sum", "Product")
-    rest, final = bind(binder.head, *_opened(binder, binder.head), lower, upper - 1), body_at(binder, upper)
+    rest, final = bind(binder.head, *_opened(binder), lower, upper - 1), body_at(binder, upper)
     return conclude(eq(as_term(binder), rest + final if binder.head == "Sum" else rest * final), [ge(upper, lower)])
 
 
@@ -45,7 +44,7 @@ def split(binder: Atom, middle: Term) -> Sequent:
     lower, upper = _limits(binder, "Sum", "Integral")
     gap = int(binder.head == "Sum")
     require(not gap or is_integer(middle), "a sum is cut at an integer")
-    x, body = _opened(binder, binder.head)
+    x, body = _opened(binder)
     parts = bind(binder.head, x, body, lower, middle) + bind(binder.head, x, body, middle + gap, upper)
     return conclude(eq(as_term(binder), parts), [ge(middle + gap, lower), ge(upper, middle)])
 
@@ -53,7 +52,7 @@ def split(binder: Atom, middle: Term) -> Sequent:
 def unfold(binder: Atom) -> Sequent:
     """A Normal expectation as the mean of two over the half line, or a Binomial one as a sum."""
     require(binder.head in ("Normal", "Binomial"), "this rule is for Normal or Binomial")
-    x, body = _opened(binder, binder.head)
+    x, body = _opened(binder)
     k = as_term(x)
     if binder.head == "Normal":
         return conclude(
@@ -134,8 +133,9 @@ def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence
 
     continuous = frozenset(x for x in variables if x.head == "real")
     regularity = Regularity(continuous, smooth=True, unbounded=any(each.unbounded for each in measures))
-    demands = {demand for field in fields for demand in regularity.demands(field) if not demand.fact.evident}
-    require(not any(demand.assumptions for demand in demands), "a field has a sum that needs side conditions")
+    demands = {demand for field in fields for demand in regularity.demands(field) if not demand.evident}
+    sums = (inner for field in fields for atom in field.atoms for inner in (atom, *atom.inside) if inner.head == "Sum")
+    require(all(each.inside.isdisjoint(continuous) for each in sums), "a field has a sum in a continuous variable")
     for each, field in paired:
         if not each.mass:
             require(not mean, "a constant has no integral over an infinite range")
@@ -145,7 +145,7 @@ def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence
     integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, opened, strict=True))
     identity = eq(integrand, mean + total(each.operator(field) for each, field in paired))
     needs = [conclude(identity, (fact for each in measures for fact in each.interior))]
-    needs += [conclude(demand.fact, closure) for demand in demands]
+    needs += [conclude(demand.fact, closure, [demand]) for demand in demands]
     value = mean * product(each.mass for each in measures) + total(
         weight * substitute(field, {each.x: as_term(point)}) for each, field in paired for weight, point in each.ends
     )

@@ -73,6 +73,11 @@ def variable(sort: str, name: str) -> Atom:
     return _atom(sort, name)
 
 
+def unused(sort: str, binder: Atom, start: int = 0) -> Atom:
+    """The first of the variables #start, #start+1, ... that `binder` does not mention. No statement has these names."""
+    return next(x for number in count(start) if (x := variable(sort, f"#{number}")) not in binder.inside)
+
+
 def apply(head: str, *operands: Operand) -> Term:
     """One of FUNCTIONS or FAMILIES at these arguments."""
     arity = FUNCTIONS.get(head, FAMILIES.get(head))

@@ -33,7 +33,7 @@ from .calculus import Regularity, derivative, higher_derivative
 from .decay import decay
 from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
 from .measures import measure, sort_of
-from .polynomial import ONE, ZERO, Atom, Term, as_term, product, total
+from .polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
 from .terms import PI, E, apply, bind, binomial, family, inverse, is_integer, power, rf, rgamma, root, step, variable
 
 _MAX_ORDER = 100
@@ -84,7 +84,7 @@ def translate(statement: Statement) -> tuple[list[Sequent], Sequent]:
     for binding in statement.bindings:
         scope = scope.after(binding)
     claim = conclude(scope.fact(statement.relation), scope.facts)
-    return [demand for demand in scope.demands if not demand.fact.evident], claim
+    return [demand for demand in scope.demands if not demand.evident], claim
 
 
 @dataclass(frozen=True)
@@ -198,14 +198,20 @@ class Scope:
 
     def _quotient(self, top: Term, bottom: Term) -> Term:
         self._demand(ne(bottom))
+        if len(bottom.coefficients) > 1:
+            return top * inverse(bottom)
+        # 1/2^k is written 2^-k, and 1/exp(x) exp(-x), so that their growth can be read off.
+        for atom in next(iter(bottom.coefficients), ()):
+            if atom.head == "pow" and (atom.args[0] == E or gt(atom.args[0]).evident):
+                top, bottom = top * power(atom.args[0], -atom.args[1]), exact_quotient(bottom, as_term(atom))
         return top * inverse(bottom)
 
     def _demand_power(self, base: Term, exponent: Term) -> None:
         """The base is not 0 if the exponent is negative, and not negative unless the exponent is an integer."""
         if not is_integer(exponent):
             self._demand(ge(base))
-        if not ne(base).evident and not ge(exponent).evident:
-            self._demand(gt(base * base + step(exponent)))
+        negative = () if exponent.mentions(self.varying) else (gt(-exponent),)
+        replace(self, facts=(*self.facts, *negative))._demand(ne(base))
 
     def _binder(self, node: Binder) -> Term:
         if node.lower == MINUS_INFINITY and node.kind == "Integral" and node.upper == INFINITY:
@@ -215,15 +221,19 @@ class Scope:
         if node.upper == INFINITY and node.kind != "Product":
             return self._to_infinity(node, self.term(node.lower), 1)
         lower, upper = self.term(node.lower), self.term(node.upper)
+        if node.kind == "Integral":
+            forward = step(upper - lower)
+            return forward * self._between(node, lower, upper) - (1 - forward) * self._between(node, upper, lower)
+        self._demand_integer(lower)
+        self._demand_integer(upper)
+        return self._between(node, lower, upper)
+
+    def _between(self, node: Binder, lower: Term, upper: Term) -> Term:
         k = self._fresh(node.kind, node.variable)
         inner = self._with(node.variable, as_term(k), (ge(as_term(k), lower), ge(upper, as_term(k))))
         body = inner.term(node.body)
         if node.kind == "Integral":
-            self._demand(ge(upper, lower))
             inner._demand_integrable(body, [k], unbounded=False)
-        else:
-            self._demand_integer(lower)
-            self._demand_integer(upper)
         return bind(node.kind, k, body, lower, upper)
 
     def _to_infinity(self, node: Binder, start: Term, sign: int) -> Term:

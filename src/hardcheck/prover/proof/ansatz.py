@@ -12,6 +12,7 @@ from itertools import combinations, product
 from math import comb
 from typing import Any
 
+from ...kernel.evidence import Rejected
 from ...kernel.identity import polynomial
 from ...kernel.identity.logic import gt
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
@@ -69,8 +70,6 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
         return None
     conjugates = [Term({each: 1}) for size in range(len(algebraic) + 1) for each in _products(algebraic, size)]
     products, degrees = _shape(setting, terms, effort) if setting.operators else ([], ())
-    if any(atom.head in ("step", "floor") and setting.moves(atom) for atom in deep_atoms(*products)):
-        return None
     extras = [extra * conjugate for extra in setting.extras(products) for conjugate in conjugates]
     products = [each * conjugate for each in products for conjugate in conjugates]
     powers = sorted(product(*(range(degree + 1) for degree in degrees)), key=sum)
@@ -82,7 +81,10 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
     images = []
     for x, operator in setting.operators.items():
         for each in products:
-            image = operator(each)
+            try:
+                image = operator(each)
+            except Rejected:
+                return None
             images += [image, operator(as_term(x) * each) - as_term(x) * image]
     weighted = [(j, conjugate) for j in range(1, len(terms)) for conjugate in conjugates] + [(0, ONE)]
     ring, polys = setting.normal_forms([*images, *extras, *(terms[j] * conjugate for j, conjugate in weighted)])
@@ -194,6 +196,14 @@ def _shape(setting: Setting, terms: Sequence[Term], effort: int) -> tuple[list[T
     for exponents in sorted(monomials):
         choices = [companions[atom] for atom, count in zip(atoms, exponents, strict=True) for _ in range(count)]
         products |= {polynomial.product(choice) * denominator: None for choice in product(*choices)}
+    real = [x for x in setting.operators if x.head == "real"]
+    for wave in deep_atoms(*(atom.args[0] for atom in atoms if atom.head == "pow")):
+        if wave.head in ("sin", "cos") and setting.moves(wave):
+            sine, cosine = _companions(wave, atoms)
+            products = {each * by: None for each in products for by in (ONE, sine, cosine, sine * cosine)}
+    for pole in poles:
+        if pole.mentions(real) and (sign := setting.context.sign(pole)):
+            products[apply("log", sign.fact.term)] = None
     degrees = (max(degrees.get(x, 0) for degrees in present) + len(extra) + 1 + effort for x in setting.operators)
     return list(products), tuple(degrees)
 

@@ -181,10 +181,11 @@ class Integrals(Opening):
         for need in inference.needs[1:]:
             if not need.fact.term.mentions(self.variables):
                 goal.context.need(need.fact)
-            for sign in need.fact.term.atoms:
+            elif not goal.context.assuming(*need.assumptions).show(need.fact):
                 # A base that may be 0 needs an exponent that is not negative.
-                if sign.head == "step" and not goal.context.assuming(*need.assumptions).show(need.fact):
-                    goal.context.need(ge(sign.args[0]))
+                for condition in need.assumptions:
+                    if not condition.term.mentions(self.variables):
+                        goal.context.need(condition.negated())
         premises = [_verified(goal, need, budget=min(place, 1)) for place, need in enumerate(inference.needs)]
         step = goal.context.settle(infer("stein", integrals, self.variables, relation.fields, mean, premises))
         fields = [(x, field) for x, field in zip(self.variables, relation.fields, strict=True) if field]

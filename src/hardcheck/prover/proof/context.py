@@ -13,7 +13,7 @@ from ...kernel.identity.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
 from .linear import contradiction
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
+from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
 
 _MAX_FACTORED = 400
 _MAX_EXCEPTIONS = 4
@@ -276,9 +276,13 @@ class Context:
                 if law and bottom and top and top.fact.term == rgamma(args[0]) and top.fact.op != "!=":
                     whole = combine(Fact(top.fact.op, term * bottom.fact.term), (1, law), (1, top))
                     yield divide(bottom, whole, term)
-            case "sin":
-                yield self.use("sin-positive", u=args[0])
-            case "factorial2" | "harmonic_dim":
+            case "sin" | "cos":
+                other = instance("square", u=apply("cos" if atom.head == "sin" else "sin", args[0]))
+                for bound in (1 - term, 1 + term):
+                    parts = ((HALF, instance("square", u=bound)), (HALF, other))
+                    yield combine(ge(bound), *parts, (-HALF, instance("pythagoras", u=args[0])))
+                yield self.use("sin-positive", u=args[0]) if atom.head == "sin" else None
+            case "factorial2" | "harmonic_dim" | "fibonacci" | "lucas" | "harmonic":
                 from .library import lemma
 
                 positive = lemma(f"{atom.head}-positive") if is_integer(args[0]) else None

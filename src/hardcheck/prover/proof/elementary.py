@@ -13,20 +13,22 @@ from .algebra import factor
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, combine, instance
-from .structure import HALF, constant_of, is_root, monomials, only_atom, residue
+from .structure import constant_of, is_root, monomials, only_atom, residue
 
 _MAX_FACTORED_BITS = 80
 _MAX_MULTIPLE = 64
 
 
 def quotients_and_roots(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
-    """Clear denominators, and square square roots."""
+    """Clear denominators, and write each root by the simplest of its kind."""
     for atom, degree in reversed(list(atoms.items())):
         if atom.head != "pow":
             continue
         base, exponent = atom.args
-        if is_root(atom) and degree > 1:
-            yield atom, rewriter.use("pow-add-nonnegative", b=base, u=HALF, v=HALF)
+        value = exponent.value
+        if value and 0 < value < 1 and (value.numerator > 1 or degree >= value.denominator):
+            times = value.numerator if value.numerator > 1 else value.denominator
+            yield atom, rewriter.use("pow-pow-real", b=base, u=Fraction(1, value.denominator), v=times)
         elif not base:
             yield atom, rewriter.use("pow-of-zero", u=exponent)
         elif base == -ONE and degree > 1 and is_integer(exponent):

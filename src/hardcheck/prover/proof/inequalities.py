@@ -18,8 +18,8 @@ from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .positivity import by_products, degree
 from .rewriter import Rewriter
-from .steps import Step, assume, combine, cut, instance, multiply, noted
-from .structure import is_plain, only_atom, ordered
+from .steps import Step, assume, by_contradiction, combine, cut, instance, multiply, noted
+from .structure import is_plain, is_root, only_atom, ordered
 from .text import text
 
 # A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.
@@ -56,10 +56,12 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     if goal.hints.variable is None:
         yield partial(_algebraically, goal)
         yield from _larger_bases(goal)
+        yield from _squarings(goal)
     if not is_plain(term) and goal.budget > _WITHOUT_INDUCTION:
         ways = [(route, ratio) for route in descents(goal) for ratio in _ratios(goal, route)]
         for budget in range(_WITHOUT_INDUCTION, min(goal.budget, _WITHOUT_INDUCTION + 2)):
             yield from (partial(_guess, partial(_by_induction, goal, *way, budget)) for way in ways)
+        yield from (partial(_guess, partial(_by_two_cases, goal, route)) for route in descents(goal))
 
 
 def _guess(tactic: Tactic) -> Step:
@@ -170,6 +172,34 @@ def _pieces(goal: Goal, fact: Fact) -> Iterator[Tactic]:
                     return
 
 
+def _squarings(goal: Goal) -> Iterator[Tactic]:
+    """Remove a square root: p >= q follows from p >= 0 and p^2 >= q^2."""
+
+    def square(larger: Term) -> Step:
+        op, term = goal.fact
+        smaller, opposite = larger - term, assume(goal.fact.negated())
+        both = combine(Fact(opposite.fact.op, larger + smaller), (1, opposite), (2, goal.deeper(ge(larger)).solve()))
+        squares = goal.deeper(Fact(op, larger * larger - smaller * smaller)).solve()
+        wrong = combine(gt(0), (1, multiply(opposite.fact.op, [opposite, both])), (1, squares))
+        return noted(by_contradiction(goal.fact, wrong), lambda: "Square both sides.")
+
+    for atom in reversed(ordered(filter(is_root, goal.fact.term.atoms))):
+        parts = goal.fact.term.by_power(atom)
+        if max(parts) > 1:
+            yield partial(_in_normal_form, goal)
+            return
+        if sign := goal.context.sign(parts[1]):
+            larger = parts[1] * as_term(atom) if sign.fact.term == parts[1] else parts.get(0, ZERO)
+            yield partial(_guess, partial(square, larger))
+            return
+
+
+def _in_normal_form(goal: Goal) -> Step:
+    op, term = goal.fact
+    value = _normal_form(goal, term)
+    return shifted(goal.fact, goal.deeper(Fact(op, value)).solve(), equal(term, value, goal.context))
+
+
 def _larger_bases(goal: Goal) -> Iterator[Tactic]:
     """Bound a power that counts against the goal by the same power of a larger base that occurs."""
 
@@ -191,11 +221,14 @@ def _larger_bases(goal: Goal) -> Iterator[Tactic]:
 
 def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
     """For each part of the goal, the quotient of its values at a case and the one before, if that is simple; and 1."""
-    found = {ONE}
+    found, far = {ONE}, goal.context.far_from(*route.margins(goal))
     moving = [atom for atom in goal.fact.term.atoms if route.variable in atom.inside]
     for monomial, weight in collect(goal.fact.term, moving).items():
         now, before = route.terms(monomial * weight, 1)
-        (ratio,) = fractions([now * inverse(before)], Rewriter(goal.context, generic=True))
+        try:
+            (ratio,) = fractions([now * inverse(before)], Rewriter(far, generic=True))
+        except Stuck:
+            continue
         calls = (inner for atom in ratio.atoms for inner in (atom, *atom.inside) if route.variable in inner.inside)
         if ratio not in found and all(atom.head == "pow" and atom.args[1] == -ONE for atom in calls):
             found.add(ratio)
@@ -219,3 +252,10 @@ def _by_induction(goal: Goal, route: Descent, ratio: Term, budget: int) -> Step:
 
     name = route.variable.name
     return induct(goal, route, 1, step, lambda: f"Induction on {name}: the margin keeps a factor of {text(ratio)}.")
+
+
+def _by_two_cases(goal: Goal, route: Descent) -> Step:
+    def step(case: Goal, smaller: list[Step]) -> Step:
+        return cut(_algebraically(case.assuming(*(each.fact for each in smaller))), smaller)
+
+    return induct(goal, route, 2, step, lambda: f"Induction on {route.variable.name}, from the two cases before.")

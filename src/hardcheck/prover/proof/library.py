@@ -104,6 +104,9 @@ LEMMAS = {
     "krawtchouk-shift-a": Lemma(eq(K(n, a, b), K(n, a - 1, b) - K(n - 1, a - 1, b))),
     "krawtchouk-shift-b": Lemma(eq(K(n, a, b), K(n, a, b - 1) + K(n - 1, a, b - 1))),
     "factorial2-positive": Lemma(gt(apply("factorial2", n)), (ge(n, -1),), False),
+    "fibonacci-positive": Lemma(ge(apply("fibonacci", n)), (ge(n),), False),
+    "lucas-positive": Lemma(gt(apply("lucas", n)), (ge(n),), False),
+    "harmonic-positive": Lemma(ge(apply("harmonic", n)), (ge(n),), False),
     "harmonic_dim-positive": Lemma(gt(apply("harmonic_dim", n, a)), (ge(n), ge(a, 2)), False),
 }
 

@@ -173,6 +173,8 @@ def normal_forms(terms: Sequence[Term], rewriter: Rewriter, last: Sequence[Rule]
 def fractions(terms: Sequence[Term], rewriter: Rewriter) -> list[Term]:
     """The normal form of each term, as a polynomial times inverses of irreducible ones."""
     ring, (*tops, one) = normal_forms([*terms, ONE], rewriter, [elementary.radicands])
+    if one.is_zero():
+        raise Stuck
     values = []
     for top in tops:
         value, bottom = lowest_terms(ring.term(top), ring.term(one))

@@ -10,7 +10,7 @@ from ...kernel.identity.translate import translate
 from ...kernel.tree import Integers, OneOf, Reals, Statement
 from ...kernel.treejson import encode
 from . import clock
-from .context import Stuck
+from .context import Stuck, context_of
 from .directives import Director, Lemmas, bound_names, goal_of
 from .goals import Disproved, Search
 from .outline import outline
@@ -44,6 +44,8 @@ def prove(
     """
     search = Search(solve, bound_names(statement))
     parse_script(script or "")
+    # A search that ran out of time may have left questions marked as having no answer.
+    context_of.cache_clear()
     defined: list[Step] = []
     demands: list[Sequent] = []
     try:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ...kernel.identity.logic import ge
 from ...kernel.identity.polynomial import Atom
 from ...kernel.identity.terms import BINDERS
 from . import clock, equations, inequalities, splitting
@@ -10,8 +11,8 @@ from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import unbounded
 from .normalform import Reduction, atoms_left, prove_zero
-from .steps import Step, infer
-from .structure import is_linear, offset
+from .steps import Step, cut, infer, instance
+from .structure import deep_atoms, is_linear, is_root, offset
 
 _MAX_FACTS = 40
 _MAX_ENUMERATED = 60
@@ -86,6 +87,11 @@ def _is_open(atom: Atom) -> bool:
     return atom.head in BINDERS and atom.head != "Product" and (atom.head != "Sum" or offset(*atom.args[1:]) is None)
 
 
+def _from_both_sides(goal: Goal) -> Step:
+    term = goal.fact.term
+    return cut(instance("antisymmetry", u=term), [goal.deeper(ge(side)).solve() for side in (term, -term)])
+
+
 def _tactics(goal: Goal) -> Iterator[Tactic]:
     yield from splitting.radicands(goal)
     yield from splitting.kinks(goal)
@@ -95,5 +101,7 @@ def _tactics(goal: Goal) -> Iterator[Tactic]:
         return
     yield from (equations if goal.fact.op == "=" else inequalities).tactics(goal)
     yield from splitting.last_resorts(goal)
+    if goal.fact.op == "=" and all(is_root(atom) or not atom.args for atom in deep_atoms(goal.fact.term)):
+        yield partial(_from_both_sides, goal)
     if question := narrow(goal.context, _MAX_ENUMERATED):
         yield partial(goal.cases, question)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from ...kernel.identity.logic import eq, ge, ne
+from ...kernel.identity.logic import eq, ge, gt, ne
 from ...kernel.identity.measures import sort_of
 from ...kernel.identity.polynomial import Atom, Term, as_term
 from ...kernel.identity.terms import apply, body_at, is_integer, variable
@@ -90,6 +90,10 @@ def kinks(goal: Goal) -> Iterator[Tactic]:
         x = fresh(variable(sort_of(atom.head), "x"), *goal.terms)
         edges = [each.args[0] for each in deep_atoms(body_at(atom, as_term(x))) if each.head == "step"]
         edges = [edge for edge in edges if edge.mentions([x])]
+        for scale in (each for edge in edges for each in factors(edge) if not each.mentions([x])):
+            if not goal.context.show(ne(scale)) or not goal.context.sign(scale):
+                yield partial(goal.cases, gt(-scale) if goal.context.show(ge(-scale)) else gt(scale))
+                return
         if edges and atom.head in ("Normal", "Binomial"):
             yield partial(unfolded, goal, atom)
             return

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from ...kernel.evidence import Json, number_text
@@ -78,7 +78,7 @@ def instance(source: str | Step, **values: Operand) -> Step:
     return infer("instance", step, pairs) if pairs else step
 
 
-@cache
+@lru_cache(maxsize=1_000)
 def _variables(step: Step) -> list[Atom]:
     return variables_of(step.fact.term, *(fact.term for fact in step.sequent.assumptions))
 
