@@ -1,3 +1,4 @@
+import contextlib
 import re
 import subprocess
 import sys
@@ -46,6 +47,14 @@ def test_other_spellings(typed, reading):
 @pytest.mark.parametrize(("typed", "cause"), MORE["refusals"].items())
 def test_other_refusals(typed, cause):
     assert message(typed).split("\n")[0] == cause
+
+
+@pytest.mark.parametrize("extra", [" + 777", "^{777}", "_{777}", ", 777"])
+def test_nothing_is_dropped_unread(extra):
+    for typed in (entry["typed"] for entry in CORPUS if "means" in entry and "label" not in entry["typed"]):
+        for token in re.finditer(r"\\[A-Za-z]+|\\.|[A-Za-z]+|\S|$", typed):
+            with contextlib.suppress(InputError):
+                assert "77" in show(read_statement(typed[: token.start()] + extra + typed[token.start() :]))
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lines() -> Iterator[str]:
-    for number, line in enumerate(sys.stdin.buffer if sys.stdin else (), 1):
+    chunks = sys.stdin.buffer if sys.stdin else ()
+    for number, line in enumerate((line for chunk in chunks for line in chunk.splitlines(keepends=True)), 1):
         try:
             yield line.decode("utf-8-sig")
         except UnicodeDecodeError:

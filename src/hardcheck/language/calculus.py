@@ -11,7 +11,7 @@ from hardcheck.kernel.wellformed import MAX_DEPTH
 
 from .build import ONE, add, arguments_of, call, mul, shifted
 from .source import TOO_DEEP, Span
-from .symbols import BRACES, BRACKETS, GREEK, ROUND, SET_BRACES, SQUARE
+from .symbols import BRACES, BRACKETS, ROUND, SET_BRACES, SQUARE, is_letter
 from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
 from .vocabulary import function_named
 
@@ -145,19 +145,15 @@ def _differential(parser: Parser, tokens: Tokens) -> tuple[str, list[Token]] | N
     if not tokens or not tokens[-1].is_name:
         return None
     final = tokens[-1]
-    if len(tokens) > 1 and tokens[-2].text == "d" and (tokens[-2].kind == "command" or _is_letter(final.text)):
+    if len(tokens) > 1 and tokens[-2].text == "d" and (tokens[-2].kind == "command" or is_letter(final.text)):
         return final.text, list(tokens[:-2])
     if final.kind != "word" or parser.is_variable(final.text):
         return None
-    if final.text[0] == "d" and _is_letter(final.text[1:]):
+    if final.text[0] == "d" and is_letter(final.text[1:]):
         return final.text[1:], list(tokens[:-1])
     if re.fullmatch(r"[A-Za-z]+d[a-z]", final.text):
         return final.text[-1], [*tokens[:-1], final.piece(0, -2)]
     return None
-
-
-def _is_letter(name: str) -> bool:
-    return name in GREEK or bool(re.fullmatch(r"[A-Za-z]_?[0-9]*", name))
 
 
 def _integral(parser: Parser, token: Token, below: Token, above: Token | None) -> Expr:

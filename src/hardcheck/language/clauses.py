@@ -72,6 +72,8 @@ class ClauseReader:
         return [name for name in names if not self._is_constant(name) or (name.text == "e" and only_name)]
 
     def _is_constant(self, name: Token) -> bool:
+        if name.text in self.members:
+            return False
         is_term = len(name.items) == 3 and name.items[0].text in SEQUENCE_LETTERS and not name.text[2:].isdigit()
         return is_term or name.text in ("e", *self.parser.definitions) or function_named(name.text) in ("pi", "oo")
 
@@ -89,7 +91,7 @@ class ClauseReader:
                 and left[-2].is_symbol("<", "<=")
                 and all(name.is_name and name.text not in self.plain for name in (left[-1], right[0]))
                 and not (left[0].is_name or self._is_constant(left[-1]))
-                and right[1].is_symbol(",", "<", "<=")
+                and bool(find(right[1:2], (",", "<", "<=")))
                 and left[-1].text not in [token.text for token in right]
             )
             if is_double:

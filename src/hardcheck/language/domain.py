@@ -30,6 +30,7 @@ from .build import ZERO, arguments_of, call, integer, shifted
 from .expressions import Parser
 from .functions import unknown_function
 from .source import Span
+from .symbols import is_letter
 from .tokens import Token
 from .vocabulary import suggestion
 
@@ -180,7 +181,7 @@ class Domain:
             if name in self.variables:
                 continue
             start = uses.first_degree(name)
-            if name in in_bounds or (name in uses.integers) == (name in uses.arguments):
+            if name in in_bounds or not is_letter(name) or (name in uses.integers) == (name in uses.arguments):
                 raise unbound(self.parser, token, "0.." if name in uses.integers else "R")
             if name in uses.arguments:
                 self.give_sort(token, "real")

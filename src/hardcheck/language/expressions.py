@@ -23,7 +23,7 @@ _DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
 class Parser(Cursor):
     def __init__(self, text: str, definitions: Definitions | None) -> None:
         super().__init__(text, definitions)
-        # Names that nothing binds, where each is first used; and those that were only ever followed by a bracket.
+        # Names that nothing binds, where each is first used; and those that were ever used with no bracket after them.
         self.unbound: dict[str, Token] = {}
         self.uncalled: set[str] = set()
         # Every use of a variable, with its place.
@@ -32,6 +32,7 @@ class Parser(Cursor):
         self.laws: dict[str, tuple[Random, Span]] = {}
         # Checks that must wait until every variable's sort is known.
         self.checks: list[Callable[[Sorts], None]] = []
+        # The variables of every sum and product, which are integers.
         self.indices: set[str] = set()
         # The name being defined, if any.
         self.defining = ""
@@ -79,54 +80,50 @@ class Parser(Cursor):
 
     def chain(self) -> list[Relation]:
         """The links of `a < b <= c`."""
-        sides, operators = [self.sum()], []
+        links, left = [], self.sum()
+        modulus = self._take_modulus()
         while self.peek().is_symbol(*RELATIONS):
             before, operator = self.last, self.pop()
             if operator.text == "!=" and self.source.text[operator.start] == "!" and not operator.space:
-                left = self.source.text[before.start : before.end][-20:]
-                raise self.source.ambiguous(operator, f"{left}! = ...", f"{left} != ...")
-            if self._is_congruence(operator):
-                return [self._congruence(operator, sides[0])] if len(sides) == 1 else self._refuse_chain(operator)
-            operators.append("=" if operator.text == "≡" else operator.text)
-            sides.append(self.sum())
-        if not operators:
+                operand = self.source.text[before.start : before.end][-20:]
+                raise self.source.ambiguous(operator, f"{operand}! = ...", f"{operand} != ...")
+            op, right = "=" if operator.text == "≡" else operator.text, self.sum()
+            if modulus:
+                links.append(Relation(op, call("Mod", left if right == ZERO else subtract(left, right), modulus), ZERO))
+            else:
+                links.append(Relation(op, left, right))
+            left = right
+        if not links:
             raise self.unexpected() if self.pending else self.expected("a relation: =, !=, <, <=, > or >=")
-        return [Relation(op, *pair) for op, pair in zip(operators, pairwise(sides), strict=True)]
+        return links
 
     def relation(self) -> Relation:
         operators = find(self.pending[::-1], RELATIONS)
-        links = self.chain()
-        return links[0] if len(links) == 1 else self._refuse_chain(operators[1])[0]
-
-    def _refuse_chain(self, operator: Token) -> list[Relation]:
-        raise self.source.error(operator, "a statement has one relation: check each link of a chain on its own")
+        link, *more = self.chain()
+        if more:
+            raise self.source.error(operators[1], "a statement has one relation: check each link of a chain on its own")
+        return link
 
     def _is_mod(self, token: Token) -> bool:
         return token.is_symbol("bmod") or (token.is_name and token.text == "mod" and not self.is_variable("mod"))
 
-    def _is_congruence(self, operator: Token) -> bool:
-        """Whether the relation ends in `(mod n)`, `\\pmod{n}` or, after `≡`, `mod n`."""
-        if operator.text not in ("=", "≡") or len(self.pending) < 2:
-            return False
+    def _take_modulus(self) -> Expr | None:
+        """Before the sign of a relation: remove the `(mod n)`, `\\pmod{n}` or `mod n` that makes it a congruence."""
+        if len(find(self.pending, RELATIONS)) != 1 or not self.peek().is_symbol("=", "≡", "!="):
+            return None
         final = self.pending[0]
         if final.is_group(ROUND) and len(final.items) > 1 and self._is_mod(final.items[0]):
-            self.pending[:1] = final.items[::-1]
-            return True
-        word = self.pending[1]
-        typed = self.source.text[word.start : word.end]
-        if not self._is_mod(word) or word is self.peek() or find(final.items, (",",)):
-            return False
-        if operator.text == "=" and typed in ("mod", "\\mod"):
-            raise self.source.ambiguous(word, "a = Mod(b, n)", "Mod(a - b, n) = 0", why="a remainder or a congruence")
-        return operator.text == "≡" or typed == "\\pmod"
-
-    def _congruence(self, operator: Token, left: Expr) -> Relation:
-        at = next(index for index, token in enumerate(self.pending) if self._is_mod(token))
-        right, modulus, self.pending = self.pending[:at:-1], self.pending[:at][::-1], []
-        if not (right and modulus):
-            raise self.source.error(operator, "a congruence is written `a ≡ b (mod n)`")
-        difference = left if (value := self.value(grouped(right))) == ZERO else subtract(left, value)
-        return Relation("=", call("Mod", difference, self.value(grouped(modulus))), ZERO)
+            return self.value(grouped(self.pending.pop(0).items[1:]))
+        for at, (word, before) in enumerate(pairwise(self.pending)):
+            if at and self._is_mod(word) and (before.kind != "symbol" or before.is_symbol("!", "!!", "|")):
+                typed = self.source.text[word.start : word.end]
+                if self.peek().text == "≡" or typed == "\\pmod":
+                    tokens, self.pending = self.pending[:at][::-1], self.pending[at + 1 :]
+                    return self.value(grouped(tokens))
+                if typed != "\\bmod":
+                    why = "a remainder or a congruence"
+                    raise self.source.ambiguous(word, "a = Mod(b, n)", "Mod(a - b, n) = 0", why=why)
+        return None
 
     def condition(self, group: Token) -> Expr:
         """The indicator of the relations inside `group`."""
@@ -323,7 +320,7 @@ class Parser(Cursor):
         return functions.named(self)
 
     def _number(self, token: Token) -> Expr:
-        if token.text == "1" and functions.at_condition(self):
+        if token.text == "1" and not self.peek().space and functions.at_condition(self):
             return functions.indicator(self)
         if len(token.text) > 1 and token.text[0] == "0" and token.text[1].isdigit():
             raise self.source.error(token, "a number has no leading zeros and no separators between its digits")

@@ -7,6 +7,7 @@ from itertools import pairwise
 from .source import Source
 from .symbols import ROUND
 from .tokens import RELATIONS, Space, Token, Tokens, find, grouped
+from .vocabulary import function_named
 
 # How a clause may be introduced: "for" starts the domain, "with" adds a condition, "then" starts the claim.
 _PHRASES = {
@@ -31,6 +32,7 @@ _ADJECTIVES = {
 }  # fmt: skip
 _COPULAS = ("is", "are", "be")
 BINDING_SIGNS = ("in", "~")
+_WHICH = "cannot tell the claim from its conditions: write `CLAIM for CONDITION, CONDITION`"
 
 
 @dataclass
@@ -72,7 +74,7 @@ def _unbracket_domain(tokens: Tokens) -> Tokens:
     if end < 2 or not (group := tokens[end - 1]).is_group(ROUND) or not group.space:
         return tokens
     previous = tokens[end - 2]
-    takes_relation = previous.text.lower() in ("indicator", "1", "i", "p", "pr") and group.space < Space.WIDE
+    takes_relation = function_named(previous.text) in ("indicator", "Pr")
     is_operator = previous.kind == "symbol" and not previous.is_symbol(",", "!", "!!", "|")
     is_domain = find(group.items, (*RELATIONS, *BINDING_SIGNS)) or any(map(_adjective, group.items))
     if takes_relation or is_operator or not is_domain:
@@ -167,9 +169,6 @@ def _claim_index(source: Source, clauses: list[Clause]) -> int:
         if _could_be_claim(rival) or (_has_bare_side(claim) and len(rival.tokens) > len(claim.tokens)):
             raise source.error(grouped(rival.tokens), _WHICH)
     return candidates[-1]
-
-
-_WHICH = "cannot tell the claim from its conditions: write `CLAIM for CONDITION, CONDITION`"
 
 
 def _check_after(source: Source, clauses: list[Clause]) -> None:

@@ -1,5 +1,7 @@
 """How unicode and LaTeX spell the language's symbols."""
 
+import re
+
 
 def _inverted(table: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
@@ -10,6 +12,13 @@ _GREEK = """alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta �
     Psi Ψ Omega Ω"""
 GREEK = dict(zip(_GREEK.split()[::2], _GREEK.split()[1::2], strict=True))
 _VARIANTS = {"varepsilon": "ϵ", "vartheta": "ϑ", "varphi": "ϕ", "varrho": "ϱ"}
+
+
+def is_letter(name: str) -> bool:
+    """Whether a name is a Latin or a Greek letter, perhaps with a number: `x`, `theta`, `z1`, `x_2`."""
+    stem = re.sub(r"_?[0-9]+$", "", name[:40])
+    return stem in GREEK or (len(stem) == 1 and stem.isalpha())
+
 
 # Letters, which may name variables.
 LETTERS = _inverted({name: f"\\{name} {letter}" for name, letter in (GREEK | _VARIANTS).items()})

@@ -86,7 +86,7 @@ _LEXEME = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # After a `%`, this is prose or nothing, so it cannot be the divisor of a remainder.
-_COMMENT = re.compile(r"%+[ \t]*(?:$|[A-Za-z]{2,}(?:[ .,:]|$))", re.MULTILINE)
+_COMMENT = re.compile(r"%+[ \t]*(?:\r|$|[A-Za-z]{2,}(?:[ .,:\r]|$))", re.MULTILINE)
 _TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
     ("symbol", symbols.SYMBOLS),
     ("open", symbols.OPENING),
@@ -150,7 +150,7 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
         elif source.is_latex and lexeme == "%":
             if previous not in ("", "\n", ".", ",", ";") and not _COMMENT.match(text, match.start()):
                 raise source.error(span, "`%` is ambiguous: write `Mod(a, b)` for a remainder, or remove the comment")
-            at += len(text[at:].partition("\n")[0])
+            at += len(re.split(r"[\r\n]", text[at:], maxsplit=1)[0])
         elif kind == "script":
             yield Token(span.start, span.start, "symbol", "^" if lexeme[0] in symbols.SUPERSCRIPTS else "_")
             yield Token(span.start, span.start, "open", "{")
