@@ -3,8 +3,9 @@
     python benchmarks/identities.py tests/corpus
 
 A claim of learning-theory.toml uses the proof script that the built-in catalogue has for the same statement; the other
-corpora use none. SymPy gets the statement with its symbols' assumptions: an equation is simplified and then put to
-`equals`, and an inequality is simplified. Exit code 1 if hardcheck gives a wrong verdict.
+corpora use none. SymPy gets the statement with its symbols' assumptions, which give the sort and sign of each variable
+but no other bound or side condition. An equation is simplified and then put to `equals`; an inequality is simplified.
+Exit code 1 if hardcheck gives a wrong verdict.
 """
 
 import argparse
@@ -27,7 +28,7 @@ from hardcheck.runtime import workers
 from hardcheck.runtime.results import CheckResult
 
 CORPORA = ("classical", "learning-theory", "traps")
-COLD_STATEMENT = "He(n+1, x) = x*He(n, x) + n*He(n-1, x) for n in 1.., x in R"
+COLD_STATEMENT = "He(n+1, x) = x*He(n, x) + n*He(n-1, x)"
 COLD_SYMPY = """from sympy import Symbol, hermite_prob as He
 n, x = Symbol("n", integer=True, positive=True), Symbol("x", real=True)
 print((He(n + 1, x) - x*He(n, x) - n*He(n - 1, x)).equals(0))"""
@@ -139,7 +140,9 @@ def cold_start(*arguments: str) -> tuple[float, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="the folder that holds classical.toml and the others")
-    parser.add_argument("--timeout", type=float, default=10, help="seconds; three times as many with a script")
+    parser.add_argument(
+        "--timeout", type=float, default=10, help="seconds; three times as many for the addition theorem"
+    )
     parser.add_argument("--only", choices=CORPORA, action="append", help="run this corpus (may be repeated)")
     parser.add_argument("--ours-only", action="store_true", help="leave SymPy out")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every answer")
@@ -152,9 +155,11 @@ def main() -> int:
     scripts, warm_up = catalogue_scripts(), read_statement(WARM_UP)
     ours, peer = Runner("by_hardcheck", warm_up, 10, None, {}, False), Runner("by_sympy", warm_up)
 
-    def ask_hardcheck(corpus: str, statement: Statement) -> Answer:
+    def limit(claim: dict[str, str]) -> float:
+        return args.timeout * (3 if claim["name"].startswith("addition-") else 1)
+
+    def ask_hardcheck(corpus: str, statement: Statement, seconds: float) -> Answer:
         script, lemmas = scripts.get(statement, (None, {})) if corpus == "learning-theory" else (None, {})
-        seconds = args.timeout * (3 if script else 1)
         answer = ours(statement, seconds, script, lemmas, False, timeout=seconds)
         if answer.verdict != "refuted":
             return answer
@@ -163,12 +168,12 @@ def main() -> int:
 
     tools = {"hardcheck": ask_hardcheck}
     if not args.ours_only:
-        tools[f"SymPy {metadata.version('sympy')}"] = lambda _, statement: peer(statement, timeout=args.timeout)
+        tools[f"SymPy {metadata.version('sympy')}"] = lambda _, statement, seconds: peer(statement, timeout=seconds)
     rows, record, wrong = [], {}, 0
     for tool, ask in tools.items():
         workers.call(len, (), timeout=60, reuse=False)  # Ends the warm worker, so that each tool's memory is its own.
         for corpus, claims in corpora.items():
-            answers = [ask(corpus, read_statement(claim["statement"])) for claim in claims]
+            answers = [ask(corpus, read_statement(claim["statement"]), limit(claim)) for claim in claims]
             rows.append([f"{corpus}.toml", tool, *row(claims, answers, tool == "hardcheck")])
             for claim, answer in zip(claims, answers, strict=True):
                 record[f"{tool}: {corpus}: {claim['name']}"] = {"expect": claim["expect"], **asdict(answer)}

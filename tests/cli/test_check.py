@@ -37,8 +37,14 @@ def test_checked_is_not_worded_as_a_proof(cli):
 def test_standard_input(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\ufeff2² = 4\r\n".encode())))
     assert cli("check", "-").code == 0
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xff")))
-    assert cli("check", "-").code == 2
+    for content, cause in (
+        (b"1 = 1\xff", "UTF-8"),
+        (b"1 = 1\xc3", "UTF-8"),
+        (b"1 = 1" + b" " * 200_000 + b"+ 1", "limit"),
+    ):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(content)))
+        ran = cli("check", "-")
+        assert ran.code == 2 and cause in ran.err
 
 
 @pytest.mark.parametrize(("statement", "verdict"), [("2*n = n + n for n in Z", "proved"), (FALSE, "refuted")])

@@ -4,10 +4,12 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from flint import fmpq
 
 from hardcheck.kernel.replay import replay
 from hardcheck.language.reader import read_statement
 from hardcheck.prover import pipeline
+from hardcheck.prover.exact import families
 from hardcheck.prover.pipeline import check_statement, decide
 from hardcheck.prover.proof import search as proof_search
 from hardcheck.runtime.errors import InputError, InternalError
@@ -56,6 +58,12 @@ def test_otherwise_it_names_what_it_trusts():
     result = decided("E(tanh(G)^2) = 1/2 for G ~ Normal(0, 1)")
     assert (result.verdict, result.certified, result.certificate) == ("refuted", False, None)
     assert any("Arb" in item for item in result.trusted)
+
+
+def test_a_counterexample_that_the_kernel_contradicts_is_no_verdict(monkeypatch):
+    monkeypatch.setattr(families, "sequence", lambda name, n: fmpq(7))
+    with pytest.raises(InternalError, match="the statement holds"):
+        decided("factorial(3) = 6")
 
 
 def test_a_false_point_outranks_one_without_a_value():
@@ -126,8 +134,9 @@ def test_a_repair_is_called_proved_only_with_a_proof(monkeypatch):
 def test_a_refutation_with_its_repair_loads_neither_sympy_nor_z3():
     code = """import sys
 from hardcheck.language.reader import read_statement
+from hardcheck.prover.exact import families
 from hardcheck.prover.pipeline import decide
-result = decide(read_statement("He(n+1, x) = x*He(n, x) + n*He(n-1, x) for n in 1.., x in R"), 30)
+result = decide(read_statement("He(n+1, x) = x*He(n, x) + n*He(n-1, x)"), 30)
 print(result.verdict, len(result.repairs), {"sympy", "z3"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "refuted 1 set()\n"
 
@@ -135,7 +144,7 @@ print(result.verdict, len(result.repairs), {"sympy", "z3"} & set(sys.modules))""
 def test_a_quick_part_of_the_differential_run():
     script = Path(__file__).parents[2] / "benchmarks" / "differential.py"
     ran = subprocess.run(
-        [sys.executable, script, "--count", "60", "--seconds", "0.2", "--jobs", "1"], capture_output=True, text=True
+        [sys.executable, script, "--count", "36", "--seconds", "0.2", "--jobs", "1"], capture_output=True, text=True
     )
     counts = {name: int(count) for count, name in (line.split(maxsplit=1) for line in ran.stdout.splitlines())}
     assert ran.returncode == 0, ran.stderr

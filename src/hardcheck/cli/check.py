@@ -44,8 +44,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _standard_input() -> str:
+    """No more of it than the reader needs in order to refuse a statement as too long."""
+    from hardcheck.language.source import MAX_CHARACTERS
+
     try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict")  # type: ignore[union-attr]
+        return sys.stdin.read(MAX_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise InputError("standard input is not UTF-8 text") from None
 

@@ -114,6 +114,8 @@ def _times(factor: Expr, node: Expr) -> Expr:
         return _negated(_times(factor, _negated(node)) if _is(node, "neg") else _times(_negated(factor), node))
     if numeral(1) in (factor, node):
         return node if factor == numeral(1) else factor
+    if _is(factor, "div") and children(factor)[0] == numeral(1):
+        return Call("div", (node, children(factor)[1]))
     if _is(node, "div"):
         return Call("div", (_times(factor, children(node)[0]), children(node)[1]))
     return Call("mul", (factor, *(children(node) if _is(node, "mul") else (node,))))

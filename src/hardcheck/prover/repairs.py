@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation, Statement, free_variables
+from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation, Statement, free_variables, walk
 from hardcheck.kernel.wellformed import validate
 
 from . import corrections, edits
@@ -30,6 +30,7 @@ _GLANCE_SECONDS = 0.04
 _PROOF_SECONDS = 0.8
 _CHECK_SECONDS = 0.4
 _MAX_RAISES = 8
+_MAX_NODES = 1000
 
 
 def suggest(statement: Statement, found: Judgement, prover: Prover, deadline: float) -> Iterator[Hint]:
@@ -100,16 +101,16 @@ class _Mender:
 
     def _raised(self, binding: Integers) -> Hint | None:
         """Starts the range just past each failure in turn, while those stay near its start."""
-        outcome: Outcome = self.found
         start = 0 if binding.lower is None else self._value(binding.lower)
+        if start is None or isinstance(start, Term):
+            return None
+        outcome: Outcome = self.found
         for _ in range(_MAX_RAISES):
-            if not isinstance(outcome, Judgement) or isinstance(start, Term):
+            if not isinstance(outcome, Judgement) or outcome.point[binding.name] >= start + 100:
                 break
-            lower = max(int(outcome.point[binding.name]) + 1, 0 if binding.lower is None else -(10**9))
-            if start is None or lower > start + 100:
-                return None
+            lower = int(max(outcome.point[binding.name] + 1, start))
             outcome = self._rebound(binding, replace(binding, lower=edits.numeral(lower)))
-        return outcome if isinstance(outcome, dict) else None
+        return _first([outcome])
 
     def missing_conditions(self) -> Hint | None:
         """Adds the conditions that are missing, one at a time."""
@@ -121,7 +122,7 @@ class _Mender:
             added.append(condition)
             candidate = replace(candidate, bindings=(*candidate.bindings, condition))
             outcome = self._test(candidate, f"only where {' and '.join(map(show, added))}")
-        return outcome if isinstance(outcome, dict) else None
+        return _first([outcome])
 
     def _value(self, node: Expr) -> Value | None:
         try:
@@ -174,7 +175,7 @@ class _Mender:
         return None
 
     def edited_relation(self) -> Hint | None:
-        if self.found.sides is None:
+        if self.found.sides is None or sum(1 for _ in walk(self.statement.relation)) > _MAX_NODES:
             return None
         relation, points = self.statement.relation, [self.found.point]
         factors = corrections.factors(self.statement, self.found.point, self.deadline)

@@ -74,6 +74,7 @@ SHARED = {
     "diff(legendre(5, x)*pi^0, x, 3)": lambda: m.mpf(-52.5),
 }
 SEARCH_ONLY = {
+    "(1 - 1/10^6)^(-10^6)": lambda: (1 - m.mpf(10) ** -6) ** -(10**6),
     "gamma(1/3)*gamma(pi)": lambda: m.gamma(m.mpf(1) / 3) * m.gamma(m.pi),
     "E(relu(G - 1)*G^2)": lambda: gauss(lambda t: max(t - 1, 0) * t * t, [1]),
     "E(abs(G^2 - 2))": lambda: gauss(lambda t: abs(t * t - 2), [-m.sqrt(2), m.sqrt(2)]),

@@ -37,7 +37,7 @@ class Atom:
 
     radix   an integer > 1, under an exponent between 0 and 1
     base    a positive value, under an exponent below 1
-    group   a long closed sum, left unexpanded
+    group   a closed value whose powers and products are too long to expand
     root    a real algebraic number: `argument` is (its minimal polynomial, its rank among the real roots)
     limit   an integral or a series with no closed form: `argument` maps a precision to a ball
     pi, exp, log, sin, cos, tanh, erf, and gamma of a positive value
@@ -222,7 +222,11 @@ def whole_power(value: Value, exponent: int) -> Value:
     if not isinstance(value, Term):
         if abs(value) == 1 or value == 0:
             return value ** (2 - exponent % 2) if exponent else ONE
-        if (value.height_bits() - 1) * abs(exponent) > MAX_BITS:
+        size = (value.height_bits() - 1) * abs(exponent)
+        if size > MAX_BITS // 32 and abs(value - 1) * abs(exponent) < 1000:
+            # Such as (1 + 1/n)^n: long to write out, but of modest size.
+            return atom_power(Atom("group", value if exponent > 0 else 1 / value), fmpq(abs(exponent)))
+        if size > MAX_BITS:
             raise Unknown("a number is too large to compute")
         return value**exponent
     if exponent > (3000 if value.variables else MAX_BITS):

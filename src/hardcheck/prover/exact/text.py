@@ -2,8 +2,6 @@
 
 import contextlib
 
-from flint import fmpq
-
 from . import balls
 from .calculus import nested_atoms
 from .failures import OutOfTime
@@ -61,7 +59,7 @@ def _power(atom: Atom, exponent: Rational) -> str:
         inner = "pi"
     elif atom.kind in ("radix", "base", "group"):
         inner = exact_text(atom.argument)
-        if exponent != HALF and not isinstance(atom.argument, fmpq):
+        if exponent != HALF and not inner.isdigit():
             inner = f"({inner})"
     else:
         inner = f"{atom.kind}({exact_text(atom.argument)})"

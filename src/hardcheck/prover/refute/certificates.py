@@ -72,6 +72,11 @@ def certify_point(statement: Statement, found: Judgement, deadline: float) -> Ce
             return certificate
 
 
+def contradicts(error: Rejected) -> bool:
+    """Whether the kernel came to another conclusion at the point, and did not just give up."""
+    return str(error).startswith(("the statement holds", "the statement has", "the point is outside"))
+
+
 def known_point(search: Search, deadline: float) -> Json | None:
     """One of the points that `search` met, which the kernel accepts as lying in the domain."""
     for witness in search.witnesses:
