@@ -83,7 +83,7 @@ def certify_against(evidence: Evidence, statement: str | None, reader: DataReade
         raise InputError(f"{name}: {error}") from None
     except Rejected as error:
         return CertifyResult(False, str(error))
-    text = found.statement and show(found.statement)
+    text = show(found.statement) if found.statement else None
     return CertifyResult(
         True, found.summary, found.establishes, text, found.model, found.errors, found.lower_bound, found.trusted
     )

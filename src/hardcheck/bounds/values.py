@@ -85,7 +85,7 @@ class Interval:
     upper: Fraction
     exact: str | None = None
     trusted: tuple[str, ...] = ()
-    certificate: Certificate | None = unlisted()  # noqa: RUF009
+    certificate: Certificate | None = unlisted()
 
     def __float__(self) -> float:
         return float((self.lower + self.upper) / 2)
@@ -132,7 +132,7 @@ class Bound(Result):
     statement: str
     vacuous: bool
     trusted: tuple[str, ...] = ()
-    certificate: Certificate | None = unlisted()  # noqa: RUF009
+    certificate: Certificate | None = unlisted()
 
     def __str__(self) -> str:
         return f"vacuous: {self.statement}" if self.vacuous else self.statement

@@ -1,6 +1,6 @@
 """The statement tree: what the user typed, unsimplified.
 
-Everything the kernel establishes about a statement is about this tree. `wellformed.validate` says which trees are legal.
+Whatever the kernel establishes about a statement is about this tree. `wellformed.validate` says which trees are legal.
 """
 
 from __future__ import annotations

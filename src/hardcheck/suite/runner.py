@@ -72,10 +72,9 @@ def _result(entry: Entry, outcome: Outcome[CheckResult]) -> CheckResult:
 
 
 def _judge(entry: Entry, outcome: Outcome[CheckResult]) -> ClaimResult:
-    result = _result(entry, outcome)
-    known = {item.name: getattr(result, item.name) for item in dataclasses.fields(CheckResult)}
+    result = dataclasses.replace(_result(entry, outcome), seconds=round(outcome.seconds, 3))
     return ClaimResult(
-        **known | {"seconds": round(outcome.seconds, 3)},
+        **{item.name: getattr(result, item.name) for item in dataclasses.fields(CheckResult)},
         name=entry.name,
         kind=entry.kind,
         expect=entry.expect,
