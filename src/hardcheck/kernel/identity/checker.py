@@ -50,6 +50,7 @@ _TRUSTED_MEASURES = {
     "Chi": "Stein's rule for Chi, for smooth functions of at most exponential growth",
     "Binomial": "Stein's rule for Binomial",
 }
+_CONTINUOUS = _TRUSTED_MEASURES.keys() - {"Binomial", "Series"}
 
 
 def check_proof(certificate: Certificate) -> Established:
@@ -72,7 +73,8 @@ def check_proof(certificate: Certificate) -> Established:
     require(all(map(holds, demands)), "no step shows that the statement has a value on its whole domain")
     require(holds(claim), "no step proves the statement")
     text = show(statement)
-    trusted = [_TRUSTED_TABLE] + [_TRUSTED_DERIVATIVES] * ("diff(" in text)
+    differentiates = "diff(" in text or not replay.integrated.isdisjoint(_CONTINUOUS)
+    trusted = [_TRUSTED_TABLE, _TRUSTED_DERIVATIVES] if differentiates else [_TRUSTED_TABLE]
     trusted += [description for head, description in _TRUSTED_MEASURES.items() if head in replay.integrated]
     return Established("proved", f"proved: {text}", statement=statement, trusted=tuple(trusted))
 

@@ -92,10 +92,9 @@ def telescoping(sums: Combination, k: Atom, lower: Term, upper: Term, antidiffer
 
     Each sum may have a fixed number of further terms at either end. With op ">=", read "add up to at least".
     """
-    require(k.head == "integer" and is_integer(lower), "a sum runs over integers")
+    require(k.head == "integer" and is_integer(lower) and is_integer(upper), "a sum runs over integers")
     require(op in ("=", ">="), "only equations and weak inequalities are summed")
     _require_free_of([k], (lower, upper, *(part for weight, each in sums for part in (weight, as_term(each)))))
-    require(is_integer(upper), "a sum ends at an integer")
     inner = []
     for weight, each in sums:
         first, final = _limits(each, "Sum")

@@ -155,7 +155,10 @@ class Integrals(Opening):
         self.measures = [measure(head, x, args) for x, (head, args) in zip(self.variables, layers(atom), strict=True)]
 
     def setting(self, goal: Goal) -> Setting:
-        context = goal.context.assuming(*(fact for each in self.measures for fact in each.interior))
+        # On the closure, so that a field is not divided by what vanishes at an end. A piece may change there, though.
+        piecewise = any(inner.head == "step" for atom in self.members(goal.fact.term) for inner in atom.inside)
+        ranges = (each.interior if piecewise else each.closure for each in self.measures)
+        context = goal.context.assuming(*(fact for facts in ranges for fact in facts))
         return Setting(context, {each.x: each.operator for each in self.measures}, extras=self._known)
 
     def _known(self, products: Sequence[Term]) -> list[Term]:

@@ -55,7 +55,7 @@ def _borrowed_recurrences(goal: Goal, routes: list[Descent]) -> Iterator[Tactic]
         for route in routes:
             relation = _recurrence(replace(goal, fact=eq(closed)), route, None, 2, 0)
             if relation and relation.weights[2] and route.moves[route.variable] == -1:
-                yield partial(_by_induction, replace(goal, budget=min(goal.budget, 4)), route, None, relation)
+                yield partial(_by_induction, goal, route, None, relation)
 
 
 def _is_dimension(variable: Atom, term: Term) -> bool:

@@ -47,13 +47,13 @@ def definitions(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
 
 
 def derivatives(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
-    found = _families(atoms)
+    found = [atom for atom in _families(atoms) if _order(atom)]
     for atom in found:
         order = _order(atom)
         lower = any(other.head == atom.head and (offset(order, _order(other)) or 0) > 0 for other in found)
         if gt(order).evident or lower:
             yield atom, rewriter.use(lemma(f"{atom.head}-derivative"), **values_of(atom))
-        elif order:
+        else:
             yield atom, rewriter.use(lemma(f"{atom.head}-higher-derivative"), **values_of(atom))
 
 

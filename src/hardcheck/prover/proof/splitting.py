@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import permutations
+from math import floor
 
 from ...kernel.identity.logic import eq, ge, gt, ne
 from ...kernel.identity.measures import sort_of
@@ -15,7 +17,7 @@ from .goals import Goal, Tactic, narrow, pinned, wherever
 from .normalform import equal, fractions
 from .rewriter import Rewriter, replace_argument
 from .steps import Step, combine, infer, instance, noted
-from .structure import constant_of, deep_atoms, fresh, is_plain, is_root, offset, ordered, slope
+from .structure import constant_of, deep_atoms, fresh, is_plain, is_root, monomials, offset, ordered, slope
 from .text import text
 
 _MAX_MODULUS = 30
@@ -152,6 +154,19 @@ def by_definitions(goal: Goal, prove: Callable[[Goal], Step] = Goal.solve) -> St
     return goal.rewritten(found[0], definition, partial(by_definitions, prove=prove))
 
 
+def _floor_gaps(goal: Goal) -> Iterator[Tactic]:
+    """floor(r*x + c) - r*floor(x) takes only a few values. Go through them."""
+    floors = [atom for atom in deep_atoms(goal.fact.term) if atom.head == "floor"]
+    for atom, other in permutations(floors, 2):
+        ratio = monomials(atom.args[0])[0][0] / monomials(other.args[0])[0][0]
+        if ratio.denominator == 1 and (shift := (atom.args[0] - ratio * other.args[0]).value) is not None:
+            gap = as_term(atom) - ratio * as_term(other) - floor(shift)
+            for fact in (ge(gap, value) for value in range(min(int(ratio), 0), abs(int(ratio)) + 1)):
+                if not goal.context.show(fact) and not goal.context.show(fact.negated()):
+                    yield partial(goal.cases, fact)
+                    return
+
+
 def last_resorts(goal: Goal) -> Iterator[Tactic]:
     term = goal.fact.term
     for atom in ordered(term.atoms):
@@ -163,6 +178,7 @@ def last_resorts(goal: Goal) -> Iterator[Tactic]:
         yield lambda: noted(
             by_definitions(goal.deeper(goal.fact)), lambda: "Expand the polynomials by their explicit coefficients."
         )
+    yield from _floor_gaps(goal)
     for atom in deep_atoms(term):
         if atom.head in ("Sum", "Product") and (question := goal.context.question(ge(atom.args[2] + 1, atom.args[1]))):
             if not goal.context.show(question):

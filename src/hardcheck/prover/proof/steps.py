@@ -74,8 +74,13 @@ def cut(step: Step, premises: Iterable[Step]) -> Step:
 def instance(source: str | Step, **values: Operand) -> Step:
     """An entry of the table, or a theorem, with terms for the variables of these names."""
     step = axiom(source) if isinstance(source, str) else source
-    pairs = [(atom, as_term(values[str(atom.name)])) for atom in _variables(step) if atom.name in values]
-    return infer("instance", step, pairs) if pairs else step
+    pairs = tuple((atom, as_term(values[str(atom.name)])) for atom in _variables(step) if atom.name in values)
+    return _instance(step, pairs) if pairs else step
+
+
+@lru_cache(maxsize=10_000)
+def _instance(step: Step, pairs: tuple[tuple[Atom, Term], ...]) -> Step:
+    return infer("instance", step, pairs)
 
 
 @lru_cache(maxsize=1_000)
