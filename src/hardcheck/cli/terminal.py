@@ -85,8 +85,6 @@ def _pasted(text: str) -> list[str]:
 
 
 def converse(dialogue: Dialogue) -> None:
-    # Elsewhere SIGTERM acts as Ctrl-C, which here would only stop the current check.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(_INTERRUPTED))
     prompt = PromptSession[str](
         "hardcheck> ",
         history=_history(),
@@ -95,14 +93,23 @@ def converse(dialogue: Dialogue) -> None:
         auto_suggest=AutoSuggestFromHistory(),
         output=create_output(always_prefer_tty=True),
     )
+
+    def terminate(*_: object) -> None:
+        """Elsewhere SIGTERM acts as Ctrl-C, which here would only stop the current check."""
+        if prompt.app.is_running and prompt.app.loop:  # An exception raised inside its loop could be lost.
+            prompt.app.loop.call_soon_threadsafe(lambda: prompt.app.exit(exception=SystemExit(_INTERRUPTED)))
+        else:
+            sys.exit(_INTERRUPTED)
+
+    signal.signal(signal.SIGTERM, terminate)
     note("Type a statement or an expression. `help` lists the commands, Tab completes, and Ctrl-D leaves.")
     warming = None
     while not dialogue.is_over:
-        if not (warming and warming.is_alive()):
-            warming = threading.Thread(target=_warm_up, daemon=True)
-            warming.start()
         entry = ""
         try:
+            if not (warming and warming.is_alive()):
+                warming = threading.Thread(target=_warm_up, daemon=True)
+                warming.start()
             entry = prompt.prompt()
             if entry.strip() not in ("", "quit", "exit", "help"):
                 warming.join()
