@@ -143,3 +143,7 @@ def test_an_entry_with_no_relation_asks_for_a_value():
 
 def test_every_function_and_law_has_help():
     assert HELP.keys() == {*FUNCTIONS, *BINDERS, *LAWS}
+
+
+def test_short_spellings_of_long_numerals_count_at_their_length():
+    assert "200,000" in message("+".join(["1e-9990"] * 5000) + " > 0")

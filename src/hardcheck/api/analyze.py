@@ -7,7 +7,7 @@ from hardcheck.bounds.result import AnalyzeResult, Request
 from hardcheck.bounds.values import Number, positive, proportion, whole
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Expr, free_variables
-from hardcheck.language.reader import read_expression
+from hardcheck.language.reader import read_link
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.files import AnyPath
@@ -45,7 +45,7 @@ def analyze(
     workers.check_timeout(timeout)
     if not isinstance(link, str):
         raise InputError(f'a link is text, such as "relu(x)", not {type(link).__name__}')
-    node = read_expression(link)
+    node = read_link(link)
     input = _input_of(node, input)
     if reference not in _REFERENCES[input]:
         raise InputError(

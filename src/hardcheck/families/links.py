@@ -8,11 +8,9 @@ from fractions import Fraction
 
 from hardcheck.kernel.evidence import number_text
 from hardcheck.kernel.tree import Call, Expr, free_variables, walk
-from hardcheck.language.reader import read_expression
+from hardcheck.language.reader import NUMBERED, read_link
 from hardcheck.problems.data import Number
 from hardcheck.runtime.errors import InputError
-
-_NUMBERED = r"[a-zA-Z]_?[0-9]+"
 
 
 @dataclass(frozen=True)
@@ -24,14 +22,11 @@ class Link:
 
     @classmethod
     def read(cls, text: str) -> "Link":
-        """Nothing declares a link's variables, so their form has to: z1z2 is a product, and xy is refused."""
-        names: set[str] = set()
-        for word in sorted(free_variables(read_expression(text))):
-            if not re.fullmatch(rf"[a-zA-Z]|({_NUMBERED})+", word):
+        expression = read_link(text)
+        variables = tuple(sorted(free_variables(expression), key=lambda name: (name[0], len(name), name)))
+        for word in variables:
+            if not re.fullmatch(f"[a-zA-Z]|{NUMBERED}", word):
                 raise InputError(f"a variable is a letter, with or without a number, and {word} is not; * multiplies")
-            names.update(re.findall(_NUMBERED, word) or [word])
-        variables = tuple(sorted(names, key=lambda name: (name[0], len(name), name)))
-        expression = read_expression(text, variables)
         if any(isinstance(node, Call) and node.function == "E" for node in walk(expression)):
             raise InputError("a link has no random variable, so it cannot hold an expectation")
         return cls(expression, variables)

@@ -52,6 +52,8 @@ class Parser(Cursor):
 
     def shape(self, node: Expr) -> tuple[int, int]:
         """The size and depth of a tree, within the limits. Each node is measured once, however often it is shared."""
+        if isinstance(node, Num):  # A few characters, as in 1e-9990, can stand for a long numeral.
+            return 1 + (node.value.numerator * node.value.denominator).bit_length() // 64, 0
         if not (parts := children(node)):
             return 1, 0
         if id(node) not in self._shapes:

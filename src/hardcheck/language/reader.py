@@ -1,12 +1,13 @@
 """Text to trees. Plain text, unicode and LaTeX are read alike, and every failure is an InputError."""
 
+import re
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from hardcheck.kernel.evidence import Rejected
-from hardcheck.kernel.tree import Binding, Expr, Integers, OneOf, Random, Reals, Relation, Statement
+from hardcheck.kernel.tree import Binding, Expr, Integers, OneOf, Random, Reals, Relation, Statement, free_variables
 from hardcheck.kernel.wellformed import validate
 from hardcheck.runtime.errors import InputError
 
@@ -23,6 +24,7 @@ from .source import shortened
 from .tokens import RELATIONS, Token, find, grouped
 
 T = TypeVar("T", bound=Expr)
+NUMBERED = r"[a-zA-Z]_?[0-9]+"
 
 
 @dataclass(frozen=True)
@@ -140,6 +142,18 @@ def read_expression(
     '2*x*y + abs(x)'
     """
     return _read_part(text, variables, definitions, Parser.sum)
+
+
+def read_link(text: str) -> Expr:
+    """An expression whose variables nothing declares, so that their form has to: z1z2 is a product.
+
+    >>> from hardcheck.kernel.printer import show
+    >>> show(read_link("z1 + z1z2z10"))
+    'z1 + z1*z2*z10'
+    """
+    words = free_variables(read_expression(text))
+    joined = {word for word in words if re.fullmatch(f"({NUMBERED})+", word)}
+    return read_expression(text, words - joined | {name for word in joined for name in re.findall(NUMBERED, word)})
 
 
 def read_relation(

@@ -64,3 +64,22 @@ class CheckResult(Result):
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
+
+    def _repr_markdown_(self) -> str | None:
+        """For Jupyter. A claim that is not a statement of the language has no LaTeX, and prints as usual."""
+        if self.latex is None:
+            return None
+        details = {
+            "scope": self.scope if self.verdict == "checked" else "",
+            "at": ", ".join(f"{name} = {value}" for name, value in (self.counterexample or {}).items()),
+            **(self.values or {}),
+            "reason": self.reason,
+            "try": "; or ".join(f"{item['statement']} ({item['verdict']})" for item in self.repairs),
+            "certified, trusting" if self.certified else "trusting": "; ".join(self.trusted),
+        }
+        items = [f"- {label}: `` {text} ``" for label, text in details.items() if text]
+        return "\n".join([f"**{self.verdict}**", "", f"$${self.latex}$$", "", *items])
+
+    def _repr_latex_(self) -> str | None:
+        """For notebook exports that take no Markdown."""
+        return self.latex and rf"$\textbf{{{self.verdict}:}}\quad {self.latex}$"
