@@ -4,6 +4,7 @@ import pytest
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.identity import operators, rules
+from hardcheck.kernel.identity.calculus import derivative
 from hardcheck.kernel.identity.logic import conclude, eq, ge, gt, ne
 from hardcheck.kernel.identity.polynomial import ONE, ZERO, as_term, exact_quotient
 from hardcheck.kernel.identity.rules import assume
@@ -77,6 +78,7 @@ REFUSED = {
     "a constant has no integral": lambda: operators.by_parts([(ONE, binder("Tail", X, ONE, 0))], [X], [ZERO], ONE),
     "expected an integral": lambda: operators.by_parts([(ONE, SUM)], [K], [ZERO], ZERO),
     "wrong sort": lambda: operators.by_parts([(ONE, MEAN)], [K], [ZERO], ZERO),
+    "no derivative of floor": lambda: derivative(apply("floor", x), X),
     "grow too fast": lambda: operators.by_parts([(ONE, MEAN)], [X], [power(E, x**3)], ZERO),
 }
 
@@ -112,7 +114,7 @@ def test_a_sum_is_cut_and_telescoped_only_in_order():
 def test_a_field_must_be_regular(integral, field, demand):
     inference = operators.by_parts([(ONE, integral)], [X], [field], ZERO)
     assert demand in [need.fact for need in inference.needs]
-    with pytest.raises(KeyError):
+    with pytest.raises(Rejected, match="was not proved"):
         inference.given([theorem(inference.needs[0].fact)])
 
 

@@ -72,11 +72,15 @@ class Inference:
     result: Sequent
 
     def given(self, premises: Sequence[Sequent]) -> Sequent:
-        """The first premise proves the first need. Those for the other needs may come in any order."""
-        others = {premise.fact: premise for premise in premises[1:]}
-        matched = [premises[0], *(others[need.fact] for need in self.needs[1:])]
-        require(matched[0].fact == self.needs[0].fact, "the identity under the sum or integral was not proved")
-        rests = [premise.without(need.assumptions) for premise, need in zip(matched, self.needs, strict=True)]
+        """Each need takes the first premise that has its fact and assumes nothing that only other needs may."""
+        local = frozenset().union(*(need.assumptions for need in self.needs))
+        rests = []
+        for need in self.needs:
+            fitting = [
+                each for each in premises if each.fact == need.fact and each.assumptions & local <= need.assumptions
+            ]
+            require(fitting, "a fact under the sum or integral was not proved")
+            rests.append(fitting[0].without(need.assumptions))
         result = conclude(self.result.fact, (), [self.result, *rests])
         require(not result.hypotheses, "an induction hypothesis is used under a sum or an integral")
         _require_free_of(self.variables, (fact.term for fact in result.assumptions))

@@ -7,8 +7,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...kernel.identity.polynomial import Atom, Term, as_term, total
-from .structure import monomials, ordered
+from ...kernel.identity.polynomial import Atom, Term
+from .structure import monomials, ordered, spelling
 
 Poly = Any
 
@@ -34,6 +34,13 @@ class Ring:
 
     def lift(self, poly: Poly) -> Poly:
         return poly if poly.context() is self.context else poly.project_to_context(self.context)
+
+    def narrowed(self, poly: Poly, also: Iterable[Atom]) -> tuple["Ring", Poly]:
+        """The same polynomial in a ring of its own atoms and `also`, where arithmetic is faster."""
+        present = self.degrees(poly)
+        ring = Ring([*present, *also])
+        mapping = {self.places[atom]: ring.places[atom] for atom in present}
+        return ring, poly.project_to_context(ring.context, mapping)
 
     def gen(self, atom: Atom) -> Poly:
         return self.context.gen(self.places[atom])
@@ -64,12 +71,19 @@ class Ring:
         return {atom: int(degree) for atom, degree in zip(self.atoms, poly.degrees(), strict=False) if degree > 0}
 
     def by_power(self, poly: Poly, atom: Atom) -> dict[int, Poly]:
-        parts, count, gen = {}, 0, self.gen(atom)
-        while not poly.is_zero():
-            poly, part = divmod(poly, gen)
-            if not part.is_zero():
-                parts[count] = part
-            count += 1
+        """The nonzero coefficient of each power of `atom`, found by halving the range of exponents."""
+        parts, gen = {}, self.gen(atom)
+        pending = [(poly, 0, int(poly.degrees()[self.places[atom]]) + 1)]
+        while pending:
+            part, start, width = pending.pop()
+            if part.is_zero():
+                continue
+            if width == 1:
+                parts[start] = part
+            else:
+                half = width // 2
+                high, low = divmod(part, gen**half)
+                pending += [(high, start + half, width - half), (low, start, half)]
         return parts
 
 
@@ -112,8 +126,5 @@ def collect(term: Term, atoms: Iterable[Atom]) -> dict[Term, Term]:
     for monomial, c in term.coefficients.items():
         inside = tuple(atom for atom in monomial if atom in chosen)
         groups.setdefault(inside, {})[tuple(atom for atom in monomial if atom not in chosen)] = c
-    return {Term({inside: 1}): Term(rest, term.denominator) for inside, rest in groups.items()}
-
-
-def linear_form(pairs: Iterable[tuple[Term, Atom]]) -> Term:
-    return total(weight * as_term(atom) for weight, atom in pairs)
+    pairs = ((Term({inside: 1}), Term(rest, term.denominator)) for inside, rest in groups.items())
+    return dict(sorted(pairs, key=lambda pair: spelling(pair[0])))

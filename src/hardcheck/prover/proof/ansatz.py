@@ -6,9 +6,9 @@ field is a polynomial in the bound variables times a product of the atoms that o
 point, so the result is only a guess.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, product
+from itertools import product
 from math import comb
 from typing import Any
 
@@ -19,7 +19,7 @@ from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
 from ...kernel.identity.terms import FAMILIES, apply, inverse, power, substitute
 from . import clock, polynomials
 from .absorb import absorbed
-from .algebra import Poly, Ring, factor
+from .algebra import Poly, Ring, factor, lowest_terms
 from .context import Context
 from .normalform import normal_forms
 from .nullspace import PRIME, Sample, dependence, support
@@ -68,7 +68,7 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
     algebraic = _algebraic_atoms(setting, terms)
     if len(algebraic) > _MAX_ALGEBRAIC:
         return None
-    conjugates = [Term({each: 1}) for size in range(len(algebraic) + 1) for each in _products(algebraic, size)]
+    conjugates = [polynomial.product(each) for each in product(*((ONE, as_term(atom)) for atom in algebraic))]
     products, degrees = _shape(setting, terms, effort) if setting.operators else ([], ())
     extras = [extra * conjugate for extra in setting.extras(products) for conjugate in conjugates]
     products = [each * conjugate for each in products for conjugate in conjugates]
@@ -126,11 +126,20 @@ def find_relation(setting: Setting, terms: Sequence[Term], effort: int = 0) -> R
         else:
             j, conjugate = weighted[place - len(extras)]
             relation.weights[j] += weight * conjugate
-    return replace(relation, fields=list(map(absorbed, relation.fields)))
+    return _tidied(replace(relation, fields=list(map(absorbed, relation.fields))))
 
 
-def _products(atoms: Sequence[Atom], size: int) -> Iterator[tuple[Atom, ...]]:
-    return combinations(sorted(atoms, key=lambda atom: atom.serial), size)
+def _tidied(relation: Relation) -> Relation:
+    """Move a factorial that all weights share into the fields, where a person would write it."""
+    shared = [each for each, count in factor(relation.weights[0])[1] for _ in range(count)]
+    for each in sorted(shared, key=is_plain) if not relation.extras else ():
+        quotients = [lowest_terms(weight, each) for weight in relation.weights]
+        fields = [absorbed(field * inverse(each)) for field in relation.fields]
+        atom = only_atom(each)
+        harmless = (atom and atom.head == "rgamma") or not any(field.mentions(inverse(each).atoms) for field in fields)
+        if harmless and any(fields) and all(rest.value for _, rest in quotients):
+            relation = Relation([top / (rest.value or 1) for top, rest in quotients], fields, {})
+    return relation
 
 
 def _algebraic_atoms(setting: Setting, terms: Sequence[Term]) -> list[Atom]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import product as pairs
 
 from ...kernel.evidence import Rejected
-from ...kernel.identity.logic import Sequent, ge, ne
+from ...kernel.identity.logic import Fact, Sequent, ge, ne
 from ...kernel.identity.measures import measure, sort_of
 from ...kernel.identity.operators import by_parts, telescoping
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
@@ -17,7 +17,7 @@ from .algebra import collect
 from .ansatz import Relation, Setting
 from .context import Context, Stuck
 from .goals import Disproved, Goal
-from .steps import Step, infer, noted
+from .steps import Step, combine, infer, noted
 from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, residue
 from .text import text
 
@@ -100,6 +100,11 @@ def _verified(goal: Goal, need: Sequent, budget: int = 0) -> Step:
         raise Stuck from None
 
 
+def _common_range(sums: list[tuple[Term, Atom]]) -> tuple[Term, Term]:
+    lower = max((atom.args[1] for _, atom in sums), key=constant_of)
+    return lower, min((atom.args[2] for _, atom in sums), key=constant_of)
+
+
 class Sums(Opening):
     def setting(self, goal: Goal) -> Setting:
         (k,), (_, lower, upper) = self.variables, self.atom.args
@@ -112,8 +117,7 @@ class Sums(Opening):
         sums = self.combination(term)
         if not sums:
             raise Stuck
-        lower = max((atom.args[1] for _, atom in sums), key=constant_of)
-        upper = min((atom.args[2] for _, atom in sums), key=constant_of)
+        lower, upper = _common_range(sums)
         front, back = self._trim(goal, field, lower, upper)
         for more in range(_MAX_TRIM):
             first, last = lower + front + more, upper - back - more
@@ -129,6 +133,16 @@ class Sums(Opening):
             return noted(step, lambda: f"The sum over {k.name} telescopes, with G({k.name}) = {text(field)}.")
         raise Stuck
 
+    def bound(self, goal: Goal) -> Step:
+        """Prove an inequality by showing that the summands add up to at least 0 at each index."""
+        (k,), sums = self.variables, self.combination(goal.fact.term)
+        lower, upper = _common_range(sums)
+        goal.context.need(ge(upper + 1, lower))
+        premise = _verified(goal, telescoping(sums, k, lower, upper, ZERO, ">=").needs[0], budget=2)
+        step = goal.context.settle(infer("telescope", sums, k, lower, upper, ZERO, premise))
+        rest = goal.deeper(Fact(goal.fact.op, goal.fact.term - step.fact.term)).solve()
+        return noted(combine(goal.fact, (1, step), (1, rest)), lambda: f"Bound the sums over {k.name} term by term.")
+
     def _trim(self, goal: Goal, field: Term, lower: Term, upper: Term) -> tuple[int, int]:
         """How many terms to leave out at each end, so that the field has as few poles as can be in between."""
         index = as_term(self.variables[0])
@@ -140,7 +154,7 @@ class Sums(Opening):
             inside = context.assuming(ge(index, lower + trim[0]), ge(upper + 1 - trim[1], index))
             return sum(not inside.show(ne(pole)) for pole in poles)
 
-        trims = sorted(pairs(range(_MAX_TRIM + 1), repeat=2), key=sum)
+        trims = sorted(pairs(range(_MAX_TRIM + 1), range(_MAX_TRIM + 1)), key=sum)
         least = doubtful(long, trims[-1])
         trim = next(trim for trim in trims if doubtful(long, trim) <= least)
         if doubtful(goal.context, trim) > least:

@@ -11,6 +11,7 @@ from ...kernel.identity.logic import Fact, eq, ge, gt, ne
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
 from ...kernel.identity.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
+from .library import lemma
 from .linear import contradiction
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
 from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
@@ -197,9 +198,10 @@ class Context:
                         rest *= each ** (count - (each == pieces[0][0]))
                     return _factor_of(assume(fact), term, rest)
         for atom in term.atoms:
-            if term == as_term(atom) and atom.head == "pow" and is_integer(exponent := atom.args[1]):
-                if law := self.use("pow-add-integer", b=atom.args[0], m=exponent, n=-exponent):
-                    zero = combine(eq(1), (1, law), (power(atom.args[0], -exponent), assume(eq(term))))
+            if term == as_term(atom) and atom.head == "pow" and is_integer(atom.args[1]):
+                base, exponent = atom.args
+                if law := self.use("pow-add-integer", b=base, m=exponent, n=-exponent):
+                    zero = combine(eq(1), (1, law), (power(base, -exponent), assume(eq(term))))
                     return by_contradiction(ne(term), zero)
         return None
 
@@ -278,13 +280,11 @@ class Context:
                     yield divide(bottom, whole, term)
             case "sin" | "cos":
                 other = instance("square", u=apply("cos" if atom.head == "sin" else "sin", args[0]))
-                for bound in (1 - term, 1 + term):
-                    parts = ((HALF, instance("square", u=bound)), (HALF, other))
-                    yield combine(ge(bound), *parts, (-HALF, instance("pythagoras", u=args[0])))
+                for margin in (1 - term, 1 + term):
+                    parts = ((HALF, instance("square", u=margin)), (HALF, other))
+                    yield combine(ge(margin), *parts, (-HALF, instance("pythagoras", u=args[0])))
                 yield self.use("sin-positive", u=args[0]) if atom.head == "sin" else None
             case "factorial2" | "harmonic_dim" | "fibonacci" | "lucas" | "harmonic":
-                from .library import lemma
-
                 positive = lemma(f"{atom.head}-positive") if is_integer(args[0]) else None
                 yield positive and self.use(positive, n=args[0], a=args[-1])
 

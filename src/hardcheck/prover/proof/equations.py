@@ -18,7 +18,7 @@ from .normalform import equal
 from .polynomials import HEADS
 from .steps import Step, combine
 from .structure import deep_atoms
-from .text import text
+from .text import multiple, text
 
 _MAX_ORDER = 4
 _MAX_ORDER_WITHOUT_BINDERS = 8
@@ -30,12 +30,9 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     if goal.hints.antidifference is not None:
         yield partial(by_script, goal)
         return
-    likely, unlikely = [], []
-    for route in descents(goal):
-        (unlikely if _is_dimension(route.variable, goal.fact.term) else likely).append(route)
-    routes = likely
+    routes: list[Descent] = []
     for effort in (0, 1):
-        routes += unlikely if effort else []
+        routes += (route for route in descents(goal) if _is_dimension(route.variable, goal.fact.term) == effort)
         for each in opened if goal.hints.variable is None else ():
             if relation := find_relation(each.setting(goal), [each.integrand(goal.fact.term)], effort):
                 yield partial(wherever, goal, partial(_by_relation, each, relation, known=[]))
@@ -48,7 +45,7 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
 
 
 def _borrowed_recurrences(goal: Goal, routes: list[Descent]) -> Iterator[Tactic]:
-    """A sum often has the three-term recurrence of the one polynomial that it is said to equal. That is cheap to find."""
+    """A sum often has the three-term recurrence of the one polynomial that it is said to equal, which is cheap."""
     binders = [atom for atom in goal.fact.term.atoms if atom.head in BINDERS]
     closed = collect(goal.fact.term, binders).get(ONE, ZERO)
     if sum(atom.head in HEADS for atom in closed.atoms) == 1:
@@ -110,8 +107,9 @@ def _by_induction(goal: Goal, route: Descent, opened: Opening | None, relation: 
     def note() -> str:
         name = route.variable.name
         cases = (text(value) for value in route.terms(as_term(route.variable), len(relation.weights) - 1))
-        parts = [f"({text(weight)})*D({case})" for weight, case in zip(relation.weights, cases, strict=True) if weight]
-        return f"Induction on {name}: the difference D({name}) of the two sides satisfies {' + '.join(parts)} = 0."
+        parts = [multiple(weight, f"D({case})") for weight, case in zip(relation.weights, cases, strict=True) if weight]
+        recurrence = " + ".join(parts).replace("+ -", "- ")
+        return f"Induction on {name}: the difference D({name}) of the two sides satisfies {recurrence} = 0."
 
     return induct(goal, route, len(relation.weights) - 1, partial(_by_relation, opened, relation), note)
 

@@ -38,11 +38,8 @@ class Hints:
         if self.variable in values:
             return Hints()
         recurrence = tuple(substitute(weight, values) for weight in self.recurrence)
-        return replace(self, recurrence=recurrence, antidifference=substitute_optional(self.antidifference, values))
-
-
-def substitute_optional(term: Term | None, values: Mapping[Atom, Term]) -> Term | None:
-    return None if term is None else substitute(term, values)
+        antidifference = self.antidifference and substitute(self.antidifference, values)
+        return replace(self, recurrence=recurrence, antidifference=antidifference)
 
 
 @dataclass
@@ -64,7 +61,7 @@ class Goal:
     context: Context
     search: Search
     budget: int = 8
-    hints: Hints = Hints()
+    hints: Hints = field(default_factory=Hints)
     pins: tuple[tuple[Atom, Term], ...] = ()
 
     def solve(self) -> Step:
@@ -114,23 +111,17 @@ class Goal:
         changed = [fact for fact in self.context.facts if fact.term.mentions([atom])]
         return cut(infer("rewrite", proof, atom, as_term(atom) - equation.fact.term, self.fact, changed), [equation])
 
-    def minus(self, equation: Step, weight: Term | int = 1) -> Step:
-        """Prove the goal by proving what is left of it when a multiple of an equation is taken away."""
-        op, term = self.fact
-        rest = self.deeper(Fact(op, term - equation.fact.term * weight)).solve()
-        return shifted(self.fact, rest, equation, weight)
-
     def note_stuck(self) -> None:
         point = {str(atom.name): value for atom, term in self.pins if atom.name and (value := term.value) is not None}
         if point and point not in self.search.stuck:
             self.search.stuck.append(point)
 
 
-def shifted(fact: Fact, rest: Step, equation: Step, weight: Term | int = 1) -> Step:
-    """`fact`, whose term is that of `rest` plus a multiple of an equation."""
+def shifted(fact: Fact, rest: Step, equation: Step) -> Step:
+    """`fact`, whose term is that of `rest` plus that of an equation."""
     if fact.op != "!=":
-        return combine(fact, (1, rest), (weight, equation))
-    zero = combine(eq(rest.fact.term), (1, assume(fact.negated())), (-weight, equation))
+        return combine(fact, (1, rest), (1, equation))
+    zero = combine(eq(rest.fact.term), (1, assume(fact.negated())), (-1, equation))
     return infer("cases", fact, assume(fact), clash(rest, zero, fact))
 
 

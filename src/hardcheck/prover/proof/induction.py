@@ -32,7 +32,7 @@ class Descent:
         """The terms that the context bounds below by 0, scaled so that each move lowers them by at least 1."""
         terms = (row.fact.term for row in goal.context.rows if is_plain(row.fact.term))
         drops = ((term, (term - substitute(term, self.values(1))).value) for term in terms)
-        return [term / min(drop, 1) for term, drop in drops if drop and drop > 0]
+        return [(term / drop if drop < 1 else term) for term, drop in drops if drop and drop > 0]
 
 
 def descents(goal: Goal) -> Iterator[Descent]:

@@ -12,8 +12,9 @@ from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
 from ...kernel.identity.terms import E, inverse
 from . import equations
 from .algebra import collect, factor, fraction
+from .binders import Sums, openings
 from .context import Stuck, Undecided, divide
-from .goals import Disproved, Goal, Tactic, shifted
+from .goals import Disproved, Goal, Tactic, shifted, wherever
 from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .positivity import by_products, degree
@@ -57,6 +58,8 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
         yield partial(_algebraically, goal)
         yield from _larger_bases(goal)
         yield from _squarings(goal)
+        sums = (each for each in openings(goal) if isinstance(each, Sums))
+        yield from (partial(_guess, partial(wherever, goal, each.bound)) for each in sums)
     if not is_plain(term) and goal.budget > _WITHOUT_INDUCTION:
         ways = [(route, ratio) for route in descents(goal) for ratio in _ratios(goal, route)]
         for budget in range(_WITHOUT_INDUCTION, min(goal.budget, _WITHOUT_INDUCTION + 2)):
@@ -166,10 +169,9 @@ def _pieces(goal: Goal, fact: Fact) -> Iterator[Tactic]:
         for root, _ in poly.complex_roots():
             point = fraction(root.real.mid().fmpq()).limit_denominator(10**4)
             question = ge(as_term(x), point)
-            if root.imag.is_zero() and goal.context.question(question) and not goal.context.show(question):
-                if not goal.context.show(ge(-question.term)):
-                    yield partial(goal.deeper(fact).cases, question)
-                    return
+            if root.imag.is_zero() and not goal.context.sign(question.term):
+                yield partial(goal.deeper(fact).cases, question)
+                return
 
 
 def _squarings(goal: Goal) -> Iterator[Tactic]:
@@ -213,10 +215,10 @@ def _larger_bases(goal: Goal) -> Iterator[Tactic]:
     powers = [atom for atom in ordered(term.atoms) if atom.head == "pow" and atom.args[1].value is None]
     for atom in powers:
         parts = term.by_power(atom)
-        for other in powers:
-            if other.args[0] != atom.args[0] and max(parts) == 1 and (weight := goal.context.show(ge(-parts[1]))):
-                if law := goal.context.use("pow-monotone", a=atom.args[0], b=other.args[0], u=atom.args[1]):
-                    yield partial(_guess, partial(bound, atom, weight, law))
+        weight = goal.context.show(ge(-parts[1])) if max(parts) == 1 else None
+        for base in dict.fromkeys(other.args[0] for other in powers if other.args[0] != atom.args[0]):
+            if weight and (law := goal.context.use("pow-monotone", a=atom.args[0], b=base, u=atom.args[1])):
+                yield partial(_guess, partial(bound, atom, weight, law))
 
 
 def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
@@ -237,7 +239,7 @@ def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
 
 
 def _by_induction(goal: Goal, route: Descent, ratio: Term, budget: int) -> Step:
-    """The margin at a case is at least `ratio` times that at the one before. Try that far from the first cases, first."""
+    """The margin at a case is at least `ratio` times that at the one before. That is tried far out first."""
     far = replace(goal, context=goal.context.far_from(*route.margins(goal)))
     if not far.context.show(Fact(goal.fact.op, ratio)):
         raise Stuck

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ...kernel.identity.logic import ne
 from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, total
-from ...kernel.identity.terms import BINDERS, inverse, variable
+from ...kernel.identity.terms import BINDERS, VARIABLES, inverse, variable
 from . import clock, discrete, elementary, polynomials
 from .algebra import Poly, Ring, factor, factors, lowest_terms
 from .context import Context, Stuck, Undecided
@@ -44,17 +44,21 @@ class Reduction:
     """`poly` is the term times a factor that is not 0, with the factors of `moves` cancelled."""
 
     def __init__(self, term: Term, rewriter: Rewriter) -> None:
-        self.term = term
         self.rewriter = rewriter
         self.ring = Ring(term.atoms, spare=8)
         self.poly: Poly = self.ring.poly(term)
         self.moves: list[tuple[Atom, Step, Step, list[Term]]] = []
 
+    @property
+    def atoms(self) -> dict[Atom, int]:
+        """The calls that are left, with their degrees."""
+        degrees = self.ring.degrees(self.poly)
+        return {atom: degrees[atom] for atom in ordered(degrees) if atom.head not in VARIABLES}
+
     def run(self, last: Sequence[Rule] = ()) -> None:
         while not self.poly.is_zero():
             self.rewriter.question = None
-            degrees = self.ring.degrees(self.poly)
-            atoms = {atom: degrees[atom] for atom in ordered(degrees) if atom.args}
+            atoms = self.atoms
             if any(self._apply(rule, atoms) for rule in _FIRST):
                 continue
             if self.rewriter.question or not any(self._apply(rule, atoms) for rule in (*_THEN, *last)):
@@ -147,7 +151,9 @@ _LAST: tuple[Rule, ...] = (elementary.radicands, _arguments, elementary.vanishin
 def prove_zero(term: Term, context: Context) -> Step | Reduction:
     """A proof that `term` is 0, or else the reduction that did not end in 0. Raises Undecided to ask for cases."""
     work = Reduction(term, Rewriter(context))
-    work.run(() if any(atom.head in BINDERS for atom in term.atoms) and not _has_nested_root(term) else _LAST)
+    # While a sum or an integral is left, the last rules seldom help, and other tactics are to come.
+    hopeful = all(atom.head not in BINDERS for atom in term.atoms) or any(map(is_root, term.atoms))
+    work.run(_LAST if hopeful else ())
     if work.poly.is_zero():
         return reduction(term, work.moves)
     if work.rewriter.question:
@@ -155,19 +161,14 @@ def prove_zero(term: Term, context: Context) -> Step | Reduction:
     return work
 
 
-def _has_nested_root(term: Term) -> bool:
-    return any(map(is_root, term.atoms))
-
-
 def normal_forms(terms: Sequence[Term], rewriter: Rewriter, last: Sequence[Rule] = ()) -> tuple[Ring, list[Poly]]:
     """The normal forms of `terms` in common atoms, all times one factor."""
     marked = total(term * Term({(_MARKER,) * place: 1}) for place, term in enumerate(terms))
     work = Reduction(marked, rewriter)
-    work.ring.include([_MARKER])
-    work.poly = work.ring.lift(work.poly)
     work.run(last)
-    parts = work.ring.by_power(work.poly, _MARKER)
-    return work.ring, [parts.get(place, work.poly * 0) for place in range(len(terms))]
+    ring, poly = work.ring.narrowed(work.poly, [_MARKER])
+    parts = ring.by_power(poly, _MARKER)
+    return ring, [parts.get(place, poly * 0) for place in range(len(terms))]
 
 
 def fractions(terms: Sequence[Term], rewriter: Rewriter) -> list[Term]:
@@ -183,14 +184,6 @@ def fractions(terms: Sequence[Term], rewriter: Rewriter) -> list[Term]:
             value *= inverse(each) ** count
         values.append(value / scale)
     return values
-
-
-def atoms_left(work: Reduction) -> list[Atom]:
-    return ordered(work.ring.degrees(work.poly))
-
-
-def remainder(work: Reduction) -> Term:
-    return work.ring.term(work.poly)
 
 
 def equal(left: Term, right: Term, context: Context) -> Step:

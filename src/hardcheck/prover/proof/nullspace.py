@@ -54,7 +54,7 @@ def _echelon(matrix: nmod_mat) -> tuple[nmod_mat, list[int]]:
 
 
 def dependence(columns: Sequence[Column], keys: Sequence[Hashable], one: Poly) -> list[Poly]:
-    """Coprime weights with which the columns add up to 0 in the rows `keys`, whose rank is one less than their number."""
+    """Coprime weights with which the columns add up to 0 in the rows `keys`, whose rank is their number less 1."""
     rows = [
         _primitive({place: column[key] for place, column in enumerate(columns) if key in column and column[key] != 0})
         for key in keys

@@ -10,7 +10,7 @@ from . import clock, equations, inequalities, splitting
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import unbounded
-from .normalform import Reduction, atoms_left, prove_zero
+from .normalform import Reduction, prove_zero
 from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
 
@@ -30,6 +30,7 @@ def solve(goal: Goal) -> Step:
         except (Stuck, Disproved) as failure:
             goal.note_stuck()
             search.failed[place] = goal.budget
+            # That a side condition was false in a subgoal does not make it so for the caller.
             raise (failure if isinstance(failure, Disproved) else Stuck()) from None
     return search.proved[place]
 
@@ -77,7 +78,7 @@ def _by_normal_form(goal: Goal) -> Step | None:
     if not isinstance(result, Reduction):
         return result
     simple = all(is_linear(fact.term) and fact.op != "=" for fact in goal.context.facts)
-    if simple and not any(atom.args for atom in atoms_left(result)) and not narrow(goal.context, _MAX_ENUMERATED):
+    if simple and not result.atoms and not narrow(goal.context, _MAX_ENUMERATED):
         raise Disproved
     return None
 

@@ -7,10 +7,15 @@ from ...kernel.identity.measures import sort_of
 from ...kernel.identity.polynomial import ONE, Atom, Term, as_term
 from ...kernel.identity.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, variable
 from .algebra import factor
-from .structure import fresh, is_root, monomials, only_atom, ordered
+from .structure import HALF, fresh, is_root, monomials, only_atom, ordered
 
 _MAX_LENGTH = 300
 _MAX_TERMS = 400
+_SPECIAL: dict[tuple[str, Fraction | int | None], str] = {
+    ("gegenbauer", HALF): "legendre",
+    ("gegenbauer", 1): "chebyshevu",
+    ("zonal", 2): "chebyshevt",
+}
 
 
 def text(term: Term) -> str:
@@ -18,6 +23,14 @@ def text(term: Term) -> str:
     if len(term.coefficients) <= _MAX_TERMS and len(written := _factored(term)) <= _MAX_LENGTH:
         return written
     return f"[{len(term.coefficients)} terms, in the certificate]"
+
+
+def multiple(weight: Term, name: str) -> str:
+    if weight in (ONE, -ONE):
+        return "-" * (weight != ONE) + name
+    written = text(weight)
+    is_sum = len(weight.coefficients) > 1 and written == _expanded(weight)
+    return f"({written})*{name}" if is_sum else f"{written}*{name}"
 
 
 def _factored(term: Term) -> str:
@@ -80,9 +93,10 @@ def _call(atom: Atom) -> str:
         return f"{head}({_expanded(body_at(atom, k))}, ({rest}))"
     if head in FAMILIES:
         degree, x, order, *parameters = args
-        call = (
-            f"{'assoc_laguerre' if head == 'laguerre' else head}({', '.join(map(_expanded, (degree, *parameters, x)))})"
-        )
+        if parameters and (special := _SPECIAL.get((head, parameters[0].value))):
+            head, parameters = special, []
+        name = "assoc_laguerre" if head == "laguerre" else head
+        call = f"{name}({', '.join(map(_expanded, (degree, *parameters, x)))})"
         return f"diff({call}, {_expanded(x)}, {_expanded(order)})" if order else call
     if head == "krawtchouk":
         args = (*args[:2], args[1] + args[2])
