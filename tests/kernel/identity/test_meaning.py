@@ -9,6 +9,7 @@ import sympy
 
 from hardcheck.kernel.identity.calculus import derivative, higher_derivative
 from hardcheck.kernel.identity.measures import measure, sort_of
+from hardcheck.kernel.identity.operators import unfold
 from hardcheck.kernel.identity.polynomial import as_term
 from hardcheck.kernel.identity.table import TABLE, a, m, n, x
 from hardcheck.kernel.identity.terms import (
@@ -103,6 +104,7 @@ def integral(head, f, *args):
         "HalfNormal": (mp.npdf, [0, 20]),
         "Chi": (lambda r: r ** (args[0] - 1) * mp.npdf(r), [0, 20]),
         "SphereCoord": (lambda z: (1 - z * z) ** ((args[0] - 3) / 2), [-1, 1]),
+        "HalfSphereCoord": (lambda z: (1 - z * z) ** ((args[0] - 3) / 2), [0, 1]),
     }[head]
     rule = {"method": "gauss-legendre", "maxdegree": 5}
     return mp.quad(lambda t: f(t) * density(t), points, **rule) / mp.quad(density, points, **rule)
@@ -185,6 +187,7 @@ def test_derivatives_of_symbolic_order(term, order):
         ("Normal", ()),
         ("HalfNormal", ()),
         ("SphereCoord", (5,)),
+        ("HalfSphereCoord", (5,)),
         ("Chi", (3,)),
         ("Binomial", (4, Fraction(1, 3))),
         ("Integral", (-1, 2)),
@@ -228,6 +231,13 @@ def test_translation(text, expected):
     domain = "x in R, n in 0.., G ~ Normal(x, 1), B ~ Binomial(n, 1/4)"
     _, claim = translate(read_statement(f"{text} = 0 for {domain}"))
     assert mp.almosteq(value(claim.fact.term, POINT), float(expected), 1e-9)
+
+
+@pytest.mark.parametrize(("head", "parameters"), [("Normal", ()), ("SphereCoord", (5,)), ("Binomial", (4, a / 2))])
+def test_unfolding(head, parameters):
+    k = variable(sort_of(head), "k")
+    (binder,) = bind(head, k, power(2, as_term(k)), *parameters).atoms
+    assert holds(unfold(binder).fact, POINT)
 
 
 def test_integer_terms():

@@ -58,7 +58,7 @@ REFUSED = {
     "this rule is for Sum or Product": lambda: operators.last(binder("Integral", X, x, 0, 1)),
     "a limit may not be an integer": lambda: operators.last(binder("Sum", K, k, 0, x)),
     "cut at an integer": lambda: operators.split(SUM, n / 2),
-    "for Normal or Binomial": lambda: operators.unfold(SUM),
+    "for Normal, SphereCoord or Binomial": lambda: operators.unfold(SUM),
     "was not proved": lambda: operators.telescope([(ONE, SUM)], K, ZERO, n, ZERO, TRUE),
     "used under a sum": lambda: operators.telescope([], K, ZERO, n, ZERO, rules.combine(eq(0), [(ZERO, SMALLER)])),
     "not fresh": lambda: operators.telescope([(ONE, SUM)], K, ZERO, n, ZERO, assume(eq(k))),

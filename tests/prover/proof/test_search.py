@@ -41,6 +41,7 @@ TRUE = [
     "sqrt(3+2*sqrt(2)) = 1 + sqrt(2)",
     "8^(1/3) = 2",
     "exp(2*log(x)) = x^2 for x in (0, oo)",
+    "cos(2*pi/3)*sin(3*pi/4) = -sqrt(2)/4",
     # Integrals
     "Integral(x^n*exp(-x), (x, 0, oo)) = n! for n in 0..",
     "Integral(exp(-x^2/2), (x, -oo, oo)) = sqrt(2*pi)",
@@ -54,6 +55,8 @@ TRUE = [
     "E((G - E(G^2))^2) = 2 for G ~ Normal(0, 1)",
     "E(t^B) = (1-p+p*t)^n for n in 0.., p in [0, 1], t in R, B ~ Binomial(n, p)",
     "E((r*Z)^(2*m)) = factorial2(2*m-1) for m in 0.., d in 2.., r ~ Chi(d), Z ~ SphereCoord(d)",
+    "E(sin(G)*He(2*m+1, G)) = (-1)^m*exp(-1/2) for m in 0.., G ~ Normal(0, 1)",
+    "E(relu(Z)^2) = 1/(2*d) for d in 2.., Z ~ SphereCoord(d)",
     # Pieces
     "max(a,b,c) = a + relu(b - a + relu(c-b)) for a in R, b in R, c in R",
     "floor(x) + floor(x+1/2) = floor(2*x) for x in R",
@@ -72,6 +75,7 @@ TRUE = [
     "fibonacci(n) <= 2^n for n in 0..",
     "x^2 + 1 != 0 for x in R",
     "Sum(1/(k + x), (k, 1, n)) <= Sum(1/k, (k, 1, n)) for n in 0.., x in [0, oo)",
+    "x*log(x) >= x - 1 for x in (0, oo)",
     "x^4 - x + 1 > 0 for x in R",
 ]
 

@@ -47,6 +47,7 @@ _TRUSTED_MEASURES = {
     "Normal": "Stein's rule for Normal, for smooth functions of at most exponential growth",
     "HalfNormal": "Stein's rule for Normal on the half line, for smooth functions of at most exponential growth",
     "SphereCoord": "Stein's rule for SphereCoord, for smooth functions on [-1, 1]",
+    "HalfSphereCoord": "Stein's rule for SphereCoord on [0, 1], for smooth functions",
     "Chi": "Stein's rule for Chi, for smooth functions of at most exponential growth",
     "Binomial": "Stein's rule for Binomial",
 }

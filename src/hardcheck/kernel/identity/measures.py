@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .calculus import derivative
 from .logic import Fact, ge, gt
 from .polynomial import ONE, ZERO, Atom, Operand, Term, as_term
-from .terms import PI, apply, inverse, root, substitute
+from .terms import PI, apply, inverse, rgamma, root, substitute
 
 
 @dataclass(frozen=True)
@@ -56,9 +56,13 @@ def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
         return Measure(variable, pearson(1, -x), unbounded=True)
     if head == "HalfNormal":
         return Measure(variable, pearson(1, -x), (x,), unbounded=True, ends=((-root(2) * inverse(root(PI)), 0),))
-    if head == "SphereCoord":
+    if head in ("SphereCoord", "HalfSphereCoord"):
         (d,) = parameters
-        return Measure(variable, pearson(1 - x * x, (1 - d) * x), (1 + x, 1 - x), (ge(d, 2),))
+        operator = pearson(1 - x * x, (1 - d) * x)
+        if head == "SphereCoord":
+            return Measure(variable, operator, (1 + x, 1 - x), (ge(d, 2),))
+        density_at_zero = 2 * rgamma((d - 1) / 2) * inverse(rgamma(d / 2)) * inverse(root(PI))
+        return Measure(variable, operator, (x, 1 - x), (ge(d, 2),), ends=((-density_at_zero, 0),))
     if head == "Chi":
         (d,) = parameters
         return Measure(variable, pearson(x, d - x * x), (x,), (ge(d, 1),), unbounded=True)

@@ -50,17 +50,16 @@ def split(binder: Atom, middle: Term) -> Sequent:
 
 
 def unfold(binder: Atom) -> Sequent:
-    """A Normal expectation as the mean of two over the half line, or a Binomial one as a sum."""
-    require(binder.head in ("Normal", "Binomial"), "this rule is for Normal or Binomial")
+    """A Binomial expectation as a sum, or a symmetric one as the mean of two over the positive half."""
+    require(binder.head in ("Normal", "SphereCoord", "Binomial"), "this rule is for Normal, SphereCoord or Binomial")
     x, body = _opened(binder)
-    k = as_term(x)
-    if binder.head == "Normal":
-        return conclude(
-            eq(2 * as_term(binder), bind("HalfNormal", x, body) + bind("HalfNormal", x, body_at(binder, -k)))
-        )
-    n, p = binder.args[1:]
-    weighted = binomial(n, k) * power(p, k) * power(1 - p, n - k) * body
-    return conclude(eq(as_term(binder), bind("Sum", x, weighted, 0, n)), measure("Binomial", x, (n, p)).guards)
+    k, parameters = as_term(x), binder.args[1:]
+    if binder.head == "Binomial":
+        n, p = parameters
+        value = bind("Sum", x, binomial(n, k) * power(p, k) * power(1 - p, n - k) * body, 0, n)
+    else:
+        value = total(bind(f"Half{binder.head}", x, body_at(binder, side), *parameters) for side in (k, -k)) / 2
+    return conclude(eq(as_term(binder), value), measure(binder.head, x, parameters).guards)
 
 
 @dataclass(frozen=True)

@@ -103,8 +103,8 @@ TABLE: dict[str, Sequent] = {
     "pythagoras": _law(eq(_sin(u) ** 2 + _cos(u) ** 2, 1)),
     "sin-pi": _law(eq(_sin(n * PI))),
     "cos-pi": _law(eq(_cos(n * PI), power(-1, n))),
-    "sin-half-pi": _law(eq(_sin(PI / 2), 1)),
-    "cos-half-pi": _law(eq(_cos(PI / 2))),
+    **{f"sin-pi/{q}": _law(eq(_sin(PI / q), value)) for q, value in ((2, 1), (4, root(2) / 2), (6, HALF))},
+    **{f"cos-pi/{q}": _law(eq(_cos(PI / q), value)) for q, value in ((2, 0), (4, root(2) / 2), (6, root(3) / 2))},
     "sin-positive": _law(gt(_sin(u)), gt(u), gt(PI, u)),
     # Factorials
     "rgamma-step": _law(eq(rgamma(u), u * rgamma(u + 1))),
@@ -132,7 +132,9 @@ TABLE: dict[str, Sequent] = {
     "krawtchouk": _law(
         eq(apply("krawtchouk", n, a, b), bind("Sum", _J, power(-1, j) * binomial(a, j) * binomial(b, n - j), 0, n))
     ),
-    # The Gaussian integral
+    # Gaussian integrals
+    "gaussian-sin": _law(eq(bind("Normal", _X, _sin(b * x)))),
+    "gaussian-cos": _law(eq(bind("Normal", _X, _cos(b * x)), power(E, -b * b / 2))),
     "gaussian-tail": _law(eq(2 * root(a) * bind("Tail", _X, power(E, -a * x * x), 0), root(PI)), gt(a)),
     "gaussian-integral": _law(
         eq(

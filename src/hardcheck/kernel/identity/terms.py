@@ -39,11 +39,11 @@ FUNCTIONS = {
 # A family takes (degree, x, order, parameters...): its derivative of that order in x. It is 0 unless the degree and
 # the order are integers.
 FAMILIES = {"He": 3, "hermite": 3, "gegenbauer": 4, "zonal": 4, "laguerre": 4, "jacobi": 5}
-# The number of arguments after the body. Sum and Product run over the integers between their limits. Series and
-# Tail are a sum and an integral from a limit to infinity. Each but the first two is the usual integral or
-# expectation, extended to a linear map on all functions that ignores null sets.
+# The number of arguments after the body. Sum and Product run over the integers between their limits. Each of the others
+# is the usual integral or expectation, extended to a linear map on all functions that ignores null sets. Series and
+# Tail are a sum and an integral from a limit to infinity. A Half law is that of the absolute value.
 BINDERS = {"Sum": 2, "Product": 2, "Integral": 2, "Normal": 0, "HalfNormal": 0, "SphereCoord": 1, "Chi": 1}
-BINDERS |= {"Binomial": 2, "Series": 1, "Tail": 1}
+BINDERS |= {"Binomial": 2, "HalfSphereCoord": 1, "Series": 1, "Tail": 1}
 VARIABLES = ("integer", "real")
 
 # Calls with numerals beyond these sizes stay atoms, so that building a term is quick.

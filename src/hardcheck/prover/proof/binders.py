@@ -16,6 +16,7 @@ from ...kernel.identity.terms import BINDERS, E, bind, body_at, is_integer, powe
 from .algebra import collect
 from .ansatz import Relation, Setting
 from .context import Context, Stuck
+from .discrete import is_gaussian_kernel
 from .goals import Disproved, Goal
 from .steps import Step, combine, infer, noted
 from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, residue
@@ -176,13 +177,15 @@ class Integrals(Opening):
         return Setting(context, {each.x: each.operator for each in self.measures}, extras=self._known)
 
     def _known(self, products: Sequence[Term]) -> list[Term]:
-        """The integrands whose integrals the kernel knows: 1, and a Gaussian's exponentials."""
+        """The integrands whose integrals the kernel knows: 1, and for a Gaussian exponentials, sines and cosines."""
         known = [ONE] if self.measures[0].mass else []
         if self.signature in ((("Normal", ()),), (("Tail", (ZERO,)),)):
             for each in products:
                 (monomial, *others) = each.coefficients
                 if monomial and not others and all(atom.head == "pow" and atom.args[0] == E for atom in monomial):
                     known.append(power(E, total(atom.args[1] for atom in monomial)))
+                elif (atom := only_atom(each)) and is_gaussian_kernel(atom):
+                    known.append(each)
         return known
 
     def close(self, goal: Goal, term: Term, relation: Relation) -> Step:

@@ -47,7 +47,7 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
             names.setdefault(node.kind, []).append(node.variable)
         elif isinstance(node, Random):
             names.setdefault(node.law, []).append(node.name)
-    alike = {"HalfNormal": "Normal", "Series": "Sum", "Tail": "Integral"}
+    alike = {"HalfNormal": "Normal", "HalfSphereCoord": "SphereCoord", "Series": "Sum", "Tail": "Integral"}
     return names | {head: names.get(other, []) for head, other in alike.items()}
 
 

@@ -73,14 +73,19 @@ def sums(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
                 yield atom, rewriter.discharge(infer("last", atom))
 
 
+def is_gaussian_kernel(atom: Atom) -> bool:
+    """Whether the table may have the Gaussian integral of this atom."""
+    return atom.head in ("sin", "cos") or (atom.head == "pow" and atom.args[0] == E)
+
+
 def gaussian_integrals(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     for atom in atoms:
         if atom.head in ("Normal", "Tail"):
             x = fresh(variable("real", "x"), as_term(atom))
             body = only_atom(body_at(atom, as_term(x)))
-            if body and body.head == "pow" and body.args[0] == E:
-                parts = body.args[1].by_power(x)
-                law = "gaussian-integral" if atom.head == "Normal" else "gaussian-tail"
+            if body and is_gaussian_kernel(body):
+                parts = body.args[-1].by_power(x)
+                law = f"gaussian-{'tail' if atom.head == 'Tail' else 'integral' if body.head == 'pow' else body.head}"
                 step = rewriter.use(law, a=-parts.get(2, ZERO), b=parts.get(1, ZERO))
                 yield atom, step if step and atom in step.fact.term.atoms else None
 

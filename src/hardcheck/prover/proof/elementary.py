@@ -214,8 +214,8 @@ def angles(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
         whole = turns - constant_of(turns) % 1
         if angle == whole * PI and is_integer(whole):
             yield atom, instance(f"{head}-pi", n=whole)
-        elif angle == PI / 2:
-            yield atom, instance(f"{head}-half-pi")
+        elif special := next((q for q in (2, 4, 6) if angle == PI / q), None):
+            yield atom, instance(f"{head}-pi/{special}")
         elif whole and is_integer(whole):
             yield atom, instance(f"{head}-add", u=whole * PI, v=angle - whole * PI)
         elif step := _expand_angle(head, angle, units):

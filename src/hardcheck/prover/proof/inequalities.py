@@ -116,11 +116,12 @@ def _cleared(goal: Goal, value: Term) -> tuple[Step, Term]:
 
 
 def _tangents(goal: Goal) -> Iterator[Step]:
-    """exp(u) >= 1 + u and log(u) <= u - 1, for those that occur."""
+    """exp(u) >= 1 + u and 1 - 1/u <= log(u) <= u - 1, for those that occur."""
     for atom in ordered(goal.fact.term.atoms):
         if atom.head == "pow" and atom.args[0] == E:
             yield instance("exp-tangent", u=atom.args[1])
         elif atom.head == "log" and (undone := goal.context.use("exp-log", b=atom.args[0])):
+            yield instance("exp-tangent", u=-as_term(atom))
             tangent = instance("exp-tangent", u=as_term(atom))
             yield combine(ge(atom.args[0] - 1, as_term(atom)), (1, tangent), (-1, undone))
 

@@ -77,7 +77,7 @@ def _weights(target: Term, columns: list[tuple[Term, bool]], strict: bool) -> li
 
 
 def _feasible(rows: list[list[fmpq]]) -> list[fmpq] | None:
-    """An x >= 0 with A*x = b, given the rows of (A, b) with b >= 0: phase one of the simplex method, by Bland's rule."""
+    """An x >= 0 with A*x = b, given the rows of (A, b) with b >= 0: the simplex method, with Bland's rule."""
     width = len(rows[0]) - 1
     basis = list(range(-len(rows), 0))
     cost = [sum(column, fmpq()) for column in zip(*rows, strict=True)]

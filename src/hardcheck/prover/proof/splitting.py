@@ -16,11 +16,12 @@ from .discrete import piecewise_value
 from .goals import Goal, Tactic, narrow, pinned, wherever
 from .normalform import equal, fractions
 from .rewriter import Rewriter, replace_argument
-from .steps import Step, combine, infer, instance, noted
+from .steps import Step, infer, instance, noted
 from .structure import constant_of, deep_atoms, fresh, is_plain, is_root, monomials, offset, ordered, slope
 from .text import text
 
 _MAX_MODULUS = 30
+_UNFOLDED = ("Normal", "SphereCoord", "Binomial")
 
 
 def simplified(goal: Goal) -> Step | None:
@@ -85,9 +86,9 @@ def radicands(goal: Goal) -> Iterator[Tactic]:
 
 
 def kinks(goal: Goal) -> Iterator[Tactic]:
-    """Cut a sum, an integral or a Gaussian expectation where its body changes from one piece to another."""
+    """Cut a sum, an integral or an expectation where its body changes from one piece to another."""
     for atom in deep_atoms(goal.fact.term):
-        if atom.head not in ("Sum", "Integral", "Normal", "Binomial"):
+        if atom.head not in ("Sum", "Integral", *_UNFOLDED):
             continue
         x = fresh(variable(sort_of(atom.head), "x"), *goal.terms)
         edges = [each.args[0] for each in deep_atoms(body_at(atom, as_term(x))) if each.head == "step"]
@@ -96,7 +97,7 @@ def kinks(goal: Goal) -> Iterator[Tactic]:
             if not goal.context.show(ne(scale)) or not goal.context.sign(scale):
                 yield partial(goal.cases, gt(-scale) if goal.context.show(ge(-scale)) else gt(scale))
                 return
-        if edges and atom.head in ("Normal", "Binomial"):
+        if edges and atom.head in _UNFOLDED:
             yield partial(unfolded, goal, atom)
             return
         for edge in edges:
@@ -138,11 +139,7 @@ def alignments(goal: Goal) -> Iterator[Tactic]:
 
 
 def unfolded(goal: Goal, atom: Atom) -> Step:
-    equation = goal.context.settle(infer("unfold", atom))
-    scale = 2 if atom.head == "Normal" else 1
-    return goal.deeper(goal.fact).rewritten(
-        atom, combine(eq(equation.fact.term / scale), (as_term(1) / scale, equation))
-    )
+    return goal.deeper(goal.fact).rewritten(atom, goal.context.settle(infer("unfold", atom)))
 
 
 def by_definitions(goal: Goal, prove: Callable[[Goal], Step] = Goal.solve) -> Step:
