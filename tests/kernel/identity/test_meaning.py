@@ -121,7 +121,7 @@ def atom_value(atom, point):
     if atom.head in VARIABLES:
         return mp.mpf(point[atom.name])
     if atom.head in BINDERS:
-        k = unused(sort_of(atom.head), atom)
+        k = unused(sort_of(atom.head), atom.inside)
         body = body_at(atom, as_term(k))
         limits = (value(arg, point) for arg in atom.args[1:])
         return integral(atom.head, lambda t: value(body, {**point, k.name: t}), *limits)

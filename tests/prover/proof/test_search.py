@@ -57,6 +57,7 @@ TRUE = [
     "E((r*Z)^(2*m)) = factorial2(2*m-1) for m in 0.., d in 2.., r ~ Chi(d), Z ~ SphereCoord(d)",
     "E(sin(G)*He(2*m+1, G)) = (-1)^m*exp(-1/2) for m in 0.., G ~ Normal(0, 1)",
     "E(relu(Z)^2) = 1/(2*d) for d in 2.., Z ~ SphereCoord(d)",
+    "Integral(Sum(x^k, (k, 0, n)), (x, 0, 1)) = harmonic(n + 1) for n in 0..",
     # Pieces
     "max(a,b,c) = a + relu(b - a + relu(c-b)) for a in R, b in R, c in R",
     "floor(x) + floor(x+1/2) = floor(2*x) for x in R",

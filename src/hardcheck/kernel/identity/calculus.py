@@ -1,7 +1,7 @@
 """Derivatives, and the conditions under which a term is smooth or integrable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..evidence import Rejected, require
 from .logic import Fact, Sequent, conclude, ge, gt, ne
@@ -26,7 +26,7 @@ def _atom_derivative(atom: Atom, x: Atom) -> Term:
     if atom.head == "step":
         return ZERO
     if atom.head == "Sum":
-        k = unused("integer", atom)
+        k = unused("integer", atom.inside)
         return bind("Sum", k, derivative(body_at(atom, as_term(k)), x), *atom.args[1:])
     if atom.head in FAMILIES:
         degree, argument, order, *parameters = atom.args
@@ -86,58 +86,57 @@ class Regularity:
     variables: frozenset[Atom]
     smooth: bool
     unbounded: bool
+    # Those of the sums around the term, which an inner sum must not take for its own.
+    indices: frozenset[Atom] = frozenset()
 
-    def demands(self, term: Term, depth: int = 0) -> Iterator[Sequent]:
-        """What puts `term` in the class. Raises Rejected if the kernel knows of nothing that does.
-
-        `depth` keeps the index of a sum apart from those of the sums around it.
-        """
+    def demands(self, term: Term) -> Iterator[Sequent]:
+        """What puts `term` in the class. Raises Rejected if the kernel knows of nothing that does."""
         for atom in term.atoms - self.variables:
             if self._varies(as_term(atom)):
-                yield from self._atom(atom, depth)
+                yield from self._atom(atom)
 
     def _varies(self, *terms: Term) -> bool:
         return any(term.mentions(self.variables) for term in terms)
 
-    def _atom(self, atom: Atom, depth: int) -> Iterator[Sequent]:
+    def _atom(self, atom: Atom) -> Iterator[Sequent]:
         head, args = atom.head, atom.args
         if head == "step":
             if self.smooth:
-                yield from self.demands(args[0], depth)
+                yield from self.demands(args[0])
                 yield conclude(ne(args[0]))
         elif head in ("sin", "cos") or (head == "floor" and not self.smooth):
-            yield from self.demands(args[0], depth)
+            yield from self.demands(args[0])
         elif head in FAMILIES and not self._varies(args[0], *args[2:]):
-            yield from self.demands(args[1], depth)
+            yield from self.demands(args[1])
         elif head == "pow":
-            yield from self._power(args[0], args[1], depth)
+            yield from self._power(args[0], args[1])
         elif head == "log":
-            yield from self._logarithm(args[0], depth)
+            yield from self._logarithm(args[0])
         elif head == "Sum" and not self._varies(*args[1:]):
-            index = unused("integer", atom, depth)
+            index = unused("integer", atom.inside | self.indices)
             k = as_term(index)
-            for demand in self.demands(body_at(atom, k), int(str(index.name)[1:]) + 1):
+            for demand in replace(self, indices=self.indices | {index}).demands(body_at(atom, k)):
                 yield conclude(demand.fact, (ge(k, args[1]), ge(args[2], k)), [demand])
         else:
             raise Rejected(f"the kernel cannot show that this use of {head} is smooth or integrable")
 
-    def _power(self, base: Term, exponent: Term, depth: int) -> Iterator[Sequent]:
+    def _power(self, base: Term, exponent: Term) -> Iterator[Sequent]:
         if self._varies(exponent) and not self._varies(base):
-            yield from self.demands(exponent, depth)
+            yield from self.demands(exponent)
             yield from map(conclude, self._slow_exponent(base, exponent) if self.unbounded else [gt(base)])
             return
         require(not self._varies(exponent), "the kernel cannot bound a power whose base and exponent both vary")
         negative = exponent.value is not None and exponent.value < 0
         if not negative and (is_integer(exponent) or not self.smooth):
-            yield from self.demands(base, depth)
+            yield from self.demands(base)
             polynomial = not self._varies(*map(as_term, base.atoms - self.variables))
             yield conclude(ne(base), [gt(-exponent)]) if polynomial and not self.unbounded else conclude(ge(exponent))
         else:
-            yield from self._away_from_zero(base, ne(base) if is_integer(exponent) else gt(base), depth)
+            yield from self._away_from_zero(base, ne(base) if is_integer(exponent) else gt(base))
 
-    def _away_from_zero(self, term: Term, nonzero: Fact, depth: int) -> Iterator[Sequent]:
+    def _away_from_zero(self, term: Term, nonzero: Fact) -> Iterator[Sequent]:
         """A continuous term with no zero stays away from 0 on a compact set. On a line it must be at least 1."""
-        yield from Regularity(self.variables, True, self.unbounded).demands(term, depth)
+        yield from replace(self, smooth=True).demands(term)
         yield conclude(ge(term, 1) if self.unbounded else nonzero)
 
     def _slow_exponent(self, base: Term, exponent: Term) -> Iterator[Fact]:
@@ -151,10 +150,10 @@ class Regularity:
             yield ge(-parts.get(2, ZERO))
         require(not self._varies(exponent), "an exponent is not a polynomial")
 
-    def _logarithm(self, argument: Term, depth: int) -> Iterator[Sequent]:
+    def _logarithm(self, argument: Term) -> Iterator[Sequent]:
         """The logarithm of a product of powers of e is the sum of their exponents."""
         powers = [atom for atom in next(iter(argument.coefficients), ()) if atom.head == "pow" and atom.args[0] == E]
         if argument == Term({tuple(powers): 1}):
-            yield from self.demands(total(atom.args[1] for atom in powers), depth)
+            yield from self.demands(total(atom.args[1] for atom in powers))
         else:
-            yield from self._away_from_zero(argument, gt(argument), depth)
+            yield from self._away_from_zero(argument, gt(argument))

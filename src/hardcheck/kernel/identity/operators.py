@@ -23,7 +23,7 @@ def _limits(binder: Atom, *heads: str) -> tuple[Term, Term]:
 
 
 def _opened(binder: Atom) -> tuple[Atom, Term]:
-    x = unused(sort_of(binder.head), binder)
+    x = unused(sort_of(binder.head), binder.inside)
     return x, body_at(binder, as_term(x))
 
 

@@ -73,9 +73,9 @@ def variable(sort: str, name: str) -> Atom:
     return _atom(sort, name)
 
 
-def unused(sort: str, binder: Atom, start: int = 0) -> Atom:
-    """The first of the variables #start, #start+1, ... that `binder` does not mention. No statement has these names."""
-    return next(x for number in count(start) if (x := variable(sort, f"#{number}")) not in binder.inside)
+def unused(sort: str, taken: frozenset[Atom]) -> Atom:
+    """The first of the variables #0, #1, ... that is not taken. No statement has these names."""
+    return next(x for number in count() if (x := variable(sort, f"#{number}")) not in taken)
 
 
 def apply(head: str, *operands: Operand) -> Term:
