@@ -1,4 +1,5 @@
 import itertools
+import os
 import random
 from fractions import Fraction
 
@@ -19,6 +20,7 @@ from hardcheck.training.pacing import Deadline
 from hardcheck.training.sharing import refute
 from hardcheck.training.trainer import train_here
 
+DATA_SETS = int(os.environ.get("FUZZ_EXAMPLES", 25))  # For each model; raise it for the long run.
 THRESHOLD = ["halfspace", "intersection:2", "intersection:3", "3-node"]
 BOOLEAN = ["dnf:1", "dnf:2", "cnf:1", "cnf:2", "parity"]
 VALUES = [[0, 1], range(-3, 4), [0, 2, Fraction(1, 3), Fraction(1, 10)], [0, 1, 2**62, 2**62 + 1], [0, 1, 10**400]]
@@ -51,7 +53,7 @@ def planted(rows, dimension, planes, flips=0):
 @pytest.mark.parametrize("name", [*THRESHOLD, *BOOLEAN, "relu:1", "relu:2"])
 def test_agrees_with_z3(name):
     rng, model, answers = random.Random(name), parse_model(name), set()
-    for _ in range(25):
+    for _ in range(DATA_SETS):
         data = random_data(rng, model)
         result = train_here(data, model)
         assert result.answer == solve_directly(model, data)[0]

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING
 from .common import add_timeout, add_workers, note, print_json, printable, progress, say
 
 if TYPE_CHECKING:
-    from hardcheck.suite.entries import VerifyResult
+    from collections.abc import Mapping
+
+    from hardcheck.kernel.evidence import Json
+    from hardcheck.suite.entries import ClaimResult, VerifyResult
 
 EXAMPLE = """
 hardcheck verify -k hermite
@@ -62,6 +65,15 @@ def _one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def _place(claim: ClaimResult) -> Mapping[str, Json]:
+    """Where a claim fails. A row has room for a reduction's instance, and not for its witness."""
+    point = claim.counterexample or {}
+    if claim.kind != "reduction" or "instance" not in point:
+        return point
+    instance = point["instance"]
+    return instance if isinstance(instance, dict) else {"instance": instance}
+
+
 def _print_table(result: VerifyResult) -> None:
     from rich.console import Console
     from rich.text import Text
@@ -72,7 +84,7 @@ def _print_table(result: VerifyResult) -> None:
     rows = [("", "claim", "verdict", "trusts", "scope")]
     for claim in result.claims:
         numbers = ",".join(str(number) for number in sorted({trusted.index(item) + 1 for item in claim.trusted}))
-        point = textwrap.shorten(point_text(claim.counterexample or {}), _POINT_WIDTH, placeholder=" ...")
+        point = textwrap.shorten(point_text(_place(claim)), _POINT_WIDTH, placeholder=" ...")
         scope = f"at {point}" if point else claim.scope or claim.reason or ""
         if claim.ok and claim.kind == "reduction" and claim.verdict == "checked" and claim.reason:
             scope += f" ({claim.reason})"
