@@ -88,6 +88,15 @@ def test_what_is_no_certificate_is_refused_alike_by_both_entrances(cli, text, co
     assert cause in kernel.stdout + kernel.stderr
 
 
+@pytest.mark.parametrize(("name", "cause"), [("absent.json", "No such file"), ("wide.json", "not UTF-8")])
+def test_a_file_that_cannot_be_read_is_bad_input(cli, name, cause):
+    Path("wide.json").write_text("{}", encoding="utf-16")
+    ran = cli("certify", name)
+    assert ran.code == 2
+    assert name in ran.err
+    assert cause in ran.err
+
+
 def test_a_certificate_of_a_gigabyte_is_refused_unread(cli):
     with open("big.json", "wb") as file:
         file.truncate(10**9)
