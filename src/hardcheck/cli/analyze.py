@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from .common import add_timeout, note, print_json, say
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     return UNDECIDED if result.reason else 0
 
 
-def _table(rows: list[tuple[str, str]]) -> Iterator[str]:
+def _table(rows: Sequence[tuple[str, object]]) -> Iterator[str]:
     width = max((len(label) for label, _ in rows[:_ROWS]), default=0)
     yield from (f"  {label:<{width}}  {value}" for label, value in rows[:_ROWS])
     if len(rows) > _ROWS:
@@ -85,7 +85,7 @@ def _exponents(result: AnalyzeResult) -> Iterator[str]:
         yield f"E[f^2]: {result.energy}"
         reach = "" if result.coefficients_up_to is None else f" up to degree {result.coefficients_up_to}"
         yield f"coefficients E[f * basis function] (the others{reach} are 0):"
-        yield from _table([(name, str(value)) for name, value in result.coefficients.items()])
+        yield from _table(list(result.coefficients.items()))
     if result.information_exponent_bounds:
         yield f"information exponent: {_exponent(result.information_exponent_bounds)}"
     if result.generative_exponent_bounds:
