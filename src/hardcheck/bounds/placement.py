@@ -87,8 +87,8 @@ def _integer_coefficients(coefficients: Fourier) -> tuple[dict[int, int], Real, 
 def _overlaps(layers: list[dict[int, int]], sizes: list[int]) -> list[Any]:
     """For each t, the matrix of sum a_U b_V C(|U & V|, t) over the supports U, V of two layers a, b."""
     coordinates, orders = bits(support(map(support, layers))), range(max(sizes) + 1)
+    matrices = [fmpz_mat(len(layers), len(layers)) for _ in orders]
     if len(coordinates) > MAX_TABLE_COORDINATES or sum(map(len, layers)) <= _MAX_PAIRED:
-        matrices = [fmpz_mat(len(layers), len(layers)) for _ in orders]
         for (a, left), (b, right) in product(enumerate(layers), repeat=2):
             shared: Counter[int] = Counter()
             for (u, x), (v, y) in product(left.items(), right.items()):
@@ -106,7 +106,12 @@ def _overlaps(layers: list[dict[int, int]], sizes: list[int]) -> list[Any]:
         pairs = table.reshape(len(layers), -1, 2, 1 << step)
         pairs[:, :, 0] += pairs[:, :, 1]
     counts = np.array([mask.bit_count() for mask in masks])
-    return [(sums := fmpz_mat(table[:, counts == t].tolist())) * sums.transpose() for t in orders]
+    for t in orders:
+        rows = [a for a, size in enumerate(sizes) if size >= t]  # The other layers' sums are zero.
+        sums = fmpz_mat(table[np.ix_(rows, counts == t)].tolist())
+        for pair, entry in zip(product(rows, repeat=2), (sums * sums.transpose()).entries(), strict=True):
+            matrices[t][pair] = entry
+    return matrices
 
 
 def _blocks(overlaps: list[Any], sizes: list[int], d: int) -> Iterator[tuple[int, int, Any]]:
