@@ -112,6 +112,8 @@ def test_definitions_serve_every_claim_of_a_file(cli):
         ("c.toml", claim("a").replace("claim", "Claims"), "did you mean 'claim'?"),
         ("c.toml", "[claim]\nname = 'a'", "starts with a line [[claim]]"),
         ("c.toml", "[[claim]]\nname = a", "line 2"),
+        ("c.toml", "[[claim]]\nname = a", "in 'name = a'"),
+        ("c.toml", '["at line 99"]\n["at line 99"]\n', "at line 2,"),
         ("c.toml", '[[claim]]\nname = "a"\nstatement = "\\sum_k k = 1"', "single quotes"),
         ("c.toml", '[[claim]]\nname = "a"\nstatement = "a \\tan x = 1"', "single quotes"),
         ("c.toml", '[[claim]]\nname = "a"\nstatement = "\\frac{1}{2} = 0.5"', "single quotes"),

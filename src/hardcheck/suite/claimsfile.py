@@ -77,7 +77,7 @@ def _parse(source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(source)
     except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
         lines = source.split("\n")
         line = f" in {lines[int(place[1]) - 1][:120]!r}" if place else ""
         advice = f"; {_QUOTING}" if "\\" in str(error) else ""
