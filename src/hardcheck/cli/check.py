@@ -56,9 +56,11 @@ def _standard_input() -> str:
 
 def print_result(result: CheckResult) -> None:
     """The verdict and the reading, then whatever else the result holds, one labelled line each."""
+    from hardcheck.runtime.results import point_text
+
     lines: list[tuple[str, str]] = [(result.verdict, result.statement)]
     if result.counterexample:
-        lines.append(("at", ", ".join(f"{name} = {value}" for name, value in result.counterexample.items())))
+        lines.append(("at", point_text(result.counterexample)))
     lines += (result.values or {}).items()
     if result.verdict == "checked":
         lines.append(("scope", f"{result.scope}. This is not a proof."))

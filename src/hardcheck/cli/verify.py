@@ -78,7 +78,8 @@ def _print_table(result: VerifyResult) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from hardcheck.suite.entries import complaint, point_text, tally
+    from hardcheck.runtime.results import point_text
+    from hardcheck.suite.entries import complaint, tally
 
     trusted = list(dict.fromkeys(item for claim in result.claims for item in claim.trusted))
     rows = [("", "claim", "verdict", "trusts", "scope")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -11,6 +12,12 @@ from typing import Any, Literal
 from hardcheck.kernel.evidence import Certificate, Json, number_text
 
 Verdict = Literal["proved", "refuted", "undefined", "checked", "unknown"]
+
+
+def point_text(point: Mapping[str, Json]) -> str:
+    """A counterexample on one line."""
+    shown = {name: value if isinstance(value, str) else json.dumps(value) for name, value in point.items()}
+    return ", ".join(f"{name} = {value}" for name, value in shown.items() if point[name] is not None)
 
 
 def unlisted(default: Any = None) -> Any:
@@ -71,7 +78,7 @@ class CheckResult(Result):
             return None
         details = {
             "scope": self.scope if self.verdict == "checked" else "",
-            "at": ", ".join(f"{name} = {value}" for name, value in (self.counterexample or {}).items()),
+            "at": point_text(self.counterexample or {}),
             **(self.values or {}),
             "reason": self.reason,
             "try": "; or ".join(f"{item['statement']} ({item['verdict']})" for item in self.repairs),

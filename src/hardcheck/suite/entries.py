@@ -1,12 +1,11 @@
 """A claim that has been found, and what became of it."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from hardcheck.kernel.evidence import Json
 from hardcheck.runtime.claims import Effort, Expectation, Kind
-from hardcheck.runtime.results import CheckResult, Result, unlisted
+from hardcheck.runtime.results import CheckResult, Result, point_text, unlisted
 
 _LONGEST_LINE = 600
 
@@ -55,12 +54,6 @@ class VerifyResult(Result):
 
     def __bool__(self) -> bool:
         return self.ok
-
-
-def point_text(point: Mapping[str, Json]) -> str:
-    """A counterexample on one line."""
-    shown = {name: value if isinstance(value, str) else json.dumps(value) for name, value in point.items()}
-    return ", ".join(f"{name} = {value}" for name, value in shown.items() if point[name] is not None)
 
 
 def findings(claim: ClaimResult) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binder, Relation, Statement, free_variables
-from hardcheck.runtime.results import CheckResult
+from hardcheck.runtime.results import CheckResult, point_text
 
 from ..exact.failures import NoValue
 from ..exact.text import display_text, exact_text
@@ -19,7 +19,7 @@ def coordinates(domain: Domain, point: Point) -> dict[str, str]:
 
 
 def place(named: dict[str, str]) -> str:
-    return " at " + ", ".join(f"{name} = {value}" for name, value in named.items()) if named else ""
+    return f" at {point_text(named)}" if named else ""
 
 
 def failure(statement: Statement, found: Judgement, deadline: float) -> CheckResult:
