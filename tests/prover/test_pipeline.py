@@ -6,12 +6,14 @@ from types import SimpleNamespace
 import pytest
 from flint import fmpq
 
+from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.replay import replay
 from hardcheck.language.reader import read_statement
 from hardcheck.prover import pipeline
 from hardcheck.prover.exact import families
 from hardcheck.prover.pipeline import check_statement, decide
 from hardcheck.prover.proof import search as proof_search
+from hardcheck.prover.refute.certificates import contradicts
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import Outcome
@@ -64,6 +66,24 @@ def test_a_counterexample_that_the_kernel_contradicts_is_no_verdict(monkeypatch)
     monkeypatch.setattr(families, "sequence", lambda name, n: fmpq(7))
     with pytest.raises(InternalError, match="the statement holds"):
         decided("factorial(3) = 6")
+
+
+@pytest.mark.parametrize(
+    ("change", "contradiction"),
+    [
+        ({"point": {"n": "1"}}, True),
+        ({"point": {"n": "3"}}, True),
+        ({"point": {"n": "-1"}}, True),
+        ({"verdict": "undefined"}, True),
+        ({"precision": 1}, False),
+    ],
+    ids=["true", "no value", "outside the domain", "has a value", "not judged"],
+)
+def test_each_other_conclusion_of_the_kernel_is_a_contradiction(change, contradiction):
+    certificate = decided("n/(3 - n) > 0 for n in 0..").certificate
+    with pytest.raises(Rejected) as raised:
+        replay({**certificate, **change})
+    assert contradicts(raised.value) == contradiction
 
 
 def test_a_false_point_outranks_one_without_a_value():
@@ -134,7 +154,6 @@ def test_a_repair_is_called_proved_only_with_a_proof(monkeypatch):
 def test_a_refutation_with_its_repair_loads_neither_sympy_nor_z3():
     code = """import sys
 from hardcheck.language.reader import read_statement
-from hardcheck.prover.exact import families
 from hardcheck.prover.pipeline import decide
 result = decide(read_statement("He(n+1, x) = x*He(n, x) + n*He(n-1, x)"), 30)
 print(result.verdict, len(result.repairs), {"sympy", "z3"} & set(sys.modules))"""
@@ -144,7 +163,7 @@ print(result.verdict, len(result.repairs), {"sympy", "z3"} & set(sys.modules))""
 def test_a_quick_part_of_the_differential_run():
     script = Path(__file__).parents[2] / "benchmarks" / "differential.py"
     ran = subprocess.run(
-        [sys.executable, script, "--count", "36", "--seconds", "0.2", "--jobs", "1"], capture_output=True, text=True
+        [sys.executable, script, "--count", "60", "--seconds", "0.2", "--jobs", "1"], capture_output=True, text=True
     )
     counts = {name: int(count) for count, name in (line.split(maxsplit=1) for line in ran.stdout.splitlines())}
     assert ran.returncode == 0, ran.stderr

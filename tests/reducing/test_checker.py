@@ -123,7 +123,7 @@ def test_a_failure_beyond_the_exhaustive_sizes_is_shrunk(monkeypatch):
     ("maps", "verdict", "reason"),
     [
         ({"instance": lambda graph: 1 // 0}, "undefined", "raised ZeroDivisionError"),
-        ({"back": lambda graph, planes: planes[5]}, "undefined", "raised IndexError"),
+        ({"back": lambda graph, planes: planes[5]}, "undefined", "`back` or the check of its result raised IndexError"),
         ({"back": lambda graph, planes: [0, 1]}, "refuted", "expected a list of 0"),
         ({"forward": lambda graph, colors: None}, "refuted", "expected a list of 2"),
         ({"back": None}, "checked", "`forward` or `back` is missing"),

@@ -195,6 +195,13 @@ def test_a_time_out_is_no_answer():
     assert (result.answer, result.certified, result.certificate, result.errors) == ("unknown", False, None, None)
 
 
+def test_bounds_that_settle_nothing_are_not_a_certified_answer(monkeypatch):
+    monkeypatch.setattr("hardcheck.training.trainer.Minimizer.searches", lambda self: [])
+    result = train(planted(60, 3, 1), "halfspace", minimize=True)
+    assert (result.answer, result.lower_bound, result.certified) == ("unknown", 0, False)
+    assert replay(result.certificate).errors == result.errors > 0
+
+
 def test_descent_alone():
     data = planted(60, 3, 2)
     assert descend(data, parse_model("3-node"), 60).fits(data)

@@ -52,6 +52,7 @@ def test_true_claims_of_the_corpora_hold_at_their_first_points(claim):
         ("n != 123456 for n in 1..123456", {"n": "123456"}),
         ("Mod(2^n, 1000) != 24 for n in 11..", {"n": "110"}),
         ("n < 10^6 + 5 for n in 0.., n > 10^6", {"n": "1000005"}),
+        ("u^2 - 109*v^2 != -1 for u in 1.., v in 1..", {"u": "8890182", "v": "851525"}),
         ("37*a - 101*b != 7777 for a in 0..210, b in -100..100, a > 150", {"a": "202", "b": "-3"}),
         ("(x^2 - 3)^2 > 0 for x in R", {"x": "sqrt(3)"}),
         ("x^3 != 2 for x in R", {"x": "2^(1/3)"}),
