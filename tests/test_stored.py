@@ -1,0 +1,29 @@
+"""What a release wrote opens, whole, in this one. The samples are never edited."""
+
+import json
+import lzma
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from hardcheck.kernel.replay import parse, replay
+from hardcheck.suite.claimsfile import read_claims
+
+FIRST = Path(__file__).parent / "samples" / "version-1"
+with lzma.open(FIRST / "certificates.jsonl.xz", "rt") as lines:
+    STORED = {json.loads(line)["name"]: line for line in lines}
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_a_certificate_of_version_1_establishes_what_it_did(name):
+    """The whole catalogue, and one for each rule, axiom and head. An axiom's spells out its fact and its guards."""
+    stored = parse(STORED[name])
+    established = replay(stored["certificate"])
+    assert (established.establishes, established.summary) == (stored["establishes"], stored["summary"])
+
+
+@pytest.mark.parametrize("path", sorted((FIRST / "claims").glob("*.toml")), ids=lambda path: path.stem)
+def test_a_claims_file_of_version_1_opens_whole(path):
+    written = [claim["name"] for claim in tomllib.loads(path.read_text())["claim"]]
+    assert [entry.name for entry in read_claims(path)] == written
