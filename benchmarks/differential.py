@@ -21,6 +21,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+from hardcheck.exact.failures import OutOfTime
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
@@ -28,7 +29,6 @@ from hardcheck.kernel.tree import Integers, Reals, Relation, Statement
 from hardcheck.kernel.wellformed import validate
 from hardcheck.language.reader import read_statement
 from hardcheck.prover import edits
-from hardcheck.prover.exact.failures import OutOfTime
 from hardcheck.prover.proof.search import prove
 from hardcheck.prover.refute.certificates import certify_point, known_point
 from hardcheck.prover.refute.judge import Judgement, judge

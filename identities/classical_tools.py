@@ -22,7 +22,7 @@ def random_law(random: Random, size: int) -> Law:
 def divergence(p: Law, q: Law) -> Any:
     """KL(p || q) as a rational combination of logarithms of primes, which is unique."""
     from hardcheck.bounds.reals import Real, to_fmpq, total
-    from hardcheck.prover.exact.terms import log
+    from hardcheck.exact.terms import log
 
     return total(Real(log(to_fmpq(a / b))) * a for a, b in zip(p, q, strict=True))
 

@@ -15,10 +15,10 @@ from hardcheck.bounds.gaussian import GaussianLink
 from hardcheck.bounds.hypercube import leap_bounds
 from hardcheck.bounds.reals import Real, precise, up_to
 from hardcheck.bounds.result import AnalyzeResult, Request
+from hardcheck.exact.failures import Unknown
+from hardcheck.exact.values import rational_value, value_text
 from hardcheck.kernel.tree import Num, Random
 from hardcheck.language.reader import read_expression
-from hardcheck.prover.exact.failures import Unknown
-from hardcheck.prover.exact.values import rational_value, value_text
 
 HALF, TENTH = Fraction(1, 2), Fraction(1, 10)
 NORMAL = [Random("x", "Normal", (Num(Fraction(0)), Num(Fraction(1))))]

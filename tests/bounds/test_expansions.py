@@ -2,8 +2,8 @@ import pytest
 
 from hardcheck import InputError
 from hardcheck.bounds.expansions import in_gegenbauer, in_hermite
+from hardcheck.exact.values import rational_value
 from hardcheck.language.reader import read_expression as read
-from hardcheck.prover.exact.values import rational_value
 
 
 def test_hermite():

@@ -2,11 +2,11 @@ import pytest
 import sympy as sp
 from sympy import stats
 
+from hardcheck.exact.values import value_text
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import FUNCTIONS
 from hardcheck.language.reader import read_expression, read_statement
 from hardcheck.language.symbolic import from_sympy, to_sympy
-from hardcheck.prover.exact.values import value_text
 from hardcheck.runtime.errors import InputError
 
 x, y = sp.symbols("x y", real=True)

@@ -6,14 +6,13 @@ from types import SimpleNamespace
 import pytest
 from flint import fmpq
 
-from hardcheck.kernel.evidence import Rejected
+from hardcheck.exact import families
+from hardcheck.kernel.evidence import Contradicted, Rejected
 from hardcheck.kernel.replay import replay
 from hardcheck.language.reader import read_statement
 from hardcheck.prover import pipeline
-from hardcheck.prover.exact import families
 from hardcheck.prover.pipeline import check_statement, decide
 from hardcheck.prover.proof import search as proof_search
-from hardcheck.prover.refute.certificates import contradicts
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import Outcome
@@ -83,7 +82,7 @@ def test_each_other_conclusion_of_the_kernel_is_a_contradiction(change, contradi
     certificate = decided("n/(3 - n) > 0 for n in 0..").certificate
     with pytest.raises(Rejected) as raised:
         replay({**certificate, **change})
-    assert contradicts(raised.value) == contradiction
+    assert isinstance(raised.value, Contradicted) == contradiction
 
 
 def test_a_false_point_outranks_one_without_a_value():

@@ -8,9 +8,9 @@ from fractions import Fraction
 from itertools import takewhile
 from typing import Any
 
+from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Expr, free_variables
-from hardcheck.prover.exact.failures import NoValue, Unknown
 from hardcheck.runtime.errors import InputError
 
 from .descent import DETECTION, JUNK_FLOW, queries_needed, steps_needed

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 
+from hardcheck.exact import families, integrals
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.regions import Region
+from hardcheck.exact.terms import Value, sqrt
+from hardcheck.exact.text import display_text
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Expr, free_variables
-from hardcheck.prover.exact import families, integrals
-from hardcheck.prover.exact.failures import NoValue, Unknown
-from hardcheck.prover.exact.regions import Region
-from hardcheck.prover.exact.terms import Value, sqrt
-from hardcheck.prover.exact.text import display_text
 from hardcheck.runtime.errors import InputError
 
 from .gaussian import as_function, polynomial_degree

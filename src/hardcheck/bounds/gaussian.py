@@ -12,14 +12,14 @@ from itertools import islice
 
 from flint import acb, fmpq
 
+from hardcheck.exact import balls, families, integrals, terms
+from hardcheck.exact.calculus import coefficients, derivative, numerator, separate
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.integrals import Integrand
+from hardcheck.exact.regions import Cell, Region
+from hardcheck.exact.terms import Value
 from hardcheck.kernel.tree import Expr
-from hardcheck.prover.exact import balls, families, integrals, terms
-from hardcheck.prover.exact.calculus import coefficients, derivative, numerator, separate
-from hardcheck.prover.exact.evaluate import Scope
-from hardcheck.prover.exact.failures import NoValue, Unknown
-from hardcheck.prover.exact.integrals import Integrand
-from hardcheck.prover.exact.regions import Cell, Region
-from hardcheck.prover.exact.terms import Value
 from hardcheck.runtime.errors import InputError
 
 from .low_degree import sphere_moments

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
+from hardcheck.exact import terms
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.regions import Region
+from hardcheck.exact.terms import Monomial, Rational, Term, Value
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Num, Relation, Var, children, free_variables
-from hardcheck.prover.exact import terms
-from hardcheck.prover.exact.evaluate import Scope
-from hardcheck.prover.exact.regions import Region
-from hardcheck.prover.exact.terms import Monomial, Rational, Term, Value
 from hardcheck.runtime.errors import InputError
 
 from .reals import PRECISION, Real, to_fmpq

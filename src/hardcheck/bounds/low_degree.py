@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from hardcheck.prover.exact.terms import PI
+from hardcheck.exact.terms import PI
 from hardcheck.runtime.errors import InputError
 
 from .reals import Real, precise, total

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpq_mat, fmpz_mat
 
-from hardcheck.prover.exact import terms
+from hardcheck.exact import terms
 from hardcheck.runtime.errors import InputError
 
 from .hypercube import (

@@ -12,11 +12,11 @@ from typing import Any, ParamSpec, TypeVar
 
 from flint import arb, ctx, fmpq
 
-from hardcheck.prover.exact import balls, terms
-from hardcheck.prover.exact.calculus import nested_atoms
-from hardcheck.prover.exact.failures import Unknown
-from hardcheck.prover.exact.terms import Term, Value
-from hardcheck.prover.exact.text import exact_text
+from hardcheck.exact import balls, terms
+from hardcheck.exact.calculus import nested_atoms
+from hardcheck.exact.failures import Unknown
+from hardcheck.exact.terms import Term, Value
+from hardcheck.exact.text import exact_text
 
 from .values import DIGITS, Interval, between
 

@@ -42,7 +42,7 @@ _BASIS = re.compile(r"(.*?)\s+in\s+(?:(hermite|he)|gegenbauer\b\s*\(?(?:d\s*=\s*
 
 
 def _value(question: reader.Question, seconds: float) -> str:
-    from hardcheck.prover.exact.values import value_text
+    from hardcheck.exact.values import value_text
 
     return value_text(question.expression, seconds, question.laws)
 

@@ -35,10 +35,10 @@ class Link:
         """The value if it is rational, and otherwise a rational within 2^-64 of it."""
         from flint import fmpq
 
-        from hardcheck.prover.exact.balls import approximation
-        from hardcheck.prover.exact.evaluate import Scope
-        from hardcheck.prover.exact.failures import NoValue, Unknown
-        from hardcheck.prover.exact.regions import Region
+        from hardcheck.exact.balls import approximation
+        from hardcheck.exact.evaluate import Scope
+        from hardcheck.exact.failures import NoValue, Unknown
+        from hardcheck.exact.regions import Region
 
         values = {name: fmpq(x.numerator, x.denominator) for name, x in zip(self.variables, point, strict=True)}
         try:

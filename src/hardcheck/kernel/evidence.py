@@ -25,6 +25,14 @@ class PastLimit(Rejected):
     """The input is past a stated limit, so it was not judged."""
 
 
+class Imprecise(Rejected):
+    """The intervals are too wide to tell. More precision may help."""
+
+
+class Contradicted(Rejected):
+    """The kernel followed the evidence to another conclusion than the one claimed."""
+
+
 @dataclass(frozen=True)
 class Established:
     """What a replay showed. Only checkers in the kernel build this."""
@@ -43,9 +51,9 @@ def envelope(kind: str, **content: Json) -> dict[str, Json]:
     return {"format": FORMAT, "version": VERSION, "kind": kind, **content}
 
 
-def require(condition: object, reason: str) -> None:
+def require(condition: object, reason: str, refusal: type[Rejected] = Rejected) -> None:
     if not condition:
-        raise Rejected(reason)
+        raise refusal(reason)
 
 
 def integer(value: Json) -> int:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from flint import fmpq_mat
 
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.terms import Rational, Term, Value
+from hardcheck.exact.text import display_text
 from hardcheck.kernel.tree import Expr, Integers, Statement
 from hardcheck.language.reader import read_expression
 from hardcheck.runtime.errors import InputError
 
-from .exact.failures import NoValue, Unknown
-from .exact.terms import Rational, Term, Value
-from .exact.text import display_text
 from .refute.domain import Domain, Point
 
 _LONGEST = 28

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.evidence import Contradicted, Rejected
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.tree import Statement
@@ -15,7 +15,7 @@ from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
-from .refute.certificates import certify_point, contradicts, known_point
+from .refute.certificates import certify_point, known_point
 from .refute.domain import Point
 from .refute.judge import Judgement
 from .refute.report import failure, no_failure
@@ -133,10 +133,10 @@ class Decision:
         try:
             certificate = certify_point(self.statement, found, self.deadline)
             result = self._publish(replace(result, certified=True, trusted=_KERNEL, certificate=certificate))
-        except Rejected as error:
-            # Where the kernel merely cannot follow, the evaluator's word stands, and `trusted` says so.
-            if contradicts(error):
-                raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
+        except Contradicted as error:
+            raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
+        except Rejected:
+            pass  # Where the kernel merely cannot follow, the evaluator's word stands, and `trusted` says so.
         if repairs:
 
             def proves(search: Search, deadline: float) -> bool:

@@ -5,14 +5,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation, Statement, free_variables, walk
 from hardcheck.kernel.wellformed import validate
 
 from . import corrections, edits
-from .exact.failures import NoValue, OutOfTime, Unknown
-from .exact.terms import Term, Value
 from .refute.domain import Domain, Point
 from .refute.judge import Judgement, judge
 from .refute.narrowing import missing_condition

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..evidence import Certificate, Established, Json, integer, number_text, rational, require
+from ..evidence import Certificate, Contradicted, Established, Json, integer, number_text, rational, require
 from ..printer import show
 from ..tree import Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
 from ..treejson import decode
@@ -20,10 +20,14 @@ def check_point(certificate: Certificate) -> Established:
     try:
         holds = scope.holds(statement.relation)
     except NoValue as lack:
-        require(certificate["verdict"] == "undefined", f"the statement has no value{where}, so it is not false there")
+        require(
+            certificate["verdict"] == "undefined",
+            f"the statement has no value{where}, so it is not false there",
+            Contradicted,
+        )
         return Established("undefined", f"{show(statement)} has no value{where}: {lack}", statement)
-    require(certificate["verdict"] == "refuted", f"the statement has a value{where}")
-    require(not holds, f"the statement holds{where}")
+    require(certificate["verdict"] == "refuted", f"the statement has a value{where}", Contradicted)
+    require(not holds, f"the statement holds{where}", Contradicted)
     return Established("refuted", f"{show(statement)} is false{where}", statement)
 
 
@@ -39,7 +43,7 @@ def _located(statement: Statement, point: Json, bits: int) -> tuple[Scope, str]:
         if isinstance(binding, Random):
             scope = replace(scope, laws={**scope.laws, binding.name: binding})
         elif isinstance(binding, Relation):
-            require(scope.holds(binding), f"the point is outside the domain: {show(binding)} fails")
+            require(scope.holds(binding), f"the point is outside the domain: {show(binding)} fails", Contradicted)
         else:
             if isinstance(binding, OneOf):
                 # By position, since intervals cannot show that a number equals a member such as pi.
@@ -49,7 +53,9 @@ def _located(statement: Statement, point: Json, bits: int) -> tuple[Scope, str]:
                 value, text = _coordinate(point[binding.name])
             scope = scope.bind(binding.name, value)
             for condition in () if isinstance(binding, OneOf) else _conditions(binding):
-                require(scope.holds(condition), f"the point is outside the domain: {show(condition)} fails")
+                require(
+                    scope.holds(condition), f"the point is outside the domain: {show(condition)} fails", Contradicted
+                )
             words.append(f"{binding.name} = {text}")
     require(point.keys() == scope.values.keys(), "the point names a variable that the statement does not have")
     return scope, f" at {', '.join(words)}" if words else ""

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from ..evidence import Rejected, require
+from ..evidence import Imprecise, Rejected, require
 from ..tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Random, Relation, Var, free_variables
 from . import formulas, intervals
 from .values import BEYOND, Value, number, positive_power, product_of_powers, total
@@ -173,7 +173,9 @@ class Scope:
 
     def _floor(self, x: Value) -> int:
         interval = x.interval(self.bits)
-        require(math.floor(interval.low) == math.floor(interval.high), "the precision is too low to tell a floor")
+        require(
+            math.floor(interval.low) == math.floor(interval.high), "the precision is too low to tell a floor", Imprecise
+        )
         return math.floor(interval.low)
 
     def _integer(self, x: Value, role: str, least: int | None = None) -> int:

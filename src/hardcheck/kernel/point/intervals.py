@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
-from ..evidence import require
+from ..evidence import Imprecise, require
 
 MAX_BITS = 2**19
 
@@ -39,7 +39,7 @@ class Interval:
         return _rounded(min(products), max(products), max(self.bits, other.bits))
 
     def sign(self) -> int:
-        require(self.low > 0 or self.high < 0 or self.size() == 0, "the precision is too low to tell a sign")
+        require(self.low > 0 or self.high < 0 or self.size() == 0, "the precision is too low to tell a sign", Imprecise)
         return (self.low > 0) - (self.high < 0)
 
     def size(self) -> Fraction:

@@ -3,15 +3,15 @@
 import time
 from collections.abc import Iterator
 
-from hardcheck.kernel.evidence import Certificate, Json, Rejected, envelope
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import OutOfTime
+from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value
+from hardcheck.kernel.evidence import Certificate, Imprecise, Json, Rejected, envelope
 from hardcheck.kernel.point.checker import DEFAULT_PRECISION, MAX_PRECISION, check_in_domain
 from hardcheck.kernel.replay import rejecting_malformed, replay
 from hardcheck.kernel.tree import OneOf, Statement
 from hardcheck.kernel.treejson import encode
 
-from ..exact.evaluate import Scope
-from ..exact.failures import OutOfTime
-from ..exact.terms import HALF, ONE, ZERO, Term, Value
 from .domain import Domain
 from .judge import Judgement
 from .search import Search
@@ -62,19 +62,14 @@ def certify_point(statement: Statement, found: Judgement, deadline: float) -> Ce
         )
         try:
             established = replay(certificate)
-        except Rejected as error:
-            if "precision is too low" not in str(error) or precision >= MAX_PRECISION or time.monotonic() > deadline:
+        except Imprecise:
+            if precision >= MAX_PRECISION or time.monotonic() > deadline:
                 raise
             precision *= 2
         else:
             if (established.establishes, established.statement) != (found.verdict, statement):
                 raise Rejected("the certificate is about something else")
             return certificate
-
-
-def contradicts(error: Rejected) -> bool:
-    """Whether the kernel came to another conclusion at the point, and did not just give up."""
-    return str(error).startswith(("the statement holds", "the statement has", "the point is outside"))
 
 
 def known_point(search: Search, deadline: float) -> Json | None:

@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
+from hardcheck.exact import balls
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.regions import Region, simplest_between
+from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Integers, OneOf, Random, Reals, Relation, Statement, free_variables
-
-from ..exact import balls
-from ..exact.evaluate import Scope
-from ..exact.failures import NoValue, Unknown
-from ..exact.regions import Region, simplest_between
-from ..exact.terms import Term, Value
 
 Point = Mapping[str, Value]
 Variable = Integers | Reals | OneOf

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from hardcheck.exact.evaluate import HOLDS_AT, Scope
+from hardcheck.exact.failures import NoValue, Undecided, Unknown
+from hardcheck.exact.terms import Value
 from hardcheck.kernel.tree import Relation
 
-from ..exact.evaluate import HOLDS_AT, Scope
-from ..exact.failures import NoValue, Undecided, Unknown
-from ..exact.terms import Value
 from .domain import Point
 
 

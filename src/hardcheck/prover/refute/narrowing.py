@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.families import FAMILIES
 from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Relation, Statement, free_variables
 
-from ..exact.failures import NoValue, OutOfTime, Unknown
-from ..exact.families import FAMILIES
 from .domain import Domain
 from .judge import Judgement
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
+from hardcheck.exact import balls, terms
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.terms import PI, Term, Value
 from hardcheck.kernel.tree import Call, Expr, Integers, Num, OneOf, Relation, Statement, free_variables, walk
 
-from ..exact import balls, terms
-from ..exact.evaluate import Scope
-from ..exact.failures import NoValue, Unknown
-from ..exact.terms import PI, Term, Value
 from .domain import Variable, at_distance, ends, interior, simple_values
 
 _MAX_CONSTANTS = 24

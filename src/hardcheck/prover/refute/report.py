@@ -1,11 +1,11 @@
 """What a search found, in words."""
 
+from hardcheck.exact.failures import NoValue
+from hardcheck.exact.text import display_text, exact_text
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binder, Relation, Statement, free_variables
 from hardcheck.runtime.results import CheckResult, point_text
 
-from ..exact.failures import NoValue
-from ..exact.text import display_text, exact_text
 from .domain import Box, Domain, Point
 from .judge import Judgement
 from .narrowing import missing_condition

@@ -15,11 +15,11 @@ from typing import TypeVar
 
 from flint import fmpq
 
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.terms import Value
 from hardcheck.kernel.tree import Integers, Reals, Statement
 
-from ..exact.evaluate import Scope
-from ..exact.failures import NoValue, OutOfTime, Unknown
-from ..exact.terms import Value
 from . import proposals, solver
 from .domain import Box, Domain, Point, Variable, assignments, ends, simple_values
 from .judge import Judgement, judge

@@ -5,13 +5,13 @@ import time
 
 from flint import fmpq
 
+from hardcheck.exact.balls import approximation
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.regions import simplest_between
+from hardcheck.exact.terms import PI, Term, Value
 from hardcheck.kernel.tree import Integers, Reals
 
-from ..exact.balls import approximation
-from ..exact.evaluate import Scope
-from ..exact.failures import NoValue, OutOfTime, Unknown
-from ..exact.regions import simplest_between
-from ..exact.terms import PI, Term, Value
 from .domain import Box, Point, at_distance, simple_values
 from .judge import Judgement, judge
 from .search import Search

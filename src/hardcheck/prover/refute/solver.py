@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from flint import fmpq, fmpq_poly
 
+from hardcheck.exact import terms
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.tree import Call, Expr, Integers, OneOf, Relation, Var, free_variables, walk
 
-from ..exact import terms
-from ..exact.evaluate import Scope
-from ..exact.failures import NoValue, Unknown
-from ..exact.terms import Term, Value
 from .domain import Domain, Point, Step
 
 _RELATIONS = {

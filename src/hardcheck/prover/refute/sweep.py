@@ -7,13 +7,13 @@ denominators, radicands and of the difference of the two sides are all visited, 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from hardcheck.exact.calculus import numerator, substitute
+from hardcheck.exact.evaluate import HOLDS_AT, Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.regions import Cell, Region
+from hardcheck.exact.terms import Term, Value, variables
 from hardcheck.kernel.tree import Integers, OneOf, Reals, Relation
 
-from ..exact.calculus import numerator, substitute
-from ..exact.evaluate import HOLDS_AT, Scope
-from ..exact.failures import NoValue, Unknown
-from ..exact.regions import Cell, Region
-from ..exact.terms import Term, Value, variables
 from .domain import Point, Step, ends, generic, interior
 
 _MAX_SUSPECTS = 12

@@ -8,15 +8,15 @@ import mpmath
 import pytest
 import sympy
 
+from hardcheck.exact.balls import ball
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.regions import Region
+from hardcheck.exact.text import exact_text
+from hardcheck.exact.values import rational_value, value_text
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.point import evaluation as kernel
 from hardcheck.language.reader import read_expression, read_statement
-from hardcheck.prover.exact.balls import ball
-from hardcheck.prover.exact.evaluate import Scope
-from hardcheck.prover.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.prover.exact.regions import Region
-from hardcheck.prover.exact.text import exact_text
-from hardcheck.prover.exact.values import rational_value, value_text
 from hardcheck.runtime.errors import InputError
 
 RANDOM = "G ~ Normal(0, 1), H ~ Normal(0, 1), M ~ Normal(2, 1), Z ~ SphereCoord(4), r ~ Chi(3), B ~ Binomial(4, 1/3)"
