@@ -74,7 +74,7 @@ def test_what_train_prints_can_be_checked(cli):
         ('{"format": NaN}', 2, "exact number"),
         ("[]", 1, "malformed"),
         ("{}", 1, "not a certificate"),
-        ('{"format": "hardcheck-certificate", "version": 2, "kind": "proof"}', 1, "version 1"),
+        ('{"format": "hardcheck-certificate", "version": 3, "kind": "proof"}', 1, "versions 1 and 2"),
         ('{"format": "hardcheck-certificate", "version": 1, "kind": "oracle"}', 1, "unknown kind"),
         ('{"format": "hardcheck-certificate", "version": 1, "kind": "proof"}', 1, "malformed"),
     ],

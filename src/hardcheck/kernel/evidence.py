@@ -10,7 +10,8 @@ from typing import Any, Literal
 from .tree import Statement
 
 FORMAT = "hardcheck-certificate"
-VERSION = 1
+# A certificate has the least version that can replay it.
+VERSIONS = (1, 2)
 MAX_DIGITS = 10_000
 
 Json = Any
@@ -46,9 +47,9 @@ class Established:
     trusted: tuple[str, ...] = ()
 
 
-def envelope(kind: str, **content: Json) -> dict[str, Json]:
+def envelope(kind: str, *, version: int = 1, **content: Json) -> dict[str, Json]:
     """A certificate of one kind, not yet replayed."""
-    return {"format": FORMAT, "version": VERSION, "kind": kind, **content}
+    return {"format": FORMAT, "version": version, "kind": kind, **content}
 
 
 def require(condition: object, reason: str, refusal: type[Rejected] = Rejected) -> None:

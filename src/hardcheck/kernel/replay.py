@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .evidence import FORMAT, VERSION, Established, Json, PastLimit, Rejected, integer, rational, require
+from .evidence import FORMAT, VERSIONS, Established, Json, PastLimit, Rejected, integer, rational, require
 from .treejson import decode
 
 MAX_BYTES = 10**9
@@ -57,7 +57,7 @@ def replay(certificate: Json) -> Established:
     """What `certificate` establishes. Raises Rejected, with the reason, if it establishes nothing."""
     with rejecting_malformed():
         require(certificate.get("format") == FORMAT, f'this is not a certificate: "format" is not "{FORMAT}"')
-        require(integer(certificate["version"]) == VERSION, f"this hardcheck reads certificates of version {VERSION}")
+        require(integer(certificate["version"]) in VERSIONS, "this hardcheck reads certificates of versions 1 and 2")
         # Each checker is imported on use, so that a replay loads only the code that it trusts.
         match certificate["kind"]:
             case "proof":
