@@ -5,7 +5,8 @@ import pytest
 
 from hardcheck import InputError
 from hardcheck.runtime.extras import import_extra
-from hardcheck.runtime.files import read_text, write_atomic
+from hardcheck.runtime.files import write_atomic
+from hardcheck.runtime.text import read_text
 
 
 def test_a_byte_order_mark_and_line_endings_do_not_matter(tmp_path):

@@ -14,7 +14,7 @@ from hardcheck.formats.problem import DATA_FORMATS, FORMATS, render
 from hardcheck.formats.smtlib import without_status
 from hardcheck.problems.models import parse_model
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import read_text
+from hardcheck.runtime.text import read_text
 
 from .commands import Attempt, run_command
 from .solvers import BUILTINS, read_instance

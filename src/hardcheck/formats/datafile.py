@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import AnyPath, read_text
+from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.text import read_text
 
 from . import libsvm, table
 from .reading import Choices, Reading

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from hardcheck.problems.formulas import Formula
 from hardcheck.problems.hypergraphs import Hypergraph
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import AnyPath, read_text
+from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.text import read_text
 
 from .lines import Line, lines_of
 

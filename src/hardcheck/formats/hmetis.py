@@ -2,7 +2,8 @@
 
 from hardcheck.problems.hypergraphs import Hypergraph
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import AnyPath, read_text
+from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.text import read_text
 
 from .lines import lines_of
 

@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, TypedDict
 
 from hardcheck.kernel.evidence import Json
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import read_text
+from hardcheck.runtime.text import read_text
 
 MANIFEST = "manifest.json"
 FORMAT = "hardcheck-manifest"

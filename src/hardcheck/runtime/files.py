@@ -1,4 +1,4 @@
-"""Reading and writing users' files. Every failure is an InputError that names the file."""
+"""Writing users' files. Every failure is an InputError that names the file."""
 
 import json
 import os
@@ -10,17 +10,6 @@ from hardcheck.kernel.evidence import Json
 from .errors import InputError
 
 AnyPath = str | os.PathLike[str]
-
-
-def read_text(path: AnyPath) -> str:
-    """A UTF-8 file's text, without a byte-order mark and with every line ending as a newline."""
-    try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
 def write_atomic(path: AnyPath, content: str | bytes) -> None:

@@ -14,8 +14,8 @@ from hardcheck.kernel.tree import Statement
 from hardcheck.language.reader import read_definitions, read_statement
 from hardcheck.runtime.claims import Effort, Expectation
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import read_text
 from hardcheck.runtime.results import CheckResult, jsonable
+from hardcheck.runtime.text import read_text
 from hardcheck.runtime.workers import check_timeout
 
 from .entries import Entry

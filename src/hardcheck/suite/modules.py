@@ -13,8 +13,8 @@ from typing import get_args
 from hardcheck.reducing.reduction import Reduction
 from hardcheck.runtime.claims import Checkable, Effort, Expectation, Kind
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import read_text
 from hardcheck.runtime.results import CheckResult
+from hardcheck.runtime.text import read_text
 from hardcheck.runtime.workers import check_timeout
 
 from .entries import Entry
