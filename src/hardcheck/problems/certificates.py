@@ -8,25 +8,30 @@ from hardcheck.problems.models import Model
 from hardcheck.problems.networks import Hypothesis
 
 
+def _certificate(claim: str, model: Model, data: DataSet, version: int = 1, **evidence: Json) -> dict[str, Json]:
+    content = data.to_json()
+    version = 2 if "matrix" in content else version
+    return envelope("training", version=version, claim=claim, model=str(model), data=content, **evidence)
+
+
 def fit_certificate(model: Model, data: DataSet, hypothesis: Hypothesis) -> dict[str, Json]:
-    return envelope("training", claim="fits", model=str(model), network=hypothesis.to_json(), data=data.to_json())
+    return _certificate("fits", model, data, network=hypothesis.to_json())
 
 
 def no_fit_certificate(model: Model, data: DataSet, refutations: Sequence[Json]) -> dict[str, Json]:
     """One refutation; for the 3-node network a second one, of the flipped labels."""
-    return envelope("training", claim="no-fit", model=str(model), data=data.to_json(), refutations=list(refutations))
+    return _certificate("no-fit", model, data, refutations=list(refutations))
 
 
 def bound_certificate(
     model: Model, data: DataSet, hypothesis: Hypothesis, errors: int, lower_bound: int, bounds: Sequence[Json]
 ) -> dict[str, Json]:
-    return envelope(
-        "training",
-        claim="optimum" if errors == lower_bound else "bound",
-        model=str(model),
+    return _certificate(
+        "optimum" if errors == lower_bound else "bound",
+        model,
+        data,
         errors=errors,
         lower_bound=lower_bound,
         network=hypothesis.to_json(),
-        data=data.to_json(),
         bounds=list(bounds),
     )

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache, cached_property
 from itertools import compress
+from math import gcd
+from typing import Any
 
 from hardcheck.kernel.evidence import Json, number_text
-from hardcheck.kernel.learning.data import Data, Number, Row, numbers
+from hardcheck.kernel.learning.data import Data, Number, Row, dense_rows, number, numbers
 from hardcheck.runtime.errors import InputError
 
-__all__ = ["MAX_CELLS", "DataSet", "Number", "Row", "check_size", "dense_row", "sparse_row", "stored"]
+__all__ = ["MAX_CELLS", "DataSet", "Matrix", "Number", "Row", "check_size", "dense_row", "sparse_row", "stored"]
 
 MAX_CELLS = 10_000_000
 # Other programs read JSON numbers as doubles, so larger integers are stored as text.
 _JSON_LIMIT = 2**53
+# Past this many cells, a certificate holds a matrix as lines of integers. Python reads those up to 4,300 digits.
+_LARGE, _LINE_LIMIT = 20_000, 10**4000
 
 
 def check_size(rows: int, columns: int, source: str) -> None:
@@ -39,6 +45,55 @@ def stored(values: Sequence[Number]) -> list[int | str]:
     return [v if type(v) is int and -_JSON_LIMIT < v < _JSON_LIMIT else number_text(v) for v in values]
 
 
+class Matrix(Sequence[Row]):
+    """Rows held as a NumPy array of integers (int64, or Python's own) over one denominator.
+
+    It equals the tuple of its rows, which is built only if someone asks for a row.
+    """
+
+    def __init__(self, cells: Any, denominator: int = 1) -> None:
+        if denominator > 1:
+            common = denominator
+            for line in cells:
+                if (common := gcd(common, *line.tolist())) == 1:
+                    break
+            else:
+                cells, denominator = cells // common if cells.any() else cells, denominator // common
+        self.cells, self.denominator = cells, denominator
+
+    def lines(self) -> Iterator[tuple[int, ...]]:
+        """The cells of each row, times the denominator."""
+        for start in range(0, len(self), 1000):
+            yield from map(tuple, self.cells[start : start + 1000].tolist())
+
+    @cached_property
+    def _rows(self) -> tuple[Row, ...]:
+        exact = cache(lambda cell: number(Fraction(cell, self.denominator)))
+        lines = self.lines() if self.denominator == 1 else (tuple(map(exact, line)) for line in self.lines())
+        return dense_rows(lines, self.cells.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._rows[index]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._rows)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Matrix | tuple) and self._rows == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(self._rows)
+
+    def __repr__(self) -> str:
+        return repr(self._rows)
+
+    def __reduce__(self) -> tuple[type, tuple[Any, int]]:
+        return Matrix, (self.cells, self.denominator)
+
+
 @dataclass(frozen=True)
 class DataSet(Data):
     """Points with labels: 1 and -1 for classes, any exact number otherwise. Rows may repeat, and labels conflict.
@@ -50,9 +105,14 @@ class DataSet(Data):
     True
     """
 
+    denominator: int = field(default=1, init=False, repr=False)
+
     def __post_init__(self) -> None:
         if len(self.rows) != len(self.labels):
             raise InputError(f"the data has {len(self.rows)} rows and {len(self.labels)} labels")
+        if isinstance(self.rows, Matrix):
+            assert self.rows.cells.shape[1] == self.dimension
+            return
         for index, row in enumerate(self.rows, 1):
             if row.columns and (row.columns[0] < 0 or row.columns[-1] >= self.dimension):
                 raise InputError(f"row {index} has a cell outside the {self.dimension} columns")
@@ -83,7 +143,23 @@ class DataSet(Data):
                 cells[column] = value
             yield cells
 
+    def scaled(self) -> Data:
+        """The same data for the kernel, with no fraction made where a matrix holds it."""
+        if not isinstance(self.rows, Matrix) or self.rows.denominator == 1:
+            return self
+        return Data(self.dimension, dense_rows(self.rows.lines(), self.dimension), self.labels, self.rows.denominator)
+
     def to_json(self) -> dict[str, Json]:
-        """The form in a certificate: each row is [its nonzero columns, from 1; their values]."""
+        """The form in a certificate: each row is [its nonzero columns, from 1; their values], or a matrix's line."""
+        if isinstance(self.rows, Matrix) and (cells := self.rows.cells).size > _LARGE:
+            dense = 10 * (cells != 0).sum() > cells.size
+            if dense and max(int(cells.max()), -int(cells.min()), self.rows.denominator) < _LINE_LIMIT:
+                pattern = " ".join(["%d"] * self.dimension)
+                return {
+                    "dimension": self.dimension,
+                    "matrix": [pattern % line for line in self.rows.lines()],
+                    "denominator": stored([self.rows.denominator])[0],
+                    "labels": stored(self.labels),
+                }
         rows = [[[column + 1 for column in row.columns], stored(row.values)] for row in self.rows]
         return {"dimension": self.dimension, "rows": rows, "labels": stored(self.labels)}

@@ -26,7 +26,7 @@ class Hypothesis(ABC):
 
     def mistakes(self, data: DataSet) -> list[int]:
         """The rows, from 0, whose label it misses. Raises Rejected if it does not suit the data's columns."""
-        values = outputs(self.to_json(), data)
+        values = outputs(self.to_json(), data.scaled())
         return [row for row, label in enumerate(data.labels) if values[row] != label]
 
     def fits(self, data: DataSet) -> bool:

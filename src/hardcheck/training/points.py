@@ -12,8 +12,7 @@ import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
-from hardcheck.kernel.learning.bounds import copies
-from hardcheck.problems.data import DataSet
+from hardcheck.problems.data import DataSet, Matrix, Number
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -34,25 +33,40 @@ class Circuit:
     multipliers: tuple[int, ...]
 
 
+def _as_matrix(data: DataSet) -> Matrix:
+    values: list[Any] = list(chain.from_iterable(row.values for row in data.rows))
+    denominator = lcm(*{value.denominator for value in values})
+    if denominator > 1:
+        values = [value.numerator * (denominator // value.denominator) for value in values]
+    small = max(max(values, default=0), -min(values, default=0)) < _INT64_SAFE
+    cells = np.zeros((len(data.rows), data.dimension), np.int64 if small else object)
+    lines = np.repeat(np.arange(len(cells)), [len(row.columns) for row in data.rows])
+    columns = np.fromiter(chain.from_iterable(row.columns for row in data.rows), np.intp, len(values))
+    cells[lines, columns] = np.array(values, dtype=cells.dtype)
+    return Matrix(cells, denominator)
+
+
+def _copies(cells: Exact, labels: Sequence[Number]) -> Indices:
+    """How often each example occurs, at its first row, and 0 at the others."""
+    keys = map(tuple if cells.dtype == object else np.ndarray.tobytes, cells)
+    first: dict[object, int] = {}
+    owners = [first.setdefault(example, row) for row, example in enumerate(zip(keys, labels, strict=True))]
+    return np.bincount(owners, minlength=len(cells))
+
+
 class Points:
     """Point i is row `rows[i]` of the data, which occurs `counts[i]` times, multiplied by `denominator`."""
 
     def __init__(self, data: DataSet) -> None:
-        counts = np.array(copies(data), dtype=np.intp)
-        self.row_count = len(data.rows)
+        matrix = data.rows if isinstance(data.rows, Matrix) else _as_matrix(data)
+        cells, labels = matrix.cells, np.array(data.labels)
+        self.denominator, self.row_count = matrix.denominator, len(cells)
+        self._largest = max(int(cells.max(initial=1)), -int(cells.min(initial=0)))
+        cells = cells.astype(np.int64 if self._fits(2) else object, copy=False)
+        counts = _copies(cells, data.labels)
         self.rows: list[int] = np.flatnonzero(counts).tolist()
-        self.counts = counts[self.rows]
-        self.labels = np.array([data.labels[row] for row in self.rows], dtype=np.intp)
-        distinct = [data.rows[row] for row in self.rows]
-        values: list[Any] = list(chain.from_iterable(row.values for row in distinct))
-        self.denominator = lcm(*{value.denominator for value in values})
-        if self.denominator > 1:
-            values = [value.numerator * (self.denominator // value.denominator) for value in values]
-        self._largest = max(max(values, default=1), -min(values, default=1))
-        self.matrix: Exact = np.zeros((len(distinct), data.dimension), np.int64 if self._fits(2) else object)
-        lines = np.repeat(np.arange(len(distinct)), [len(row.columns) for row in distinct])
-        columns = np.fromiter(chain.from_iterable(row.columns for row in distinct), np.intp, len(values))
-        self.matrix[lines, columns] = np.array(values, dtype=self.matrix.dtype)
+        self.counts, self.labels = counts[self.rows], labels[self.rows]
+        self.matrix: Exact = np.ascontiguousarray(cells if len(self.rows) == len(cells) else cells[self.rows])
 
     def __len__(self) -> int:
         return len(self.rows)

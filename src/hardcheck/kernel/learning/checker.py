@@ -1,10 +1,12 @@
 """The entry points for training certificates, and for a bare network."""
 
+from collections import Counter
 from collections.abc import Iterable
+from math import gcd
 
 from ..evidence import Certificate, Established, Json, Rejected, integer, number_text, require
 from .bounds import check_tree, copies
-from .data import Data, listed, read_data
+from .data import Data, Number, Row, listed, read_data
 from .hypotheses import belongs, model_of, outputs, read_model
 from .refutations import refute_cnf, refute_dnf, refute_intersection, refute_parity
 
@@ -49,11 +51,14 @@ def check_network(network: Json, data: Data) -> Established:
 def is_about(certificate: Certificate, data: Data) -> bool:
     """Whether a training certificate, already replayed, holds these rows with these labels, in any order."""
     own = read_data(certificate["data"])
-    return own.dimension == data.dimension and _examples(own) == _examples(data)
+    return own.dimension == data.dimension and _examples(own, data.denominator) == _examples(data, own.denominator)
 
 
-def _examples(data: Data) -> list[Json]:
-    return sorted(zip(data.rows, data.labels, strict=True))
+def _examples(data: Data, other: int) -> Counter[tuple[Row, Number]]:
+    """The examples, over the least common multiple of the data's denominator and another."""
+    factor = other // gcd(other, data.denominator)
+    rows = data.rows if factor == 1 else [Row(row.columns, tuple(factor * v for v in row.values)) for row in data.rows]
+    return Counter(zip(rows, data.labels, strict=True))
 
 
 def _check_fit(network: Json, data: Data, model: str) -> Established:

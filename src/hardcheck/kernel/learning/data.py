@@ -1,8 +1,9 @@
 """Exact labelled data, and its form in a certificate. JSON counts rows and columns from 1; the code from 0."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import compress
 from operator import lt, mul
 from typing import NamedTuple
 
@@ -27,11 +28,12 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Data:
-    """Points and their labels. A point may occur many times, under different labels too."""
+    """Points and their labels. A point is a row over `denominator`, and may recur, under other labels too."""
 
     dimension: int
-    rows: tuple[Row, ...]
+    rows: Sequence[Row]
     labels: tuple[Number, ...]
+    denominator: int = 1
 
 
 def number(value: Json) -> Number:
@@ -68,10 +70,26 @@ def positions(values: Json, count: int, what: str) -> tuple[int, ...]:
 def read_data(content: Json) -> Data:
     dimension = integer(content["dimension"])
     require(dimension >= 0, "the dimension is negative")
-    rows = tuple(_read_row(row, dimension) for row in listed(content["rows"]))
+    if "matrix" in content:
+        require("rows" not in content, 'the data has both "rows" and "matrix"')
+        (denominator,) = integers([number(content["denominator"])])
+        require(denominator > 0, "the denominator of the data must be positive")
+        rows = dense_rows((tuple(map(int, line.split())) for line in listed(content["matrix"])), dimension)
+    else:
+        rows, denominator = tuple(_read_row(row, dimension) for row in listed(content["rows"])), 1
     labels = numbers(content["labels"])
     require(len(labels) == len(rows), "the data needs one label for each row")
-    return Data(dimension, rows, labels)
+    return Data(dimension, rows, labels, denominator)
+
+
+def dense_rows(lines: Iterable[tuple[Number, ...]], dimension: int) -> tuple[Row, ...]:
+    rows: list[Row] = []
+    for cells in lines:
+        require(len(cells) == dimension, "a row needs one cell for each column")
+        if not rows:
+            full = tuple(range(dimension))
+        rows.append(Row(full, cells) if all(cells) else Row(tuple(compress(full, cells)), tuple(filter(None, cells))))
+    return tuple(rows)
 
 
 def _read_row(content: Json, dimension: int) -> Row:
@@ -97,6 +115,7 @@ def odd_sets(data: Data) -> list[frozenset[int]]:
 
 def sign_columns(data: Data) -> frozenset[int]:
     """The columns of -1/1; all others must be of 0/1. A column of ones is of -1/1 iff some other column is."""
+    require(data.denominator == 1, "the data has a denominator")
     signs = {column for row in data.rows for column, value in row.items() if value == -1}
     full = set(data.rows[0].columns) if data.rows else set()
     for index, row in enumerate(data.rows, 1):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from typing import NamedTuple
 
 from ..evidence import Json, Rejected, require
@@ -83,7 +84,13 @@ def outputs(hypothesis: Json, data: Data) -> list[Number]:
             for unit in layer.weights:
                 require(len(unit) == inputs, f"a unit of layer {index} has {len(unit)} weights for {inputs} inputs")
             inputs = len(layer.biases)
-        return [evaluate(layers, row) for row in data.rows]
+        # Rows are `scale` times too large. So are all sums, if the biases grow alike, up to the first sign layer.
+        scale, scaled = data.denominator, []
+        for layer in layers:
+            scaled.append(layer._replace(biases=tuple(bias * scale for bias in layer.biases)))
+            scale = 1 if layer.activation == "sign" else scale
+        values = [evaluate(scaled, row) for row in data.rows]
+        return values if scale == 1 else [Fraction(value, scale) for value in values]
     if form == "parity":
         columns = positions(hypothesis[form], data.dimension, "column")
         return [-1 if sum(column in odd for column in columns) % 2 else 1 for odd in odd_sets(data)]
