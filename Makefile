@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint
+.PHONY: verify test lint lemmas
 
 verify: .venv/installed
 	$(BIN)/hardcheck verify
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lemmas: .venv/installed
+	$(BIN)/python -m hardcheck.prover.regenerate
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -2,9 +2,6 @@
 
 import pytest
 
-from hardcheck.kernel.identity.logic import conclude
-from hardcheck.prover.proof.library import LEMMAS, lemma
-
 TRUE = [
     # Sums
     "Sum(k*k!, (k, 1, n)) = (n+1)! - 1 for n in 0..",
@@ -84,11 +81,6 @@ TRUE = [
 @pytest.mark.parametrize("text", TRUE)
 def test_it_proves(attempt, text):
     assert attempt(text).certificate
-
-
-@pytest.mark.parametrize("name", LEMMAS)
-def test_each_lemma_follows_from_the_table(name):
-    assert lemma(name).sequent.covers(conclude(LEMMAS[name].fact, LEMMAS[name].guards))
 
 
 def test_a_recurrence_is_proved_from_the_coefficients(attempt):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from ...kernel.evidence import Rejected
 from ...kernel.identity.logic import Fact, Sequent
@@ -15,11 +16,12 @@ from ...kernel.wellformed import validate
 from .context import Stuck, context_of
 from .goals import Goal, Hints, Search
 from .integrands import discharged, rewrite_integrand
+from .library import Lemma, find
 from .script import Line, parse_script
 from .solver import solve
 from .splitting import by_definitions
 from .steps import Step, cut, infer, noted
-from .structure import in_fixed_order, only_atom, slope, variables_of
+from .structure import in_fixed_order, offset, only_atom, slope, variables_of
 
 Lemmas = Mapping[str, tuple[Statement, str | None]]
 
@@ -51,17 +53,28 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
     return names | {head: names.get(other, []) for head, other in alike.items()}
 
 
+def _scope_of(statement: Statement) -> Scope:
+    return reduce(Scope.after, statement.bindings, Scope())
+
+
+def left_side(statement: Statement) -> Term:
+    return _scope_of(statement).term(statement.relation.left)
+
+
 class Director:
     """Follows scripts about one statement."""
 
-    def __init__(self, statement: Statement, search: Search, lemmas: Lemmas) -> None:
-        self.statement, self.search, self.lemmas = statement, search, lemmas
+    def __init__(self, statement: Statement, lemmas: Lemmas) -> None:
+        self.statement, self.lemmas = statement, lemmas
+        self.search = Search(solve, bound_names(statement))
 
-    def theorem(self, script: str | None, known: Sequence[Step] = ()) -> Step:
-        """A proof of the statement's relation. `known` are proofs that it may build on."""
-        goal = goal_of(translate(self.statement)[1], self.search)
+    def theorem(self, script: str | None, known: Sequence[Step] = (), claim: Sequent | None = None) -> Step:
+        """A proof of the statement's relation, or of `claim` in its variables. It may build on `known`."""
+        goal = goal_of(claim or translate(self.statement)[1], self.search)
         kept = [step for step in known if _is_worth_keeping(step, goal)]
         proof = cut(self.follow(parse_script(script or ""), goal.assuming(*(step.fact for step in kept))), kept)
+        if claim:
+            return proof
         _RECENT[self.statement] = proof
         for stale in list(_RECENT)[:-_MAX_RECENT]:
             _RECENT.pop(stale, None)
@@ -109,10 +122,7 @@ class Director:
             validate(statement)
         except Rejected as error:
             raise line.error(str(error)) from None
-        scope = Scope()
-        for binding in statement.bindings:
-            scope = scope.after(binding)
-        return scope
+        return _scope_of(statement)
 
     def _term(self, line: Line, node: Expr, *extra: Integers | Reals) -> Term:
         return self._scope(line, node, *extra).term(node)
@@ -128,32 +138,45 @@ class Director:
             return replace(hints, index=variable("integer", line.name), antidifference=field)
         if not any(isinstance(each, Integers) and each.name == line.name for each in self.statement.bindings):
             raise line.error(f"{line.name} is not an integer variable of the statement")
+        if line.names:
+            moves = {variable("integer", line.name): -1}
+            for name, value in zip(line.names, line.expressions, strict=True):
+                old = self._term(line, Var(name))
+                if (atom := only_atom(old)) is None or (move := offset(self._term(line, value), old)) is None:
+                    raise line.error(f"the smaller case must have {name} plus a whole number for {name}")
+                moves[atom] = move
+            return replace(hints, variable=variable("integer", line.name), moves=tuple(moves.items()))
         weights = tuple(self._term(line, weight) for weight in line.expressions)
         return replace(hints, variable=variable("integer", line.name), recurrence=weights)
 
+    def _lemma(self, line: Line) -> Lemma:
+        """An earlier claim, or else a stored lemma."""
+        if line.name in self.lemmas:
+            statement, script = self.lemmas[line.name]
+            earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
+            proof = _RECENT.get(statement) or Director(statement, earlier).theorem(script)
+            return Lemma(replace(proof, title=line.name), left_side(statement))
+        if stored := find(line.name):
+            return stored
+        raise line.error(f"there is no earlier claim named {line.name[:80]!r}, and no such lemma")
+
     def _instance(self, line: Line) -> tuple[Step, Term]:
         """The lemma at the given values, with its guards still assumed, and its left side there."""
-        if line.name not in self.lemmas:
-            raise line.error(f"there is no earlier claim named {line.name[:80]!r}")
-        statement, script = self.lemmas[line.name]
-        _, claim = translate(statement)
+        theorem, left = self._lemma(line)
+        claim = translate(self.lemmas[line.name][0])[1] if line.name in self.lemmas else theorem.sequent
         own = {str(atom.name): atom for atom in variables_of(claim.fact.term, *(f.term for f in claim.assumptions))}
         given = dict(zip(line.names, line.expressions, strict=True))
         if unknown := given.keys() - own.keys():
             raise line.error(f"{line.name} has no variable {min(unknown)}")
         # Here a random variable stands for its value inside E.
         plain = [_as_parameter(each) if isinstance(each, Random) else each for each in self.statement.bindings]
-        reader = Director(replace(self.statement, bindings=tuple(plain)), self.search, {})
+        reader = Director(replace(self.statement, bindings=tuple(plain)), {})
         values = {atom: reader._term(line, given.get(name, Var(name))) for name, atom in own.items()}
-
-        earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
-        director = Director(statement, Search(solve, bound_names(statement)), earlier)
-        theorem = _RECENT.get(statement) or director.theorem(script)
         try:
-            step = infer("instance", replace(theorem, title=line.name), list(values.items()))
+            step = infer("instance", theorem, list(values.items()))
         except Rejected as error:
             raise line.error(str(error)) from None
-        return step, substitute(director._term(line, statement.relation.left), values)
+        return step, substitute(left, values)
 
 
 def _as_parameter(binding: Random) -> Integers | Reals:

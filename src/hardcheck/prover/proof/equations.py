@@ -158,7 +158,7 @@ def _by_value(opened: Opening, relation: Relation, goal: Goal) -> Step:
 
 def by_descent(goal: Goal, route: Descent) -> Step:
     """Induction from one smaller case, along a given route."""
-    relation = _recurrence(goal, route, None, 1, 0)
+    relation = _recurrence(goal, route, None, 1, 0) if route.margins(goal) else None
     if relation is None:
         raise Stuck
     return _by_induction(goal, route, None, relation)

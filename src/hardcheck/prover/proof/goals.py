@@ -33,9 +33,11 @@ class Hints:
     recurrence: tuple[Term, ...] = ()
     index: Atom | None = None
     antidifference: Term | None = None
+    # How each variable moves from a case of the induction to the next smaller one.
+    moves: tuple[tuple[Atom, int], ...] = ()
 
     def at(self, values: Mapping[Atom, Term]) -> Hints:
-        if self.variable in values:
+        if self.variable in values or any(atom in values for atom, _ in self.moves):
             return Hints()
         recurrence = tuple(substitute(weight, values) for weight in self.recurrence)
         antidifference = self.antidifference and substitute(self.antidifference, values)

@@ -1,7 +1,6 @@
 """The main steps of a proof, in words."""
 
-from .library import LEMMAS
-from .steps import Step
+from .steps import LEMMA, Step
 
 _MAX_LINES = 30
 
@@ -9,7 +8,8 @@ _MAX_LINES = 30
 def outline(proof: Step) -> tuple[str, ...]:
     """A line for each noted step, indented beneath the step that it serves, and one that names the lemmas used."""
     lines: dict[str, int] = {}
-    titles: set[str] = set()
+    library: set[str] = set()
+    claims: set[str] = set()
     seen: set[Step] = set()
     pending = [(proof, 0)]
     while pending:
@@ -18,7 +18,7 @@ def outline(proof: Step) -> tuple[str, ...]:
             continue
         seen.add(step)
         if step.title:
-            titles.add(step.title)
+            (library if step.rule == LEMMA else claims).add(step.title)
             continue
         if step.note and len(lines) <= _MAX_LINES:
             lines.setdefault(step.note(), depth)
@@ -27,8 +27,8 @@ def outline(proof: Step) -> tuple[str, ...]:
     if len(written) > _MAX_LINES:
         written[_MAX_LINES:] = ["Further steps are in the certificate."]
     written.append(f"{'The rest' if lines else 'It'} follows by algebra and the definitions.")
-    if library := sorted(titles & LEMMAS.keys()):
-        written.append(f"Lemmas, proved in the certificate from the definitions: {', '.join(library)}.")
-    if claims := sorted(titles - LEMMAS.keys()):
-        written.append(f"Earlier claims, proved again in the certificate: {', '.join(claims)}.")
+    if library:
+        written.append(f"Lemmas, proved in the certificate from the definitions: {', '.join(sorted(library))}.")
+    if claims:
+        written.append(f"Earlier claims, proved again in the certificate: {', '.join(sorted(claims))}.")
     return tuple(written)

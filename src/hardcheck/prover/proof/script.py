@@ -12,7 +12,7 @@ _FORMS = {
     "have": "have RELATION",
     "use": "use NAME, or use NAME with x = EXPRESSION; y = EXPRESSION",
     "cases": "cases RELATION",
-    "induction": "induction n, or induction n: WEIGHT; WEIGHT; ...",
+    "induction": "induction n, or induction n: WEIGHT; WEIGHT; ..., or induction n with a = a + 1; b = b - 1",
     "telescope": "telescope k: EXPRESSION",
     "expand": "expand",
 }
@@ -76,7 +76,8 @@ def _line(number: int, keyword: str, rest: str, inner: tuple[Line, ...]) -> Line
         parts = tuple(map(read_expression, match[2].split(";"))) if match[2] else ()
         if len(parts) == 1 if keyword == "telescope" else len(parts) != 1:
             return Line(number, keyword, match[1], parts)
-    if keyword == "use" and (match := re.fullmatch(r"(\S+)(?:\s+with\s(.+))?", rest)):
+    form = {"use": r"(\S+)(?:\s+with\s(.+))?", "induction": rf"({_NAME})\s+with\s(.+)"}.get(keyword)
+    if form and (match := re.fullmatch(form, rest)):
         pairs = [re.fullmatch(rf"\s*({_NAME})\s*=(.+)", part) for part in match[2].split(";")] if match[2] else []
         if all(pairs):
             values = tuple(read_expression(pair[2]) for pair in pairs if pair)

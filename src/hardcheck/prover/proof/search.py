@@ -11,11 +11,10 @@ from ...kernel.tree import Integers, OneOf, Reals, Statement
 from ...kernel.treejson import encode
 from . import clock
 from .context import Stuck, context_of
-from .directives import Director, Lemmas, bound_names, goal_of
-from .goals import Disproved, Search
+from .directives import Director, Lemmas, goal_of
+from .goals import Disproved
 from .outline import outline
 from .script import parse_script
-from .solver import solve
 from .steps import Step, serialize
 from .text import text
 
@@ -42,7 +41,8 @@ def prove(
 
     Raises InputError if a script is malformed.
     """
-    search = Search(solve, bound_names(statement))
+    director = Director(statement, lemmas)
+    search = director.search
     parse_script(script or "")
     # A search that ran out of time may have left questions marked as having no answer.
     context_of.cache_clear()
@@ -53,7 +53,7 @@ def prove(
             demands = list(dict.fromkeys(translate(statement)[0]))
             for demand in demands:
                 defined.append(goal_of(demand, search).solve())
-            proof = Director(statement, search, lemmas).theorem(script, defined)
+            proof = director.theorem(script, defined)
     except Rejected as error:
         reason = str(error)
     except (Stuck, Disproved, RecursionError):

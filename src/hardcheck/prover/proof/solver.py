@@ -9,7 +9,7 @@ from ...kernel.identity.terms import BINDERS
 from . import clock, equations, inequalities, splitting
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
-from .induction import unbounded
+from .induction import Descent, unbounded
 from .normalform import Reduction, prove_zero
 from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
@@ -42,6 +42,8 @@ def _solve(goal: Goal) -> Step:
         return step
     if goal.hints.recurrence and goal.fact.op == "=":
         return equations.by_script(goal)
+    if goal.hints.moves and goal.fact.op == "=":
+        return equations.by_descent(goal, Descent(dict(goal.hints.moves)))
     try:
         if step := splitting.simplified(goal) or _by_normal_form(goal):
             return step

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +15,11 @@ from ...kernel.identity.logic import Fact, Sequent, conclude, eq
 from ...kernel.identity.measures import sort_of
 from ...kernel.identity.polynomial import Atom, Operand, Term, as_term, product
 from ...kernel.identity.terms import BINDERS, VARIABLES, body_at, variable
+from ..lemmas import Stored, shelf
 from .structure import fresh, variables_of
+
+# In place of a rule: the step is a stored lemma, and its one argument is that lemma's line.
+LEMMA = "lemma"
 
 
 @dataclass(eq=False, slots=True)
@@ -33,7 +38,8 @@ class Step:
 
     def premises(self) -> list[Step]:
         found: list[Step] = []
-        _convert(RULES[self.rule][1], self.args, lambda kind, value: found.append(value) if kind == "step" else None)
+        if self.rule != LEMMA:
+            _convert(RULES[self.rule][1], self.args, lambda kind, each: found.append(each) if kind == "step" else None)
         return found
 
 
@@ -124,41 +130,85 @@ def in_order(roots: Iterable[Step]) -> Iterator[Step]:
             pending.extend((premise, False) for premise in reversed(step.premises()))
 
 
-def serialize(roots: Iterable[Step]) -> dict[str, Json]:
-    """The "terms" and "steps" of a certificate. Equal steps are stored once."""
-    terms = _Terms()
-    places: dict[Step, int] = {}
+def serialize(roots: Sequence[Step], whole: bool = True) -> dict[str, Json]:
+    """The "terms" and "steps" of a certificate. Equal steps are stored once.
+
+    Unless `whole`, lemmas are only named, and "result" is the place of the last root.
+    """
+    writer = _Writer()
     known: dict[Sequent, int] = {}
-    steps: list[Json] = []
-
-    def stored(kind: str, value: Any) -> Json:
-        if kind == "fact":
-            return [value.op, terms.place(value.term)]
-        if kind == "step":
-            return places[value]
-        return value if kind == "name" else terms.place(as_term(value))
-
     for step in in_order(roots):
         if step.sequent not in known:
-            known[step.sequent] = len(steps)
-            steps.append([step.rule, *_convert(RULES[step.rule][1], step.args, stored)])
-        places[step] = known[step.sequent]
-    return {"terms": terms.entries, "steps": steps}
+            if step.rule != LEMMA:
+                known[step.sequent] = writer.write(step.rule, step.args, writer.terms.place, lambda s: known[s.sequent])
+            else:
+                known[step.sequent] = writer.splice(*step.args) if whole else writer.steps.add([LEMMA, step.title])
+    stored: dict[str, Json] = {"terms": writer.terms.entries, "steps": writer.steps.entries}
+    return stored if whole else {**stored, "result": known[roots[-1].sequent]}
 
 
-class _Terms:
+class _Entries:
+    """A list without repeats."""
+
     def __init__(self) -> None:
         self.entries: list[Json] = []
+        self._known: dict[str, int] = {}
+
+    def add(self, entry: Json) -> int:
+        place = self._known.setdefault(repr(entry), len(self.entries))
+        if place == len(self.entries):
+            self.entries.append(entry)
+        return place
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.terms, self.steps = Terms(), _Entries()
+        self._spliced: dict[str, int] = {}
+
+    def write(self, rule: str, args: Any, term_at: Callable[[Any], int], step_at: Callable[[Any], int]) -> int:
+        def stored(kind: str, value: Any) -> Json:
+            if kind == "fact":
+                return [value[0], term_at(value[1])]
+            return step_at(value) if kind == "step" else term_at(value) if kind in ("term", "atom") else value
+
+        return self.steps.add([rule, *_convert(RULES[rule][1], args, stored)])
+
+    def splice(self, lemma: Stored) -> int:
+        """Copy a stored proof, with new positions for its own. No term is built. Gives the place of its result."""
+        if lemma.name not in self._spliced:
+            proof = json.loads(lemma.proof)
+            terms: list[int] = []
+            steps: list[int] = []
+            for head, *rest in proof["terms"]:
+                if head == "+":
+                    moved: list[Json] = [[c, *(terms[each] for each in factors)] for c, *factors in rest]
+                else:
+                    moved = [terms[each] if isinstance(each, int) else each for each in rest]
+                terms.append(self.terms.add([head, *moved]))
+            for rule, *args in proof["steps"]:
+                if rule == LEMMA:
+                    steps.append(self.splice(shelf().named[args[0]]))
+                else:
+                    steps.append(self.write(rule, args, terms.__getitem__, steps.__getitem__))
+            self._spliced[lemma.name] = steps[proof["result"]]
+        return self._spliced[lemma.name]
+
+
+class Terms(_Entries):
+    def __init__(self) -> None:
+        super().__init__()
         self._places: dict[Term, int] = {}
         self._atoms: dict[Atom, int] = {}
 
-    def place(self, term: Term) -> int:
+    def place(self, value: Operand | Atom) -> int:
+        term = as_term(value)
         if term not in self._places:
             monomials = [(Fraction(c, term.denominator), atoms) for atoms, c in term.coefficients.items()]
             if len(monomials) == 1 and monomials[0][0] == 1 and len(monomials[0][1]) == 1:
                 return self._atom(monomials[0][1][0])
             rows = [[_number(c), *map(self._atom, atoms)] for c, atoms in monomials]
-            self._places[term] = self._add(["+", *rows])
+            self._places[term] = self.add(["+", *rows])
         return self._places[term]
 
     def _atom(self, atom: Atom) -> int:
@@ -168,12 +218,8 @@ class _Terms:
                 bound = as_term(fresh(variable(sort_of(atom.head), "k"), as_term(atom)))
                 args = (bound, body_at(atom, bound), *args[1:])
             rest: list[Json] = [atom.name] if atom.head in VARIABLES else [self.place(arg) for arg in args]
-            self._atoms[atom] = self._add([atom.head, *rest])
+            self._atoms[atom] = self.add([atom.head, *rest])
         return self._atoms[atom]
-
-    def _add(self, entry: Json) -> int:
-        self.entries.append(entry)
-        return len(self.entries) - 1
 
 
 def _number(value: Fraction) -> Json:
