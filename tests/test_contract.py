@@ -24,7 +24,7 @@ NAMES = {
 }
 PARAMETERS = {
     "analyze": "link input dimension reference error tolerance noise clip success plot timeout",
-    "certify": "certificate statement data label positive ignore one_hot header",
+    "certify": "certificate statement data label positive ignore one_hot header timeout",
     "check": "statement timeout",
     "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler",
     "reduce": "source to output colors",
@@ -37,7 +37,7 @@ FLAGS = {
     "check": "--certificate --timeout",
     "repl": "--timeout",
     "train": f"--model --minimize --certificate --plot --timeout {READING}",
-    "certify": f"--statement --data {READING}",
+    "certify": f"--statement --data --timeout {READING}",
     "reduce": "--to -o --output --colors",
     "solve": "--via --colors --timeout",
     "generate": """--size -o --output --answer --model --seed --count --format --disguise --set --list --timeout --jobs
@@ -51,9 +51,12 @@ KEYS = [
     (["verify", SAMPLES / "claims.toml"], "claims ok seconds"),
     (
         ["train", DATA, "--model", "3-node"],
-        "answer model errors lower_bound network certified trusted seconds reason sample_bound",
+        "answer model errors lower_bound optimal network certified trusted seconds reason sample_bound",
     ),
-    (["certify", SAMPLES / "proof.json"], "valid summary establishes statement model errors lower_bound trusted"),
+    (
+        ["certify", SAMPLES / "proof.json"],
+        "valid summary establishes statement model errors lower_bound trusted reason",
+    ),
     (["reduce", FORMULA, "--to", "3-node", "-o", "d.csv"], "problem model chain rows dimension output warnings"),
     (["solve", FORMULA], "answer problem witness certified trusted model chain seconds reason warnings"),
     (["generate", "xor", "--size", "6", "-o", "d"], "command folder instances unfinished"),

@@ -1,3 +1,4 @@
+import time
 from fractions import Fraction
 
 import numpy as np
@@ -74,3 +75,29 @@ def test_predict_refuses_what_it_cannot_answer():
     for rows, message in [([[1]], "1 columns"), ([[2, 0]], "0/1")]:
         with pytest.raises(hardcheck.InputError, match=message):
             result.predict(rows)
+
+
+def test_an_optimum_with_errors_says_that_it_is_one():
+    result = hardcheck.train(SQUARE, XOR, model="halfspace", minimize=True)
+    assert result.optimal and "optimal=True" in repr(result) and result.to_json()["answer"] == "no-fit"
+    assert not hardcheck.train(SQUARE, XOR, model="halfspace").optimal
+
+
+def test_seconds_and_the_time_limit_count_the_reading():
+    def slowly():
+        time.sleep(0.2)
+        yield from SQUARE
+
+    result = hardcheck.train(slowly(), XOR, model="halfspace", timeout=0.1)
+    assert (result.answer, result.reason) == ("unknown", "ran out of time (0.1 s)") and result.seconds >= 0.2
+
+
+class Tag(str):
+    pass
+
+
+def test_labels_of_a_class_that_the_worker_lacks(monkeypatch):
+    monkeypatch.setattr("hardcheck.api.sources._FEW_CELLS", 0)
+    monkeypatch.setattr(Tag, "__module__", "__main__")
+    monkeypatch.setattr("__main__.Tag", Tag, raising=False)
+    assert hardcheck.train([[0], [1]], [Tag("a"), Tag("b")], model="halfspace").predict([[1]]) == ["b"]

@@ -1,6 +1,11 @@
+import json
+import os
 import random
+import signal
+import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
 
@@ -63,3 +68,41 @@ def test_plots(cli, flags):
 def test_bad_input(cli, flags, message):
     ran = cli("train", *flags)
     assert ran.code == 2 and message in ran.err and not ran.out
+
+
+def write_noise(path):
+    rng = random.Random(0)
+    path.write_text("".join(f"{str(rng.sample(range(99), 12))[1:-1]},{row % 2}\n" for row in range(300)))
+
+
+@pytest.mark.parametrize(("victim", "code", "reason"), [("command", 130, "interrupted"), ("worker", 3, "died")])
+def test_what_progress_showed_is_kept(cli, start, tmp_path, victim, code, reason):
+    write_noise(tmp_path / "noise.csv")
+    process = start("train", "noise.csv", "--model", "halfspace", "--minimize", "--certificate", "c.json", "--json")
+    line = next(line for line in process.stderr if "lower bound" in line and not line.endswith(" 0\n"))
+    if victim == "command":
+        process.send_signal(signal.SIGINT)
+    else:
+        for child in psutil.Process(process.pid).children():
+            child.kill()
+    printed = json.loads(process.communicate()[0])
+    assert process.returncode == code and reason in printed["reason"] and not printed["optimal"]
+    shown = cli("certify", "c.json", "--data", "noise.csv", "--json").json
+    assert shown["establishes"] == "bound" and shown["lower_bound"] == printed["lower_bound"] >= int(line.split()[-1])
+
+
+@pytest.mark.parametrize(
+    "command", [["train", "slow.csv", "--model", "halfspace"], ["certify", "c.json", "--data", "slow.csv"]]
+)
+def test_the_time_limit_covers_reading(cli, command):
+    cli("train", "xor.csv", "--model", "halfspace", "--certificate", "c.json")
+    os.mkfifo("slow.csv")
+    ran = cli(*command, "--timeout", 0.1)
+    assert ran.code == 3 and ran.out.startswith("unknown") and "ran out of time (0.1 s)" in ran.out
+
+
+def test_standard_input_is_read_under_a_time_limit(cli, start):
+    train = ["train", "/dev/stdin", "--model", "halfspace", "--certificate", "c.json"]
+    for command, answer in [(train, "no-fit"), (["certify", "c.json", "--data", "/dev/stdin"], "valid")]:
+        process = start(*command, "--timeout", 60, stdin=subprocess.PIPE)
+        assert process.communicate(Path("xor.csv").read_text())[0].startswith(answer)

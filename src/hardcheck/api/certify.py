@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hardcheck.formats.datafile import read_data
 from hardcheck.formats.reading import Choices
 from hardcheck.kernel.evidence import Established, Json, PastLimit, Rejected, require
 from hardcheck.kernel.learning.checker import check_network, is_about
@@ -15,13 +15,16 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import Unreadable, load, parse, rejecting_malformed, replay
 from hardcheck.kernel.tree import Statement
 from hardcheck.language.reader import read_statement
-from hardcheck.runtime.errors import InputError
+from hardcheck.runtime import workers
+from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.files import AnyPath
 from hardcheck.runtime.results import Result, jsonable
 
+from .sources import Source, in_reach
+
 Evidence = AnyPath | Mapping[str, Json]
-# Reads the user's data, with its labels as the named model takes them.
-DataReader = Callable[[str], Data]
+# Hears how the data was read.
+Listener = Callable[[tuple[str, ...]], None]
 
 _NETWORK_KEYS = {"layers", "terms", "clauses", "parity"}
 
@@ -38,6 +41,8 @@ class CertifyResult(Result):
     errors: int | None = None
     lower_bound: int | None = None
     trusted: tuple[str, ...] = ()
+    # Why the replay did not end. The certificate is then neither known to be valid nor to be invalid.
+    reason: str | None = None
 
     def __bool__(self) -> bool:
         return self.valid
@@ -53,11 +58,13 @@ def certify(
     ignore: Iterable[str | int] = (),
     one_hot: bool = False,
     header: bool | None = None,
+    timeout: float | None = None,
 ) -> CertifyResult:
     """Replay a certificate, or check a network, with the kernel alone. Either is a file or its JSON as a dict.
 
     With `statement` it must be a proof of that statement. With `data`, a file that the other arguments say how to read
     as for `train`, it must be about that data set; a bare network needs it. Raises InputError for what cannot be read.
+    If `timeout` seconds pass first, `valid` is False and `reason` says so.
 
     >>> from hardcheck import check
     >>> proof = check("2*x = x + x for x in R").certificate
@@ -66,19 +73,46 @@ def certify(
     """
     ignored = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
     choices = Choices(label, positive, ignored, one_hot, header)
-    reader = None if data is None else lambda model: read_data(data, model, choices).data
-    return certify_against(certificate, statement, reader)
+    return certify_against(certificate, statement, None if data is None else Source(data, None, choices), timeout)
 
 
-def certify_against(evidence: Evidence, statement: str | None, reader: DataReader | None) -> CertifyResult:
-    if statement is not None and reader is not None:
+def certify_against(
+    evidence: Evidence,
+    statement: str | None,
+    source: Source | None,
+    timeout: float | None = None,
+    on_read: Listener = lambda account: None,
+) -> CertifyResult:
+    if statement is not None and source is not None:
         raise InputError("a certificate is about a statement or about data, so give only one of the two")
+    if timeout is None:
+        return _certify(evidence, statement, source, on_read)
+    with ExitStack() as copies:
+        evidence = dict(evidence) if isinstance(evidence, Mapping) else copies.enter_context(in_reach(evidence))
+        source = source and replace(source, table=copies.enter_context(in_reach(source.table)))
+        outcome = workers.call(
+            _certify, evidence, statement, source, workers.report, timeout=timeout, on_report=on_read
+        )
+    if outcome.failure in ("error", "crash"):
+        raise InternalError(outcome.detail)
+    if outcome.value is None:
+        return CertifyResult(False, f"the replay did not end: {outcome.detail}", reason=outcome.detail)
+    return outcome.value
+
+
+def _certify(evidence: Evidence, statement: str | None, source: Source | None, on_read: Listener) -> CertifyResult:
+    def read(model: str) -> Data:
+        assert source is not None
+        reading = source.read(model)
+        on_read(reading.account)
+        return reading.data.scaled()
+
     expected = None if statement is None else read_statement(statement)
     name = "the certificate" if isinstance(evidence, Mapping) else str(evidence)
     try:
         # Through JSON text, a dict's floats are read as the decimals that they print as, like those of a file.
         content = parse(json.dumps(jsonable(evidence))) if isinstance(evidence, Mapping) else load(Path(evidence))
-        found = _establish(content, expected, reader)
+        found = _establish(content, expected, read if source else None)
     except (Unreadable, PastLimit, _NoData) as error:
         raise InputError(f"{name}: {error}") from None
     except Rejected as error:
@@ -100,7 +134,7 @@ def _network_in(content: Json) -> Json:
     return content if _NETWORK_KEYS & content.keys() else content.get("network")
 
 
-def _establish(content: Json, expected: Statement | None, reader: DataReader | None) -> Established:
+def _establish(content: Json, expected: Statement | None, reader: Callable[[str], Data] | None) -> Established:
     if (network := _network_in(content)) is not None:
         if reader is None:
             raise _NoData("a network says nothing alone; name the data to check it on, with --data")

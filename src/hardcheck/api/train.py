@@ -1,18 +1,18 @@
 """`hardcheck.train`."""
 
-import os
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from hardcheck.formats.arrays import read_arrays
-from hardcheck.formats.datafile import read_data
 from hardcheck.formats.reading import Choices, Reading
 from hardcheck.problems.data import DataSet
-from hardcheck.problems.models import Model, check_task, parse_model
+from hardcheck.problems.models import Model, parse_model
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.training.result import Layout, TrainResult
+
+from .sources import Source, unpacked
 
 DEFAULT_SECONDS = 60.0
 
@@ -34,53 +34,88 @@ def train(
 
     `X` is a list of rows, an array or a data frame. It may also be the path of a data file, with no `y`; `label`,
     `ignore`, `one_hot` and `header` then say how to read it. `positive` names the class +1. With `minimize`, find the
-    fewest errors. When `timeout` seconds pass, the result holds what has been proved by then. Raises InputError.
+    fewest errors. When `timeout` seconds pass, reading included, the result holds what has been proved by then. Raises
+    InputError.
 
     >>> square, xor = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> result = train(square, xor, model="halfspace", minimize=True)
-    >>> result.answer, result.errors, result.lower_bound, result.certified
-    ('no-fit', 1, 1, True)
+    >>> result.answer, result.errors, result.optimal, result.certified
+    ('no-fit', 1, True, True)
     >>> train(square, xor, model="3-node").predict([[1, 0], [1, 1]])
     [1, 0]
     """
-    parsed = parse_model(model)
     ignored = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
-    choices = Choices(label, positive, ignored, one_hot, header)
-    if isinstance(X, str | os.PathLike):
-        if y is not None:
-            raise InputError("a file holds its own labels: give no y, and give the model as model=...")
-        reading = read_data(X, str(parsed), choices)
-    elif choices != Choices(positive=positive):
-        raise InputError("label, ignore, one_hot and header are for reading a file")
-    else:
-        reading = read_arrays(X, y, str(parsed), positive)
-    return train_on(reading, parsed, minimize, timeout)
+    source = Source(X, y, Choices(label, positive, ignored, one_hot, header))
+    return TrainingRun(parse_model(model), minimize, timeout).run(source)
 
 
-def train_on(
-    reading: Reading,
-    model: Model,
-    minimize: bool,
-    timeout: float | None,
-    on_progress: Callable[[TrainResult], None] = lambda result: None,
-) -> TrainResult:
-    """Train in a worker. If that has to be killed, the last result that the kernel certified still stands."""
-    check_task(model, reading.data, minimize)
-    latest = TrainResult("unknown", str(model))
+class TrainingRun:
+    """Reads and trains in a worker. However that ends, `latest` is the last result that the kernel replayed.
 
-    def listen(result: TrainResult) -> None:
-        nonlocal latest
-        latest = result if result.certificate else latest
-        on_progress(result)
+    `on_report` hears how the data was read, and then each such result. With `keep_data`, `reading` is set too.
+    """
 
-    outcome = workers.call(_work, reading.data, model, minimize, timeout, timeout=timeout, on_report=listen)
-    if outcome.failure in ("error", "crash"):
-        raise InternalError(outcome.detail)
-    result = outcome.value or replace(latest, reason=outcome.detail, seconds=outcome.seconds)
-    return replace(result, _layout=Layout(reading.data.dimension, reading.names, reading.classes))
+    def __init__(
+        self,
+        model: Model,
+        minimize: bool,
+        timeout: float | None,
+        on_report: Callable[[Layout | TrainResult], None] = lambda report: None,
+        keep_data: bool = False,
+    ) -> None:
+        self._model, self._minimize, self._on_report, self._keep_data = model, minimize, on_report, keep_data
+        self._timeout = None if timeout is None else workers.check_timeout(timeout)
+        self.latest = TrainResult("unknown", str(model))
+        self.reading: Reading | None = None
+
+    def run(self, source: Source) -> TrainResult:
+        started = time.monotonic()
+        packed = source.packed()
+        place = f"{source.table}: " if source.is_file else ""
+        if packed is None or (result := self._call(packed, place, time.monotonic() - started)) is None:
+            workers.warm_up()
+            self.reading = source.read(str(self._model))
+            self._hear(Layout.of(self.reading))
+            result = self._call(self.reading.data, place, time.monotonic() - started)
+        assert result is not None
+        self.latest = replace(result, _layout=self.latest._layout)
+        return self.latest
+
+    def _call(self, data: bytes | DataSet, place: str, spent: float) -> TrainResult | None:
+        left = self._timeout and max(self._timeout - spent, 1e-3)
+        task = data, place, self._model, self._minimize, self._timeout, spent, self._keep_data
+        outcome = workers.call(_work, *task, timeout=left, on_report=self._hear)
+        if outcome.failure is None:
+            return outcome.value
+        if outcome.failure == "error" or (outcome.failure == "crash" and not self.latest.certificate):
+            raise InternalError(outcome.detail)
+        reason = f"ran out of time ({self._timeout:g} s)" if outcome.failure == "timeout" else outcome.detail
+        return replace(self.latest, reason=reason, seconds=spent + outcome.seconds)
+
+    def _hear(self, report: Reading | Layout | TrainResult) -> None:
+        if isinstance(report, Reading):
+            self.reading, report = report, Layout.of(report)
+        if isinstance(report, Layout):
+            self.latest = replace(self.latest, _layout=report)
+        else:
+            self.latest = replace(report, _layout=self.latest._layout)
+        self._on_report(report)
 
 
-def _work(data: DataSet, model: Model, minimize: bool, timeout: float | None) -> TrainResult:
+def _work(
+    data: bytes | DataSet, place: str, model: Model, minimize: bool, timeout: float | None, spent: float, keep: bool
+) -> TrainResult | None:
     from hardcheck.training.trainer import train_here  # Only the worker loads the solvers.
 
-    return train_here(data, model, timeout=timeout, minimize=minimize, listener=workers.report)
+    started = time.monotonic()
+    if isinstance(data, bytes):
+        if (source := unpacked(data)) is None:
+            return None
+        reading = source.read(str(model))
+        workers.report(reading if keep else Layout.of(reading))
+        data = reading.data
+    try:
+        spent += time.monotonic() - started
+        return train_here(data, model, timeout=timeout, spent=spent, minimize=minimize, listener=workers.report)
+    except InputError as error:
+        raise InputError(f"{place}{error}") from None

@@ -2,8 +2,8 @@
 
 import argparse
 
-from .common import print_json, say
-from .dataflags import add_reading_flags, read_data
+from .common import add_timeout, print_json, say
+from .dataflags import add_reading_flags, note_account, reading_choices
 
 EXAMPLE = """
 hardcheck certify proof.json --statement "2*x = x + x for x in R"
@@ -15,18 +15,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a certificate, or a network as JSON")
     parser.add_argument("--statement", metavar="TEXT", help="it must be a proof of this statement")
     parser.add_argument("--data", metavar="FILE", help="it must be about this data set")
+    add_timeout(parser, None)
     add_reading_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from hardcheck.api.certify import certify_against
+    from hardcheck.api.sources import Source
 
-    reader = None if args.data is None else lambda model: read_data(args.data, args, model).data
-    result = certify_against(args.file, args.statement, reader)
+    source = None if args.data is None else Source(args.data, None, reading_choices(args))
+    result = certify_against(args.file, args.statement, source, args.timeout, note_account)
     if args.json:
         print_json(result)
     else:
-        say(f"{'valid' if result.valid else 'invalid'}: {result.summary}")
+        say(f"{'unknown' if result.reason else 'valid' if result.valid else 'invalid'}: {result.summary}")
         for item in result.trusted:
             say(f"trusted: {item}")
-    return 0 if result.valid else 1
+    return 3 if result.reason else 0 if result.valid else 1

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .common import note
 
 if TYPE_CHECKING:
-    from hardcheck.formats.reading import Reading
+    from hardcheck.formats.reading import Choices
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +23,12 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_data(path: str, args: argparse.Namespace, model: str) -> Reading:
-    """Read a file as the flags say, with labels as `model` takes them, and tell the user how it was read."""
-    from hardcheck.formats import datafile
+def reading_choices(args: argparse.Namespace) -> Choices:
     from hardcheck.formats.reading import Choices
 
-    choices = Choices(args.label, args.positive, tuple(args.ignore), args.one_hot, args.header)
-    reading = datafile.read_data(path, model, choices)
-    note("Read " + "\n  ".join(reading.account))
-    return reading
+    return Choices(args.label, args.positive, tuple(args.ignore), args.one_hot, args.header)
+
+
+def note_account(account: Sequence[str]) -> None:
+    """Tell the user how a file was read."""
+    note("Read " + "\n  ".join(account))

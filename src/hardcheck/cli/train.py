@@ -7,16 +7,18 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.files import write_atomic, write_json
 
 from .common import add_timeout, note, print_json, progress, say
-from .dataflags import add_reading_flags, read_data
+from .dataflags import add_reading_flags, note_account, reading_choices
 
 if TYPE_CHECKING:
-    from hardcheck.training.result import TrainResult
+    from hardcheck.training.result import Layout, TrainResult
 
 EXAMPLE = """
 hardcheck train data.csv --model 3-node --certificate answer.json
@@ -38,47 +40,60 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hardcheck.api.train import train_on
+    from hardcheck.api.sources import Source
+    from hardcheck.api.train import TrainingRun
     from hardcheck.problems.models import parse_model
-    from hardcheck.runtime.files import write_atomic, write_json
     from hardcheck.training import plot
 
     model = parse_model(args.model)
     _check_outputs(args)
     picture_format = plot.format_of(args.plot) if args.plot else None
-    reading = read_data(args.data, args, str(model))
+    training = None
     try:
-        with _showing_bounds(f"training {model}") as show:
-            result = train_on(reading, model, args.minimize, args.timeout, show)
-    except InputError as error:
-        raise InputError(f"{args.data}: {error}") from None
+        with _showing_progress(f"training {model}") as show:
+            training = TrainingRun(model, args.minimize, args.timeout, show, keep_data=bool(args.plot))
+            result = training.run(Source(args.data, None, reading_choices(args)))
+    except KeyboardInterrupt:
+        if training and training.latest.certificate:
+            _deliver(replace(training.latest, reason="interrupted"), args)
+        raise
+    _deliver(result, args)
+    if picture_format and training.reading:
+        write_atomic(args.plot, plot.draw(training.reading, result, picture_format))
+    elif picture_format:
+        note(f"The data was not read in time, so {args.plot} was not written.")
+    if args.minimize:
+        return 0 if result.optimal else 3
+    return {"fits": 0, "no-fit": 1, "unknown": 3}[result.answer]
 
+
+def _deliver(result: TrainResult, args: argparse.Namespace) -> None:
     if args.certificate and result.certificate:
         write_json(args.certificate, result.certificate)
     elif args.certificate:
         note(f"This answer has no certificate, so {args.certificate} was not written.")
-    if picture_format:
-        write_atomic(args.plot, plot.draw(reading, result, picture_format))
     if args.json:
         print_json(result)
     else:
-        for line in _describe(result, len(reading.data.rows), reading.names):
+        for line in _describe(result, result._layout.rows, result._layout.names):
             say(line)
-    if args.minimize:
-        return 0 if result.errors == result.lower_bound else 3
-    return {"fits": 0, "no-fit": 1, "unknown": 3}[result.answer]
 
 
 @contextmanager
-def _showing_bounds(description: str) -> Iterator[Callable[[TrainResult], None]]:
-    """On a terminal, a bar that fills as the bounds close. In a log, at most a line a second."""
+def _showing_progress(description: str) -> Iterator[Callable[[Layout | TrainResult], None]]:
+    """How the data was read, and then the bounds: on a terminal as a bar, and in a log at most a line a second."""
+    from hardcheck.training.result import Layout
+
     next_line = 0.0
     with progress(description) as update:
 
-        def show(result: TrainResult) -> None:
+        def show(report: Layout | TrainResult) -> None:
             nonlocal next_line
-            text = f"errors: best found {result.errors}, lower bound {result.lower_bound}"
-            update(result.lower_bound, result.errors, text)
+            if isinstance(report, Layout):
+                note_account(report.account)
+                return
+            text = f"errors: best found {report.errors}, lower bound {report.lower_bound}"
+            update(report.lower_bound, report.errors, text)
             if not sys.stderr.isatty() and time.monotonic() >= next_line:
                 note(text)
                 next_line = time.monotonic() + 1
@@ -102,7 +117,7 @@ def _describe(result: TrainResult, rows: int, names: Sequence[str] | None) -> It
     size = counted(rows, "row")
     if result.answer == "fits":
         yield f"fits: {result.model} makes no error on {size}"
-    elif result.errors == result.lower_bound:
+    elif result.optimal:
         yield f"optimum: the best {result.model} makes {counted(result.lower_bound, 'error')} on {size}"
     elif result.errors is not None:
         bounds = f"from {result.lower_bound} to {result.errors} errors"

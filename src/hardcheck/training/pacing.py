@@ -30,8 +30,8 @@ class OutOfTime(Exception):
 
 
 class Deadline:
-    def __init__(self, seconds: float | None = None) -> None:
-        self._start = time.monotonic()
+    def __init__(self, seconds: float | None = None, spent: float = 0.0) -> None:
+        self._start = time.monotonic() - spent
         self._seconds = math.inf if seconds is None else seconds
 
     def elapsed(self) -> float:

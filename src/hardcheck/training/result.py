@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from hardcheck.formats.arrays import column_names, exact_rows
+from hardcheck.formats.reading import Reading
 from hardcheck.kernel.evidence import Certificate, Json
 from hardcheck.problems.networks import Hypothesis, Network
 from hardcheck.runtime.errors import InputError
@@ -16,11 +17,18 @@ Answer = Literal["fits", "no-fit", "unknown"]
 
 
 class Layout(NamedTuple):
-    """How the training data was read: its width, its columns' names, and the labels that became 1 and -1."""
+    """How the training data was read: a Reading without its cells."""
 
     dimension: int
     names: tuple[str, ...] | None = None
     classes: tuple[object, object] | None = None
+    rows: int = 0
+    account: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, reading: Reading) -> Layout:
+        data = reading.data
+        return cls(data.dimension, reading.names, reading.classes, len(data.rows), reading.account)
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,8 @@ class TrainResult(Result):
     model: str
     errors: int | None = None
     lower_bound: int = 0
+    # Whether no hypothesis of the model makes fewer errors than `network`.
+    optimal: bool = field(init=False)
     network: Hypothesis | None = None
     certified: bool = False
     trusted: tuple[str, ...] = ()
@@ -44,6 +54,9 @@ class TrainResult(Result):
     _history: tuple[tuple[float, int, int], ...] = unlisted(())
     _layout: Layout = unlisted(Layout(0))
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "optimal", self.errors == self.lower_bound)
+
     def predict(self, X: Any) -> list[Any]:
         """The network's exact value on each row of `X`, as one of the labels that it was trained on.
 
@@ -56,7 +69,7 @@ class TrainResult(Result):
         """
         if self.network is None:
             raise InputError(f"the answer is {self.answer!r}, with no network to predict with (see minimize=True)")
-        dimension, names, classes = self._layout
+        dimension, names, classes, *_ = self._layout
         rows, width = exact_rows(X)
         if rows and width != dimension:
             raise InputError(f"X has {width} columns, and the network was trained on {dimension}")

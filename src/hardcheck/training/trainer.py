@@ -20,6 +20,7 @@ from .result import Answer, Layout, TrainResult
 from .threshold import fit_threshold
 
 Listener = Callable[[TrainResult], None]
+_CHECKPOINT_SECONDS = 0.5
 
 
 def train_here(
@@ -27,23 +28,25 @@ def train_here(
     model: Model,
     *,
     timeout: float | None = None,
+    spent: float = 0.0,
     minimize: bool = False,
     listener: Listener = lambda result: None,
 ) -> TrainResult:
     """Train in this process. A solver may overrun `timeout`, so a caller that must end on time uses a worker.
 
-    While minimizing, `listener` gets the bounds whenever they move, and now and then a result that is certified.
+    `spent` seconds have gone already. While minimizing, `listener` now and then gets bounds that have been replayed.
     """
     check_task(model, data, minimize)
-    deadline = Deadline(timeout)
+    deadline = Deadline(timeout, spent)
     stopped = "Z3 gave up" if timeout is None else f"ran out of time ({timeout:g} s)"
     try:
+        deadline.check()
         result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
     except OutOfTime:
         result = TrainResult("unknown", str(model), reason=stopped)
     except PastLimit as error:
         raise InputError(str(error)) from None
-    if result.errors != result.lower_bound and minimize:
+    if minimize and not result.optimal:
         result = replace(result, reason=stopped)
     if model.family == "cnf":
         result = replace(result, sample_bound=sample_bound(data.dimension, model.size))
@@ -97,17 +100,21 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
             certificate = fit_certificate(model, data, search.network)
         return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
 
-    # A worker that is killed loses whatever is not certified, so that is done now and then, and time is kept for it.
-    next_checkpoint, certified, reserve = deadline.left() / 4, None, 0.0
+    # A worker that is killed loses whatever is not certified. So that is done often, for a fifth of the time at most.
+    latest, next_checkpoint, reserve = None, 0.0, 0.0
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):
             bounds = search.errors, search.lower_bound
             if not history or history[-1][1:] != bounds:
                 history.append((deadline.elapsed(), *bounds))
-                listener(TrainResult("unknown", str(model), *bounds))
             if search.errors == search.lower_bound or deadline.left() < reserve:
                 break
-            if bounds != certified and (now := deadline.elapsed()) > next_checkpoint:
-                listener(certify())
-                next_checkpoint, certified, reserve = 1.5 * now, bounds, deadline.elapsed() - now
-    return certify()
+            if (now := deadline.elapsed()) > next_checkpoint and not _shows(latest, bounds):
+                listener(latest := certify())
+                reserve = deadline.elapsed() - now
+                next_checkpoint = now + max(5 * reserve, _CHECKPOINT_SECONDS)
+    return latest if latest and _shows(latest, (search.errors, search.lower_bound)) else certify()
+
+
+def _shows(result: TrainResult | None, bounds: tuple[int, int]) -> bool:
+    return result is not None and (result.errors, result.lower_bound) == bounds
