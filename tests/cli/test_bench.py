@@ -2,6 +2,7 @@ import csv
 import json
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -10,8 +11,6 @@ from pathlib import Path
 import pytest
 
 import hardcheck
-from hardcheck.families import attempts
-from hardcheck.families.attempts import File, Job, Solver
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "instances"
 NAME = "set-splitting-5-0000"
@@ -38,11 +37,58 @@ def test_the_stored_sample_is_solved_and_gradient_descent_never_says_no(cli):
     assert code == 0 and (run["answer"], run["outcome"], run["seconds"]) == (None, "timeout", 1)
 
 
-def test_built_in_solvers_are_not_shown_the_status(monkeypatch):
-    monkeypatch.setattr(attempts, "run_command", lambda words, *rest: Path(words[-3]).read_text())
-    files = {"smt2": File(SAMPLE / f"{NAME}.smt2", None)}
-    seen = attempts.attempt(Job(Solver("z3"), files, "intersection:2", None, 1, None))
-    assert ":status unknown" in seen and "unsat" not in seen
+REMARKS = {
+    "cnf": "c the answer is UNSAT\n",
+    "smt2": '; unsat\n( set-info :notes "so ; it is ) unsat")\n(set-info :source |(unsat;|)',
+    "lp": "\\ unsat\n",
+    "mps": "* unsat\n",
+    "csv": "# unsat\n",
+}
+SNOOP = """
+import pathlib, shutil, sys
+shutil.copytree(pathlib.Path(sys.argv[1]).parent, "seen")
+"""
+
+
+def test_a_command_sees_the_problem_and_nothing_else(cli):
+    shutil.copytree(SAMPLE, "unsat")
+    for kind, remark in REMARKS.items():
+        file = Path("unsat", f"{NAME}.{kind}")
+        file.write_text(remark + file.read_text(), newline="\r\n")
+    bench(cli, "unsat", script(SNOOP, *(f"{{{kind}}}" for kind in REMARKS)))
+    seen = {path.name: path.read_text() for path in Path("seen").iterdir()}
+    assert seen.keys() == {f"instance.{kind}" for kind in REMARKS}
+    assert not any("unsat" in text.lower() or ":status" in text for text in seen.values())
+    assert seen["instance.csv"] == (SAMPLE / f"{NAME}.csv").read_text()
+    assert seen["instance.smt2"].count("(assert") == (SAMPLE / f"{NAME}.smt2").read_text().count("(assert")
+    assert [run["answer"] for run in bench(cli, "unsat", "z3", "highs", "cadical")[1]] == ["no"] * 3
+
+
+def test_a_status_line_does_not_turn_a_wrong_answer_into_an_error(cli):
+    shutil.copytree(SAMPLE, "copy")
+    file = Path("copy", f"{NAME}.smt2")
+    file.write_text(file.read_text().replace("(assert (not ", "(assert (or true "))
+    code, (run,) = bench(cli, "copy", shlex.join([str(Path(sys.executable).with_name("z3")), "{smt2}"]))
+    assert (code, run["outcome"]) == (1, "wrong")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_runs_that_ended_outlast_an_interruption(start, tmp_path, ending):
+    solvers = ["--solver", "echo sat", "--solver", "sleep 600"]
+    process = start("bench", SAMPLE, *solvers, "--jobs", 1, "--csv", "runs.csv")
+    while not (tmp_path / "runs.csv").exists():
+        assert process.poll() is None
+        time.sleep(0.05)
+    process.send_signal(ending)
+    out, _ = process.communicate()
+    assert [row["outcome"] for row in csv.DictReader((tmp_path / "runs.csv").read_text().splitlines())] == ["wrong"]
+    assert ending == signal.SIGKILL or (process.returncode == 130 and "WRONG" in out)
+
+
+def test_a_killed_worker_costs_one_run(cli):
+    _, runs = bench(cli, SAMPLE, "echo unsat", "sh -c 'kill -9 $PPID'", more=["--csv", "runs.csv"])
+    assert [run["outcome"] for run in runs] == ["correct", "error"]
+    assert len(Path("runs.csv").read_text().splitlines()) == 3
 
 
 def test_answers_are_judged_and_reported(cli):
@@ -65,9 +111,7 @@ def test_names_stay_text(cli):
     solver = script("import sys; print(sys.argv[1:], file=open('seen', 'w')); exit(20)", "--in={cnf}", "{model}")
     _, (run,) = bench(cli, folder, f"{solver} ; touch made", more=["--csv", "runs.csv"])
     assert run["outcome"] == "correct" and not Path("made").exists()
-    assert Path("seen").read_text().strip() == str(
-        [f"--in={folder / NAME}.cnf", "intersection:2", ";", "touch", "made"]
-    )
+    assert Path("seen").read_text().strip().endswith("instance.cnf', 'intersection:2', ';', 'touch', 'made']")
     assert ",'=1+1," in Path("runs.csv").read_text()
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from hashlib import sha256
 from itertools import combinations
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -18,8 +19,7 @@ from hardcheck.families.disguise import AffineMap
 from hardcheck.families.generation import build
 from hardcheck.families.solvers import BUILTINS, read_instance
 from hardcheck.families.xor import regular_groups
-from hardcheck.formats.problem import FORMATS
-from hardcheck.formats.smtlib import without_status
+from hardcheck.formats.problem import FORMATS, without_remarks
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.learning.checker import is_about
 from hardcheck.kernel.replay import replay
@@ -50,7 +50,8 @@ def test_every_file_has_the_certified_answer(tmp_path, family, size, model, answ
     entry, files = built(family, size, model=model, answer=answer, disguise=disguise, formats=FORMATS)
     paths = {kind: str(tmp_path / name) for kind, name in entry["files"].items()}
     for name, content in files.items():
-        (tmp_path / name).write_bytes(without_status(content.decode()).encode() if "smt2" in name else content)
+        (tmp_path / name).write_bytes(content)
+    Path(paths["smt2"]).write_bytes(without_remarks("smt2", Path(paths["smt2"])))
     certificate = json.loads(files[entry["certificate"]])
     assert replay(certificate).establishes == {"yes": "fits", "no": "no-fit"}[answer]
     for kind in ("csv", "npz", "libsvm"):

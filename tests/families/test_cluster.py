@@ -6,7 +6,7 @@ import sys
 import pytest
 from distributed import Client, LocalCluster
 
-from hardcheck.families.bench import bench
+from hardcheck.families.bench import Scoreboard, bench
 from hardcheck.families.catalogue import make_request
 from hardcheck.families.generation import generate_folder
 
@@ -52,5 +52,5 @@ def test_a_worker_that_ends_mid_run_changes_no_file(cluster, tmp_path):
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
 
     generate_folder(make_request("xor", 10, formats="cnf"), tmp_path / "small", jobs=1)
-    (run,) = bench(tmp_path / "small", ["cadical"], timeout=60, scheduler=local.scheduler_address).runs
+    (run,) = bench(tmp_path / "small", ["cadical"], Scoreboard(60), scheduler=local.scheduler_address).runs
     assert run.outcome == "correct"

@@ -90,6 +90,18 @@ def test_another_command_or_an_edited_file_is_refused(reference, tmp_path, finis
         assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("moment", [0, 2])
+@pytest.mark.parametrize("other", [REQUEST, make_request("xor", 6)])
+def test_a_second_run_at_the_same_time_is_refused(reference, tmp_path, moment, other):
+    def intrude(done, total):
+        if done == moment:
+            with pytest.raises(InputError, match="another run"):
+                generate_folder(other, tmp_path, jobs=1)
+
+    generate_folder(REQUEST, tmp_path, jobs=1, on_progress=intrude)
+    assert contents(tmp_path) == reference
+
+
 def test_a_file_is_not_a_folder(tmp_path):
     fill(tmp_path, {"file": b"mine"})
     with pytest.raises(InputError, match="cannot be the output folder"):

@@ -11,7 +11,6 @@ from pysat.formula import CNF
 from pysat.solvers import Cadical195
 
 from hardcheck.formats.problem import format_of, render
-from hardcheck.formats.smtlib import without_status
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.encodings import solve_directly
 from hardcheck.problems.models import parse_model
@@ -99,7 +98,7 @@ def test_smtlib_keeps_to_the_standard():
 def test_only_the_status_line_tells_the_answer():
     yes, no, unknown = (render("smt2", XOR, parse_model("3-node"), status=s).decode() for s in ("yes", "no", None))
     assert "(set-info :status sat)" in yes and "(set-info :status unsat)" in no
-    assert without_status(yes) == without_status(no) == unknown
+    assert yes.replace(":status sat", ":status unknown") == no.replace(":status unsat", ":status unknown") == unknown
 
 
 @pytest.mark.parametrize(("kind", "name"), [("cnf", "3-node"), ("smt2", "parity"), ("mps", "relu:2")])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hardcheck.runtime.errors import InputError
 
-from .common import add_timeout, add_workers, print_json, progress, say
+from .common import add_timeout, add_workers, note, print_json, progress, say
 
 if TYPE_CHECKING:
     from hardcheck.families.bench import BenchResult
@@ -36,18 +36,33 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hardcheck.families import reports
-    from hardcheck.families.bench import bench
+    from hardcheck.families.bench import Scoreboard, bench
     from hardcheck.runtime.files import write_atomic
 
     picture = args.plot and reports.picture_format(args.plot)
     _check_outputs(args.folder, [path for path in (args.csv, args.plot) if path])
-    with progress("solving") as update:
-        options = {name: getattr(args, name) for name in ("timeout", "jobs", "scheduler")}
-        result = bench(args.folder, args.solver or ["hardcheck"], on_progress=update, **options)
-    if not args.json:
-        _print(result)
-    if args.csv:
-        write_atomic(args.csv, reports.runs_csv(result))
+    board = Scoreboard(args.timeout)
+    table = reports.RunsFile(args.csv, board)
+    try:
+        with progress("solving") as update:
+
+            def on_progress(done: int, total: int) -> None:
+                update(done, total)
+                table.keep_up()
+
+            solvers = args.solver or ["hardcheck"]
+            bench(args.folder, solvers, board, jobs=args.jobs, scheduler=args.scheduler, on_progress=on_progress)
+    except BaseException:
+        if board.runs:
+            note(f"Stopped early. Runs that had ended: {len(board.runs)}{f', kept in {args.csv}' * bool(args.csv)}.")
+        raise
+    finally:
+        result = board.result()
+        try:
+            table.save()
+        finally:
+            if result.runs and not args.json:
+                _print(result)
     if picture:
         write_atomic(args.plot, reports.solved_plot(result, picture))
     if args.json:

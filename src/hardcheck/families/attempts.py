@@ -10,11 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hardcheck.formats.manifest import Entry
-from hardcheck.formats.problem import DATA_FORMATS, FORMATS, render
-from hardcheck.formats.smtlib import without_status
+from hardcheck.formats.problem import DATA_FORMATS, FORMATS, render, without_remarks
 from hardcheck.problems.models import parse_model
 from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.text import read_text
 
 from .commands import Attempt, run_command
 from .solvers import BUILTINS, read_instance
@@ -70,11 +68,13 @@ class File:
     path: Path
     packed: bytes | None
 
-    def at_hand(self, scratch: Path) -> Path:
-        if self.packed is None:
-            return self.path
-        (scratch / self.path.name).write_bytes(zlib.decompress(self.packed))
-        return scratch / self.path.name
+    def copy(self, kind: str, scratch: Path) -> Path:
+        """What a solver is given: neither its remarks, its name, its date nor its neighbours tell the answer."""
+        copy = scratch / f"instance.{kind}"
+        if self.packed is not None:
+            copy.write_bytes(zlib.decompress(self.packed))
+        copy.write_bytes(without_remarks(kind, self.path if self.packed is None else copy))
+        return copy
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Job:
 
 def attempt(job: Job) -> Attempt:
     with TemporaryDirectory(dir=job.scratch, ignore_cleanup_errors=True) as scratch:
-        paths = {kind: file.at_hand(Path(scratch)) for kind, file in job.files.items()}
+        paths = {kind: file.copy(kind, Path(scratch)) for kind, file in job.files.items()}
         if job.solver.words:
             values = {"model": job.model, **{kind: str(path) for kind, path in paths.items()}}
             words = [_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in job.solver.words]
@@ -104,14 +104,11 @@ def attempt(job: Job) -> Attempt:
 
 
 def _prepared(job: Job, kind: str, path: Path, scratch: Path) -> Path:
-    """The file for a built-in solver, in a format that it reads and with no status header. This is not timed."""
+    """The file for a built-in solver, in a format that it reads. This is not timed."""
     formats = BUILTINS[job.solver.name].formats
-    if kind == "smt2":
-        content = without_status(read_text(path)).encode()
-    elif kind in formats:
+    if kind in formats:
         return path
-    else:
-        kind, data = formats[0], read_instance(str(path), job.model)
-        content = render(kind, data, parse_model(job.model), weight_bound=job.weight_bound)
+    kind, data = formats[0], read_instance(str(path), job.model)
+    content = render(kind, data, parse_model(job.model), weight_bound=job.weight_bound)
     (scratch / f"instance.{kind}").write_bytes(content)
     return scratch / f"instance.{kind}"

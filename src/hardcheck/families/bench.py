@@ -4,7 +4,7 @@ import shutil
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -58,17 +58,30 @@ class BenchResult(Result):
     runs: tuple[Run, ...]
 
 
+@dataclass
+class Scoreboard:
+    """The runs that have ended, by their place in the order of all. It outlasts an interruption of `bench`."""
+
+    timeout: float
+    runs: dict[int, Run] = field(default_factory=dict)
+
+    def result(self) -> BenchResult:
+        runs = tuple(self.runs[place] for place in sorted(self.runs))
+        solvers = dict.fromkeys(run.solver for run in runs)
+        return BenchResult(self.timeout, tuple(_tally(solver, runs) for solver in solvers), runs)
+
+
 def bench(
     folder: Path,
     solvers: Sequence[str],
+    board: Scoreboard,
     *,
-    timeout: float,
     jobs: int | None = None,
     scheduler: str | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> BenchResult:
     """Every solver on every instance. Whatever is missing is reported before the first run."""
-    entries = _entries(folder)
+    entries, timeout = _entries(folder), board.timeout
     chosen = list(dict.fromkeys(map(Solver.read, solvers)))
     for solver in chosen:
         if solver.words and scheduler is None and not shutil.which(solver.words[0]):
@@ -82,7 +95,6 @@ def bench(
         return File(path, zlib.compress(path.read_bytes(), 1) if scheduler else None)
 
     pairs = [(solver, entry) for entry in entries for solver in chosen]
-    attempts: dict[int, Attempt] = {}
     with TemporaryDirectory(prefix="hardcheck-", ignore_cleanup_errors=True) as scratch:
         tasks = []
         for solver, entry in pairs:
@@ -93,10 +105,10 @@ def bench(
         on_progress(0, len(tasks))
         with closing(run_all(tasks, jobs, scheduler)) as outcomes:
             for index, outcome in outcomes:
-                attempts[index] = outcome.value or Attempt("error", outcome.seconds, outcome.detail)
-                on_progress(len(attempts), len(tasks))
-    runs = tuple(_judged(solver, entry, attempts[index]) for index, (solver, entry) in enumerate(pairs))
-    return BenchResult(timeout, tuple(_tally(solver.name, runs) for solver in chosen), runs)
+                tried = outcome.value or Attempt("error", outcome.seconds, outcome.detail)
+                board.runs[index] = _judged(*pairs[index], tried)
+                on_progress(len(board.runs), len(tasks))
+    return board.result()
 
 
 def listed_files(folder: Path) -> set[Path]:

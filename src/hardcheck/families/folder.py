@@ -7,11 +7,13 @@ finished instances spares a second run their cost. The manifest is written last,
 import json
 import os
 import re
-from collections.abc import Collection, Mapping
+import sys
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from itertools import filterfalse
 from pathlib import Path
+from typing import BinaryIO, Self
 
 from hardcheck.formats.manifest import MANIFEST, Entry, Manifest, read_manifest
 from hardcheck.kernel.evidence import Json
@@ -24,31 +26,74 @@ _LEFTOVER = re.compile(r"\.[0-9a-f]{32}\.partial")
 
 
 class Folder:
-    """The output of one command, which consists of the files `names`. Opening it writes nothing."""
+    """The output of one command, which consists of the files `names`. A `with` on it keeps other runs out."""
 
     def __init__(self, path: Path, command: str, names: Collection[str]) -> None:
         self.path = path
         self.command = command
         self.finished: dict[str, Entry] = {}
+        self.present: set[str] = set()
+        self._names = set(names)
+        self._journal: BinaryIO | None = None
+        self._made = [folder for folder in (path, *path.parents) if not os.path.lexists(folder)]
+
+    def __enter__(self) -> Self:
         try:
-            self.present = set(os.listdir(path))
-        except FileNotFoundError:
-            self.present = set()
+            self._open()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        """A run that stored nothing leaves nothing."""
+        if self._journal:
+            with self._journal as journal:
+                journal.seek(0)
+                if not journal.read(1):
+                    (self.path / JOURNAL).unlink(missing_ok=True)
+        with suppress(OSError):
+            for folder in self._made:
+                folder.rmdir()
+
+    def _open(self) -> None:
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            # A manifest already ties the folder to one command, and that folder may be read-only.
+            if not (self.path / MANIFEST).exists():
+                self._lock()
+            self.present = set(os.listdir(self.path)) - {JOURNAL}
         except OSError as error:
-            raise InputError(f"{path}: cannot be the output folder: {error.strerror}") from None
+            raise InputError(f"{self.path}: cannot be the output folder: {error.strerror}") from None
         if MANIFEST in self.present:
-            self._require_command(read_manifest(path / MANIFEST).command)
-        elif JOURNAL in self.present:
-            self._resume()
-        elif foreign := sorted(filterfalse(_LEFTOVER.fullmatch, self.present.difference(names))):
-            raise self._refusal(f"it holds {foreign[0]}, which this command does not write")
+            manifest = read_manifest(self.path / MANIFEST)
+            self._require_command(manifest.command)
+            self._require_own(name for entry in manifest.instances for name in entry["files"].values())
+        elif journal := self._read(JOURNAL):
+            self._resume(journal)
+        else:
+            self._require_own(filterfalse(_LEFTOVER.fullmatch, self.present))
+
+    def _lock(self) -> None:
+        """The system drops the lock when its holder ends, however that happens."""
+        journal = (self.path / JOURNAL).open("a+b", buffering=0)
+        try:
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(journal.fileno()), os.stat(self.path / JOURNAL)):
+                raise FileNotFoundError
+        except (BlockingIOError, FileNotFoundError):
+            journal.close()
+            raise self._refusal("another run of `hardcheck generate` is writing there") from None
+        self._journal = journal
 
     def add(self, entry: Entry, files: Mapping[str, bytes]) -> None:
         """Store one instance, unless one of its files is there already with other contents."""
-        missing = [name for name, content in files.items() if not self._holds(name, content)]
-        if missing:
-            if not (self.path / JOURNAL).exists():
-                write_atomic(self.path / JOURNAL, self.command)
+        if missing := [name for name, content in files.items() if not self._holds(name, content)]:
+            if self._journal and not self._journal.seek(0, os.SEEK_END):
+                self._journal.write(self.command.encode())
             for name in missing:
                 write_atomic(self.path / name, files[name])
             self._record({"entry": entry, "sha256": {name: sha256(files[name]).hexdigest() for name in files}})
@@ -58,23 +103,33 @@ class Folder:
         """Mark the folder as complete."""
         if not self._holds(MANIFEST, manifest.to_bytes()):
             write_atomic(self.path / MANIFEST, manifest.to_bytes())
-        for name in filter(_LEFTOVER.fullmatch, self.present):
-            (self.path / name).unlink(missing_ok=True)
-        (self.path / JOURNAL).unlink(missing_ok=True)
+        if self._journal:
+            self._journal.close()
+            self._journal = None
+        for name in (*filter(_LEFTOVER.fullmatch, self.present), JOURNAL):
+            if os.path.lexists(self.path / name):
+                (self.path / name).unlink(missing_ok=True)
 
     def _record(self, record: Json) -> None:
         # The line break comes first, so that a line cut short by a crash does not spoil the next one.
-        with (self.path / JOURNAL).open("a", encoding="utf-8") as journal:
-            journal.write("\n" + json.dumps(record))
+        if self._journal:
+            self._journal.write(b"\n" + json.dumps(record).encode())
 
-    def _resume(self) -> None:
-        command, *lines = (self._read(JOURNAL) or b"").decode(errors="replace").split("\n")
+    def _resume(self, journal: bytes) -> None:
+        command, *lines = journal.decode(errors="replace").split("\n")
         self._require_command(command.rstrip("\r"))
+        records = []
         for line in lines:
             with suppress(ValueError):
-                record = json.loads(line)
-                if all(sha256(self._read(name) or b"").hexdigest() == sum_ for name, sum_ in record["sha256"].items()):
-                    self.finished[record["entry"]["name"]] = record["entry"]
+                records.append(json.loads(line))
+        for record in records:
+            self._require_own(record["sha256"])
+            if all(sha256(self._read(name) or b"").hexdigest() == sum_ for name, sum_ in record["sha256"].items()):
+                self.finished[record["entry"]["name"]] = record["entry"]
+
+    def _require_own(self, names: Iterable[str]) -> None:
+        if foreign := set(names) - self._names:
+            raise self._refusal(f"it holds {min(foreign)}, which this command does not write")
 
     def _read(self, name: str) -> bytes | None:
         path = self.path / name

@@ -48,29 +48,29 @@ def generate_folder(
 ) -> GenerateResult:
     """Write what is missing from the folder, and then its manifest."""
     files = [_file_names(request, index) for index in range(request.count)]
-    folder = Folder(path, request.command, [name for names in files for name in names])
-    pending = [index for index in range(request.count) if request.name(index) not in folder.finished]
-    # Files that are there already are compared first, so that a folder of other instances is refused untouched.
-    begun = [index for index in pending if folder.present.intersection(files[index])]
-    reasons: dict[int, str] = {}
-    for batch in filter(None, [begun, sorted(set(pending).difference(begun))]):
-        if reasons:
-            reasons |= dict.fromkeys(batch, "not begun, as the files already there could not be checked")
-            break
-        on_progress(len(folder.finished), request.count)
-        tasks = [Task(build, (request, index), timeout) for index in batch]
-        with closing(run_all(tasks, jobs, scheduler)) as outcomes:
-            for position, outcome in outcomes:
-                if outcome.value:
-                    folder.add(*outcome.value)
-                elif outcome.failure in ("timeout", "memory"):
-                    reasons[batch[position]] = outcome.detail
-                else:
-                    raise InternalError(f"{request.name(batch[position])}: {outcome.detail}")
-                on_progress(len(folder.finished) + len(reasons), request.count)
-    entries = tuple(folder.finished[request.name(index)] for index in range(request.count) if index not in reasons)
-    if not reasons:
-        folder.close(Manifest(request.command, entries))
+    with Folder(path, request.command, [name for names in files for name in names]) as folder:
+        pending = [index for index in range(request.count) if request.name(index) not in folder.finished]
+        # Files that are there already are compared first, so that a folder of other instances is refused untouched.
+        begun = [index for index in pending if folder.present.intersection(files[index])]
+        reasons: dict[int, str] = {}
+        for batch in filter(None, [begun, sorted(set(pending).difference(begun))]):
+            if reasons:
+                reasons |= dict.fromkeys(batch, "not begun, as the files already there could not be checked")
+                break
+            on_progress(len(folder.finished), request.count)
+            tasks = [Task(build, (request, index), timeout) for index in batch]
+            with closing(run_all(tasks, jobs, scheduler)) as outcomes:
+                for position, outcome in outcomes:
+                    if outcome.value:
+                        folder.add(*outcome.value)
+                    elif outcome.failure in ("timeout", "memory"):
+                        reasons[batch[position]] = outcome.detail
+                    else:
+                        raise InternalError(f"{request.name(batch[position])}: {outcome.detail}")
+                    on_progress(len(folder.finished) + len(reasons), request.count)
+        entries = tuple(folder.finished[request.name(index)] for index in range(request.count) if index not in reasons)
+        if not reasons:
+            folder.close(Manifest(request.command, entries))
     unfinished = tuple({"name": request.name(index), "reason": reasons[index]} for index in sorted(reasons))
     return GenerateResult(request.command, str(path), entries, unfinished)
 

@@ -3,21 +3,46 @@
 import csv
 import io
 import textwrap
-from dataclasses import fields
+import time
+from dataclasses import dataclass, fields
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.extras import import_extra
+from hardcheck.runtime.files import write_atomic
 
-from .bench import BenchResult, Run
+from .bench import BenchResult, Run, Scoreboard
 
 _PICTURES = ("png", "svg", "pdf")
 _LINE_STYLES = ("-", "--", "-.", ":")
 
 
-def runs_csv(result: BenchResult) -> str:
+@dataclass
+class RunsFile:
+    """The CSV, if one is wanted. It is written as runs end, so that even a kill leaves them."""
+
+    path: Path | None
+    board: Scoreboard
+    due: float = 0.0
+
+    def keep_up(self) -> None:
+        """Save, unless that takes over a tenth of the time. A stream cannot be rewritten, so it waits for the end."""
+        if self.path and not is_stream(self.path) and (started := time.monotonic()) >= self.due:
+            self.save()
+            self.due = started + 10 * (time.monotonic() - started)
+
+    def save(self) -> None:
+        if self.path and self.board.runs:
+            write_atomic(self.path, _runs_csv(self.board.result()))
+
+
+def is_stream(path: Path) -> bool:
+    return path.absolute().is_relative_to("/dev") or (path.exists() and not path.is_file())
+
+
+def _runs_csv(result: BenchResult) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(field.name for field in fields(Run))

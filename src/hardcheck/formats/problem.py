@@ -1,11 +1,13 @@
 """Writes a training problem in any format, by name."""
 
+import re
 from pathlib import Path
 
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.models import Model
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.text import read_text
 
 from . import dimacs, libsvm, milp, npz, table
 from .dnf_problem import dnf_formula
@@ -15,6 +17,16 @@ _DATA_WRITERS = {"csv": table.render, "npz": npz.render, "libsvm": libsvm.render
 DATA_FORMATS = tuple(_DATA_WRITERS)
 FORMATS = (*DATA_FORMATS, "smt2", "cnf", "lp", "mps")
 _ALIASES = {"svm": "libsvm", "smt": "smt2", "smtlib": "smt2", "dimacs": "cnf"}
+_QUOTED = r'\|[^|]*\||"[^"]*"'
+# What a format lets a file say beside the problem. The group is text that only looks like that.
+_REMARKS = {
+    "csv": r"(?m)^[ \t]*#.*\n?()",
+    "libsvm": r"(?m)^[ \t]*#.*\n?|#.*()",
+    "smt2": rf"\((?:\s|;.*)*+set-info\s(?:{_QUOTED}|;.*|[^()])*+\)\n?|;.*|({_QUOTED})",
+    "cnf": r"(?m)^[ \t]*[cC].*\n?()",
+    "lp": r"(?m)^\\.*\n?|\\.*()",
+    "mps": r"(?m)^\*.*\n?|^(NAME)\b.*",
+}
 
 
 def format_named(name: str) -> str:
@@ -49,3 +61,8 @@ def render(
     if kind == "smt2":
         return smtlib_text(data, model, status).encode()
     return (milp.lp_text if kind == "lp" else milp.mps_text)(milp.program(data, model, weight_bound)).encode()
+
+
+def without_remarks(kind: str, path: Path) -> bytes:
+    """A file's problem and nothing else: no comment, and no SMT-LIB `set-info`, where the status stands."""
+    return re.sub(_REMARKS[kind], r"\1", read_text(path)).encode() if kind in _REMARKS else path.read_bytes()

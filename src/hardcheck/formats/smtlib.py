@@ -1,6 +1,5 @@
 """A training problem in SMT-LIB 2.6: linear real arithmetic for the networks, pure Booleans for a DNF."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from hardcheck.kernel.evidence import number_text
@@ -28,11 +27,6 @@ def smtlib_text(data: DataSet, model: Model, answer: str | None = None) -> str:
     ]
     body = _network(data, model) if model.threshold else _dnf(data, model)
     return "\n".join([*header, *body, "(check-sat)", "(exit)\n"])
-
-
-def without_status(text: str) -> str:
-    """The script with its answer withheld."""
-    return re.sub(r"\(\s*set-info\s+:status\s+\w+\s*\)", "(set-info :status unknown)", text)
 
 
 def _network(data: DataSet, model: Model) -> Iterator[str]:
