@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
 
-from flint import fmpq
-
+from ...exact.simplex import Simplex
 from ...kernel.identity.logic import Fact
 from ...kernel.identity.polynomial import ONE, Monomial, Term, as_term
 from . import clock
-from .algebra import fraction
 from .context import Context
 from .steps import Step, combine, instance, multiply
 from .structure import ordered
@@ -67,31 +65,11 @@ def _weights(target: Term, columns: list[tuple[Term, bool]], strict: bool) -> li
     """
     columns = [*columns, (-target, False)]
     keys = dict.fromkeys(monomial for term, _ in columns for monomial in term.coefficients)
-    rows = [[fmpq(term.coefficients.get(key, 0), term.denominator) for term, _ in columns] + [fmpq()] for key in keys]
-    rows.append([fmpq(int(sharp if strict else place == len(columns))) for place, (_, sharp) in enumerate(columns, 1)])
-    rows[-1].append(fmpq(1))
-    solution = _feasible(rows)
-    if solution is None or solution[-1] == 0:
-        return None
-    return [fraction(weight / solution[-1]) for weight in solution[:-1]]
-
-
-def _feasible(rows: list[list[fmpq]]) -> list[fmpq] | None:
-    """An x >= 0 with A*x = b, given the rows of (A, b) with b >= 0: the simplex method, with Bland's rule."""
-    width = len(rows[0]) - 1
-    basis = list(range(-len(rows), 0))
-    cost = [sum(column, fmpq()) for column in zip(*rows, strict=True)]
-    while cost[-1] != 0:
+    marks = [int(sharp) for _, sharp in columns] if strict else [0] * (len(columns) - 1) + [1]
+    whole = [[term.coefficients.get(key, 0) for key in keys] for term, _ in columns]
+    simplex = Simplex(len(keys) + 1)
+    for _ in simplex.pivots([[*column, mark] for column, mark in zip(whole, marks, strict=True)]):
         clock.check()
-        entering = next((place for place in range(width) if cost[place] > 0), None)
-        if entering is None:
-            return None
-        *_, leaving = min((row[-1] / row[entering], basis[i], i) for i, row in enumerate(rows) if row[entering] > 0)
-        pivot = {place: entry / rows[leaving][entering] for place, entry in enumerate(rows[leaving]) if entry}
-        for row in (*rows, cost):
-            if scale := row[entering] - int(row is rows[leaving]):
-                for place, entry in pivot.items():
-                    row[place] -= scale * entry
-        basis[leaving] = entering
-    values = {place: row[-1] for place, row in zip(basis, rows, strict=True)}
-    return [values.get(place, fmpq()) for place in range(width)]
+    solution = simplex.solution() or {}
+    *weights, scale = (solution.get(place, 0) * term.denominator for place, (term, _) in enumerate(columns))
+    return [Fraction(weight, scale) for weight in weights] if scale else None
