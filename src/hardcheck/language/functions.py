@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Num, Var
 from hardcheck.runtime.errors import InputError
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from .expressions import Parser
 
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc")
-_NEED_NO_BRACKETS = (*_TRIGONOMETRIC, "sinh", "cosh", "tanh", "coth", "log", "exp", "sign")
+_NEED_NO_BRACKETS = (*_TRIGONOMETRIC, "sinh", "cosh", "coth", *(name for name in ENTRIES if ENTRIES[name].bare))
 
 
 @dataclass
@@ -61,7 +62,7 @@ def named(parser: Parser) -> Expr:
         if text in ("Sigma", "Pi") and following.is_symbol("_"):
             return calculus.big_operator(parser, token, "Sum" if text == "Sigma" else "Product")
         if text in ("P", "I") and at_condition(parser):
-            return probability.expectation(parser, token, "Pr") if text == "P" else indicator(parser)
+            return _expectation(parser, token, "Pr") if text == "P" else indicator(parser)
         if text == "C" and following.is_group(ROUND) and len(find(following.items, (",",))) == 1:
             return call("binomial", *parser.values(parser.pop()))
     if text == "e":
@@ -84,7 +85,7 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
     if name in BINDERS:
         return calculus.big_operator(parser, token, name)
     if name in ("E", "Pr"):
-        return probability.expectation(parser, token, name)
+        return _expectation(parser, token, name)
     if name == "indicator":
         return indicator(parser)
     if name == "sqrt":
@@ -103,6 +104,31 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
     arguments = _arguments(parser, token, name)
     arguments = [*arguments, *below] if name == "log" else [*below, *arguments]
     return _with_scripts(parser, token, _applied(parser, token, name, arguments), arguments, scripts)
+
+
+def _expectation(parser: Parser, token: Token, name: str) -> Expr:
+    """`E[f]` or, if `name` is "Pr", the expectation of an indicator."""
+    return probability.expectation(parser, token, lambda listed: _averaged(parser, token, name, listed))
+
+
+def _averaged(parser: Parser, token: Token, name: str, listed: bool) -> Expr:
+    if name == "Pr":
+        if not parser.peek().is_group(*BRACKETS):
+            raise parser.expected("a relation in brackets, as in Pr(G > 0)")
+        body = parser.condition(parser.pop())
+    elif group := argument_list(parser):
+        if find(group.items, (",",)):
+            raise parser.source.error(parser.since(token), "E takes 1 argument: write `E(f)`")
+        body = parser.value(group)
+        if token.kind == "command" and group.is_group(ROUND) and arguments_of(body, "add") and parser.take("^"):
+            power = parser.value(parser.script())
+            readings = call("E", call("pow", body, power)), call("pow", call("E", body), power)
+            raise parser.source.ambiguous(parser.since(token), *readings)
+    elif token.kind == "command" or listed:
+        body = operand(parser, token, "E")
+    else:
+        raise parser.source.error(token, "`E` is the expectation: write `E(f)`, or exp(1), or bind it as a variable")
+    return body
 
 
 def _variable(parser: Parser, token: Token) -> Expr:

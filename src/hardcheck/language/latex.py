@@ -2,6 +2,7 @@
 
 import re
 
+from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import (
     Binder,
@@ -31,7 +32,6 @@ _LEVELS |= dict.fromkeys(
 
 _RELATIONS = {"!=": r"\neq", "<=": r"\le", ">=": r"\ge"}
 _BINDERS = {"Sum": r"\sum", "Product": r"\prod", "Integral": r"\int"}
-_COMMANDS = ("sin", "cos", "tan", "tanh", "exp", "log", "max", "min")
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
 _LETTERS = {
     name: letter
@@ -200,4 +200,5 @@ class _Printer:
             case "gamma" if "Gamma" not in self.taken:
                 return r"\Gamma" + _fenced(inside)
         name = function.replace("_", r"\_")
-        return (f"\\{function}" if function in _COMMANDS else rf"\operatorname{{{name}}}") + _fenced(inside)
+        command = ENTRIES[function].latex if function in ENTRIES else ""
+        return (f"\\{command}" if command else rf"\operatorname{{{name}}}") + _fenced(inside)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from math import isqrt
 from typing import TYPE_CHECKING
@@ -10,36 +11,20 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import LAWS as ARITY
 from hardcheck.kernel.tree import Call, Expr, Num, Random, Relation, Var
 
-from . import functions
-from .build import ONE, TWO, ZERO, add, arguments_of, call, mul, substitute, unaveraged
+from .build import ONE, TWO, ZERO, add, call, mul, substitute, unaveraged
 from .source import Span, shortened
-from .symbols import BRACKETS, ROUND, SQUARE
-from .tokens import Token, find, lone_name, split
+from .symbols import ROUND, SQUARE
+from .tokens import Token, lone_name, split
 from .vocabulary import HELP, LAWS
 
 if TYPE_CHECKING:
     from .expressions import Parser, Sorts
 
 
-def expectation(parser: Parser, token: Token, name: str) -> Expr:
-    """`E[f]` or, if `name` is "Pr", the expectation of an indicator. A subscript may list variables and their laws."""
+def expectation(parser: Parser, token: Token, read_body: Callable[[bool], Expr]) -> Expr:
+    """A subscript may list variables and their laws. `read_body` is told whether one does."""
     listed = _listed(parser, parser.script()) if parser.take("_") else None
-    if name == "Pr":
-        if not parser.peek().is_group(*BRACKETS):
-            raise parser.expected("a relation in brackets, as in Pr(G > 0)")
-        body = parser.condition(parser.pop())
-    elif group := functions.argument_list(parser):
-        if find(group.items, (",",)):
-            raise parser.source.error(parser.since(token), "E takes 1 argument: write `E(f)`")
-        body = parser.value(group)
-        if token.kind == "command" and group.is_group(ROUND) and arguments_of(body, "add") and parser.take("^"):
-            power = parser.value(parser.script())
-            readings = call("E", call("pow", body, power)), call("pow", call("E", body), power)
-            raise parser.source.ambiguous(parser.since(token), *readings)
-    elif token.kind == "command" or listed:
-        body = functions.operand(parser, token, "E")
-    else:
-        raise parser.source.error(token, "`E` is the expectation: write `E(f)`, or exp(1), or bind it as a variable")
+    body = read_body(bool(listed))
     span = parser.since(token)
 
     def check(sorts: Sorts) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.evidence import MAX_DIGITS, Rejected, rational
 from hardcheck.kernel.tree import (
     FUNCTIONS,
@@ -32,11 +33,7 @@ from .vocabulary import DERIVED, logarithm
 
 Basic = Any
 
-_SHARED = """factorial factorial2 gamma floor ceiling exp log sin cos tan tanh sign fibonacci lucas harmonic catalan
-    binomial rf ff Mod hermite legendre chebyshevt chebyshevu laguerre gegenbauer assoc_laguerre jacobi"""
-_CLASSES = {name: getattr(sympy, name) for name in _SHARED.split()}
-_CLASSES |= {"He": sympy.hermite_prob, "abs": sympy.Abs, "delta": sympy.KroneckerDelta}
-_CLASSES |= {"max": sympy.Max, "min": sympy.Min}
+_CLASSES = {name: getattr(sympy, entry.sympy or name) for name, entry in ENTRIES.items() if entry.sympy is not None}
 _NAMES = {function: name for name, function in _CLASSES.items()}
 _DERIVED = {getattr(sympy, name): DERIVED[name][1] for name in ("sinh", "cosh", "coth", "cot", "sec", "csc")}
 

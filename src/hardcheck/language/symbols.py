@@ -2,6 +2,8 @@
 
 import re
 
+from hardcheck.functions.table import ENTRIES
+
 
 def _inverted(table: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split()}
@@ -68,8 +70,9 @@ WORDS = _inverted(
 )
 
 # Operators and alphabets that are never variables.
-_NAMED = "sin cos tan cot sec csc sinh cosh tanh coth exp log ln max min Pr Var He relu ReLU sgn sign abs floor ceil"
+_NAMED = "cot sec csc sinh cosh coth ln Pr Var He relu ReLU sgn sign abs floor ceil"
 COMMANDS = {f"\\{name}": name for name in _NAMED.split()}
+COMMANDS |= {f"\\{each.latex}": each.latex for each in ENTRIES.values() if each.latex and each.latex not in GREEK}
 COMMANDS |= _inverted(
     {
         "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.tree import (
     Binder,
     Binding,
@@ -24,11 +25,8 @@ from .vocabulary import POLYNOMIALS
 Names = Collection[str]
 
 # The arguments of each function or law that must be integers: degrees, orders, counts and dimensions.
-_INTEGER_ARGUMENTS: dict[str, tuple[int, ...]] = dict.fromkeys(POLYNOMIALS, (0,))
-_INTEGER_ARGUMENTS |= dict.fromkeys(("factorial", "factorial2", "fibonacci", "lucas", "harmonic", "catalan"), (0,))
+_INTEGER_ARGUMENTS = {name: entry.integers for name, entry in ENTRIES.items() if entry.integers}
 _INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi"), (0,))
-_INTEGER_ARGUMENTS |= {"binomial": (1,), "rf": (1,), "ff": (1,), "diff": (2,)}
-_INTEGER_ARGUMENTS |= {"harmonic_dim": (0, 1), "Q": (0, 1), "krawtchouk": (0, 2)}
 
 
 @dataclass

@@ -1,10 +1,12 @@
 """Checks a reduction in four grades: generated, exhaustive, every witness, all sizes."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardcheck.runtime.claims import Effort
 from hardcheck.runtime.results import CheckResult
@@ -16,12 +18,14 @@ from .generation import explore
 from .induction import ALL_SIZES, Proof, Unproved
 from .pieces import Diverged
 from .posed import BadEncoding, named
-from .reduction import Reduction
 from .rows import RowGadget
 from .rows_proof import prove_rows
 from .smt import Solver, Undecided
 from .symbols import NotSymbolic
 from .trial import Failure, Trial
+
+if TYPE_CHECKING:
+    from .reduction import Reduction
 
 # Each pair is for the default effort and for --thorough. A size with more instances than the cap is left to Hypothesis.
 _GENERATED = (30, 300)

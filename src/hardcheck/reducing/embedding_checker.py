@@ -1,16 +1,17 @@
 """Checks an embedding: Z3 compares the two hypotheses on every input, case by case."""
 
+from __future__ import annotations
+
 import random
 import time
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardcheck.runtime.claims import Effort
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
-from .embedding import Embedding
 from .induction import ALL_SIZES, Unproved
 from .pieces import Diverged, compare, sample
 from .posed import brief, plain
@@ -19,6 +20,9 @@ from .symbols import NotSymbolic, Value, all_of, bind, copied, substitute, subte
 from .terms import TermGadget, cnf_value, dnf_value
 from .terms_proof import prove_terms
 from .trial import Failure
+
+if TYPE_CHECKING:
+    from .embedding import Embedding
 
 # The magnitudes of the sampled inputs: a few to compare the two kinds of run, and many when there is no symbolic run.
 _COMPARED = (1, 3, 10**9)

@@ -1,11 +1,13 @@
 """Checks a reduction on one instance: with the witnesses that Z3 returns, or with every witness."""
 
+from __future__ import annotations
+
 import random
 from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import z3
 
@@ -14,9 +16,11 @@ from hardcheck.runtime.results import CheckResult
 
 from .pieces import Diverged, compare, sample
 from .posed import Misshapen, Posed, brief, named, plain, zip_unknowns
-from .reduction import Reduction
 from .smt import Solver, Term, Translator, term_sort
 from .symbols import NotSymbolic, Value, among, bind, copied, leaves, map_leaves, sort_of, substitute, trace, variable
+
+if TYPE_CHECKING:
+    from .reduction import Reduction
 
 Direction = Literal["instance", "forward", "back"]
 _OWN_CODE = "the claim's own Python code"

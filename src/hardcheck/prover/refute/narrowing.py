@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.exact.families import FAMILIES
+from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Relation, Statement, free_variables
 
 from .domain import Domain
 from .judge import Judgement
 
 _ZERO, _ONE = Num(Fraction(0)), Num(Fraction(1))
-_COUNTED_FIRST = (*FAMILIES, "harmonic_dim", "factorial", "fibonacci", "lucas", "harmonic", "catalan")
 
 
 def missing_condition(statement: Statement, found: Judgement, deadline: float) -> Relation | None:
@@ -52,7 +51,7 @@ def _needs(node: Expr) -> Iterator[Relation]:
             yield _whole(k)
         case Call("rf" | "ff", (_, n)) | Call("diff", (_, _, n)):
             yield from (Relation(">=", n, _ZERO), _whole(n))
-        case Call(name, (n, *rest)) if name in _COUNTED_FIRST:
+        case Call(name, (n, *rest)) if name in ENTRIES and 0 in ENTRIES[name].integers:
             yield from (Relation(">=", n, _ZERO), _whole(n))
             if name in ("Q", "harmonic_dim"):
                 yield Relation(">", rest[0], _ONE)
