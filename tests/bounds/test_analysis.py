@@ -80,6 +80,17 @@ def test_tanh_has_intervals_and_exact_zeros():
     assert (result.information_exponent, result.generative_exponent) == (1, 1)
 
 
+def test_links_with_infinitely_many_pieces_are_enclosed():
+    # Each unit jump adds the density there to E[f He_1].
+    slope = sum(mpmath.npdf(n) for n in range(-30, 31))
+    result = analysis("floor(x)", 10)
+    assert float(result.coefficients["He(1, x)"]) == pytest.approx(slope, abs=1e-14)
+    assert result.coefficients["He(0, x)"].lower < -HALF < result.coefficients["He(0, x)"].upper
+    assert (result.information_exponent, result.generative_exponent, result.kernel_samples.vacuous) == (1, 1, False)
+    assert analysis("floor(abs(x))").information_exponent == 2
+    assert "too many pieces" in analysis("floor(exp(x))").reason
+
+
 def test_the_even_part_of_the_sigmoid_is_proved_constant():
     coefficients = analysis("1/(1 + exp(-x))").coefficients
     assert coefficients["He(0, x)"].exact == "1/2"
@@ -269,6 +280,7 @@ def test_worked_hypercube_alignments():
         ("exp(x^2/4)", "not square-integrable"),
         ("1/x", "not square-integrable"),
         ("exp(x^3)", "square-integrable"),
+        ("x + tan(2*x)", "has poles"),
         ("log(x)", r"log\(x\) has no value"),
         ("1/(z1 + z2)", "no value"),
         ("0*(1/(z1 + z2)) + z1", "no value"),

@@ -39,6 +39,14 @@ def test_subscripts_name_coordinates(answer):
     assert answer("z₁ + z₁z₂z₁₀")[1]["order"] == [["z_1"], ["z_2", "z_10"]]
 
 
+def test_any_names_and_either_law(answer):
+    assert answer("He(3, z)")[1]["coefficients"].keys() == {"He(3, z)"}
+    code, printed = answer("x1 + x1*x2")
+    assert (code, printed["input"], printed["leap"], printed["information_exponent"]) == (0, None, 1, 1)
+    laws = [answer("He(2,z1)+He(3,z2)", "--input", law)[1] for law in ("gaussian", "hypercube")]
+    assert [printed["leap"] for printed in laws] == [3, 1]
+
+
 def test_a_time_limit_is_undecided(answer):
     code, printed = answer("Sum(sin(k*x), (k, 1, 100000))", "--timeout", "0.01")
     assert (code, printed["information_exponent"]) == (3, None)
@@ -48,9 +56,12 @@ def test_a_time_limit_is_undecided(answer):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["y + 1"], "unknown variable y"),
-        (["x + z1"], "z1 is no variable"),
-        (["x", "--input", "hypercube"], "x is no variable"),
+        (["He(2,z1)+He(3,z2)"], "--input gaussian or --input hypercube"),
+        (["x1 + x1*x2", "--dimension", "5"], "--input"),
+        (["He(2, x)", "--input", "hypercube"], "constant"),
+        (["xy + x"], "write x*y"),
+        (["He(k, x)"], "must be a number"),
+        (["He(2, x)*y", "--dimension", "5", "--plot", "a.png"], "one coordinate"),
         (["z1 + z_1"], "all as"),
         (["7"], "constant"),
         (["exp(x^2)"], "not square-integrable"),

@@ -1,21 +1,18 @@
 """The exponents and lower bounds of a link function."""
 
-import re
 from typing import Any
 
+from hardcheck.bounds.law import coordinates, law_of, link_of
 from hardcheck.bounds.result import AnalyzeResult, Request
 from hardcheck.bounds.values import Number, positive, proportion, whole
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Expr, free_variables
-from hardcheck.language.reader import read_link
+from hardcheck.kernel.tree import Expr
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.files import AnyPath
 
 MAX_DIMENSION = 10**12
 _REFERENCES = {"gaussian": ("constant", "zero", "radial"), "hypercube": ("constant", "zero", "reachable")}
-_VARIABLES = {"gaussian": "x", "hypercube": "z_?[1-9][0-9]*"}
-_RULE = "the variable is x for Gaussian input, and z1, z2, ... on the hypercube"
 
 
 def analyze(
@@ -32,25 +29,22 @@ def analyze(
     plot: AnyPath | None = None,
     timeout: float = 60,
 ) -> AnalyzeResult:
-    """The coefficients and exponents of a link in x or in z1, z2, ...; with `dimension`, its lower bounds too.
+    """The coefficients and exponents of a link; with `dimension`, its lower bounds too.
 
+    `input` is "gaussian" or "hypercube", and is needed where the link does not make its law plain.
     `error` is the squared error to reach, relative to E f^2. `tolerance` is that of the correlational queries. Gradient
     descent has `noise` in each coordinate, clips to norm `clip`, and must reach the error with probability `success`.
-    Raises InputError for a link that is constant, not square-integrable or in other variables.
+    Raises InputError for a link that is constant, undefined or not square-integrable.
 
     >>> result = analyze("He(3, x)", dimension=100)
     >>> result.information_exponent, result.generative_exponent, result.kernel_samples.value
     (3, 1, 83300)
     """
     workers.check_timeout(timeout)
-    if not isinstance(link, str):
-        raise InputError(f'a link is text, such as "relu(x)", not {type(link).__name__}')
-    node = read_link(link)
-    input = _input_of(node, input)
-    if reference not in _REFERENCES[input]:
-        raise InputError(
-            f"with {input} input the reference is one of {', '.join(_REFERENCES[input])}, not {reference!r}"
-        )
+    node = link_of(link)
+    input = law_of(node, input, needed=dimension is not None)
+    if reference not in (references := _REFERENCES[input or "hypercube"]):
+        raise InputError(f"for this input the reference is one of {', '.join(references)}, not {reference!r}")
     request = Request(
         input,
         None
@@ -68,6 +62,8 @@ def analyze(
         from hardcheck.bounds.plot import check_plot, draw
 
         check_plot(plot, request.dimension)
+        if input == "gaussian" and coordinates(node)[1:]:
+            raise InputError("a plot shows the kernel bound, which for Gaussian input needs a link of one coordinate")
     found: dict[str, Any] = {}
     outcome = workers.call(_run, node, request, timeout=timeout, on_report=found.update)
     if outcome.failure in ("error", "crash"):
@@ -78,23 +74,6 @@ def analyze(
     if plot is not None and result.simulation:
         draw(result, plot)
     return result
-
-
-def _input_of(node: Expr, chosen: str | None) -> str:
-    if chosen not in (None, *_VARIABLES):
-        raise InputError(f"the input is gaussian or hypercube, not {chosen!r}")
-    names = sorted(free_variables(node))
-    kinds = {name: kind for name in names for kind, pattern in _VARIABLES.items() if re.fullmatch(pattern, name)}
-    chosen = chosen or next(iter(kinds.values()), "gaussian")
-    for name in names:
-        if kinds.get(name) != chosen:
-            cause = f"{name} is no variable of {chosen} input" if name in kinds else f"unknown variable {name}"
-            raise InputError(f"the link {show(node)[:80]}: {cause}; {_RULE}")
-    if len({"_" in name for name in names}) > 1:
-        raise InputError(
-            f"the link {show(node)[:80]}: write the coordinates all as z1, z2, ... or all as z_1, z_2, ..."
-        )
-    return chosen
 
 
 def _run(node: Expr, request: Request) -> None:

@@ -10,11 +10,12 @@ from typing import Any
 
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Expr, free_variables
+from hardcheck.kernel.tree import Expr
 from hardcheck.runtime.errors import InputError
 
 from .descent import DETECTION, JUNK_FLOW, queries_needed, steps_needed
 from .gaussian import GaussianLink
+from .law import MAX_COORDINATES, coordinates, refusal
 from .reals import Real, largest, precise, total, up_to
 from .result import Request
 from .spectrum import DIMENSION_BOUND, Spectrum
@@ -35,11 +36,12 @@ _REFERENCES = {
 def run_analysis(link: Expr, request: Request, report: Callable[[Fields], None]) -> None:
     """Reports the fields of the result stage by stage, so that a time limit loses only the later ones."""
     report({"trusted": (_ARITHMETIC,)})
+    analysis = _hypercube if request.input != "gaussian" else _multi_index if coordinates(link)[1:] else _gaussian
     try:
-        for fields in (_gaussian if request.input == "gaussian" else _hypercube)(link, request):
+        for fields in analysis(link, request):
             report(fields)
     except InputError as error:
-        raise InputError(f"the link {show(link)[:80]}: {error}") from None
+        raise refusal(link, error) from None
     except Unknown as error:
         report({"reason": f"the link is beyond the exact evaluator: {error}"})
 
@@ -51,20 +53,68 @@ def _require_varying(variance: Real) -> None:
         raise InputError("it is constant as far as can be computed, so there is nothing to learn")
 
 
+def _without_value(error: NoValue) -> InputError:
+    """A fault in the link itself names its node. Without one, it is the integral of the square that diverges."""
+    cause = f"{show(error.node)} has no value for some input ({error})" if error.node else None
+    return InputError(cause or "it is not square-integrable under the Gaussian measure")
+
+
+def _coordinates(node: Expr, request: Request) -> list[str]:
+    names = coordinates(node)
+    if len(names) > MAX_COORDINATES:
+        raise InputError(f"its {len(names)} coordinates are past the limit of {MAX_COORDINATES}")
+    if request.dimension is not None and request.dimension < len(names):
+        raise InputError(f"its {len(names)} coordinates do not fit in dimension {request.dimension}")
+    return names
+
+
+def _multi_index(node: Expr, request: Request) -> Iterator[Fields]:
+    from .multi_index import Index, MultiIndexLink, degree
+
+    place = {name: i for i, name in enumerate(_coordinates(node, request))}
+    try:
+        link = MultiIndexLink(node)
+    except NoValue as error:
+        raise _without_value(error) from None
+    exponents = link.exponents()
+    if exponents is None and link.up_to is not None:
+        raise Unknown(f"no coefficient of a degree from 1 to {link.up_to} was shown to differ from 0")
+    if exponents is None:
+        return _require_varying(next((value for index, value in link.coefficients.items() if index), Real()))
+
+    def factors(index: Index) -> list[tuple[int, int, str]]:
+        return sorted((place[name], -k, f"He({k}, {name})") for name, k in index)
+
+    information, leap, order = exponents
+    yield {
+        "coefficients": {
+            "*".join(text for *_, text in factors(index)) or "1": link.coefficients[index].interval()
+            for index in sorted(link.coefficients, key=lambda index: (degree(index), factors(index)))
+        },
+        "coefficients_up_to": link.up_to,
+        "information_exponent": information.value,
+        "information_exponent_bounds": (information.lower, information.upper),
+        "leap": leap.value,
+        "leap_bounds": (leap.lower, leap.upper),
+        "order": tuple(tuple(sorted(step, key=place.__getitem__)) for step in order),
+    }
+    if (energy := link.energy()) is not None:
+        yield {"energy": energy.interval()}
+
+
 def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
     try:
         link = GaussianLink(node)
     except NoValue as error:
-        # A fault in the link itself names its node. Without one, it is the integral of the square that diverges.
-        cause = f"{show(error.node)} has no value for some x ({error})" if error.node else None
-        raise InputError(cause or "it is not square-integrable under the Gaussian measure") from None
+        raise _without_value(error) from None
     _require_varying(link.variance)
+    (name,) = coordinates(node)
     information = link.information_exponent()
     listed = len(link.coefficients) if link.is_polynomial else max(_LISTED_DEGREES, (information.upper or 0) + 1)
     yield {
         "energy": link.energy.interval(),
         "coefficients": {
-            f"He({k}, x)": mu.interval() for k, mu in enumerate(link.coefficients[:listed]) if not mu.is_zero
+            f"He({k}, {name})": mu.interval() for k, mu in enumerate(link.coefficients[:listed]) if not mu.is_zero
         },
         "coefficients_up_to": None if link.is_polynomial else listed - 1,
         "information_exponent": information.value,
@@ -84,14 +134,10 @@ def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
 
 def _hypercube(node: Expr, request: Request) -> Iterator[Fields]:
     # These load NumPy, which the Gaussian links do without.
-    from .hypercube import MAX_COORDINATES, bits, floats, fourier, leap_bounds, monomials, support
+    from .hypercube import bits, floats, fourier, leap_bounds, monomials, support
     from .placement import placed_spectra
 
-    names = sorted(free_variables(node), key=lambda name: (len(name), name))
-    if len(names) > MAX_COORDINATES:
-        raise InputError(f"its {len(names)} coordinates are past the limit of {MAX_COORDINATES}")
-    if request.dimension is not None and request.dimension < len(names):
-        raise InputError(f"its {len(names)} coordinates do not fit in dimension {request.dimension}")
+    names = _coordinates(node, request)
     try:
         coefficients = fourier(node, names)
     except NoValue as error:
@@ -109,6 +155,9 @@ def _hypercube(node: Expr, request: Request) -> Iterator[Fields]:
         "leap_bounds": (lower, upper),
         "order": tuple(tuple(names[i] for i in bits(step)) for step in order),
     }
+    if request.input is None:
+        least = min(mask.bit_count() for mask in coefficients if mask), order[0].bit_count()
+        yield {"information_exponent": least[0] if least[0] == least[1] else None, "information_exponent_bounds": least}
     if request.dimension is None:
         return
     spectrum, centred = placed_spectra(coefficients, request.dimension)
@@ -155,7 +204,7 @@ def _bounds(request: Request, spectrum: Spectrum, top: Real, distance: Real, ref
 
 
 def _simulation(request: Request, spectrum: Spectrum, target: Callable[[Any], Any]) -> Iterator[Fields]:
-    if request.simulate and request.dimension:
+    if request.simulate and request.dimension and request.input:
         from .plot import simulate
 
         yield {"simulation": simulate(target, request.input, request.dimension, spectrum)}

@@ -12,7 +12,7 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Expr, free_variables
 from hardcheck.runtime.errors import InputError
 
-from .gaussian import as_function, polynomial_degree
+from .profile import as_function, polynomial_degree
 from .values import whole
 
 

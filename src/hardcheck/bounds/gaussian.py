@@ -7,26 +7,22 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 from itertools import islice
 
 from flint import acb, fmpq
 
-from hardcheck.exact import balls, families, integrals, terms
-from hardcheck.exact.calculus import coefficients, derivative, numerator, separate
-from hardcheck.exact.evaluate import Scope
+from hardcheck.exact import balls, families, terms
+from hardcheck.exact.calculus import coefficients, separate
 from hardcheck.exact.failures import NoValue, Unknown
-from hardcheck.exact.integrals import Integrand
-from hardcheck.exact.regions import Cell, Region
 from hardcheck.exact.terms import Value
-from hardcheck.kernel.tree import Expr
+from hardcheck.kernel.tree import Expr, free_variables
 from hardcheck.runtime.errors import InputError
 
 from .low_degree import sphere_moments
+from .profile import Profile, hermite
 from .reals import Real, largest, total, up_to
 from .spectrum import Eigenspace, Spectrum
 
-MAX_DEGREE = 200
 # How many Hermite coefficients are computed when there are infinitely many.
 _EXACT_COUNT, _NUMERICAL_COUNT = 61, 17
 _LEVELS = 41
@@ -41,33 +37,6 @@ def power_weight(k: int, l: int, d: int) -> Fraction:
     """E[Z^k P_l(Z)] for l <= k of the same parity, where P_l is the Gegenbauer polynomial with P_l(1) = 1."""
     j = (k - l) // 2
     return Fraction(math.factorial(k), 2**j * math.factorial(j) * math.prod(range(d, d + k + l, 2)))
-
-
-def as_function(node: Expr, variable: str) -> Integrand:
-    """Every coefficient asks for the same formulas on the same intervals, so they are kept."""
-    formulas: dict[str, Value] = {}
-
-    def function(region: Region, x: Value) -> Value:
-        key = repr((region.cells, x))
-        if key not in formulas:
-            formulas[key] = Scope(region, {variable: x}, {}).value(node)
-        return formulas[key]
-
-    return function
-
-
-def pieces(function: Integrand) -> list[tuple[Cell, Value]]:
-    """The intervals on which a function has one formula."""
-    return list(Region(math.inf).cut(Cell(None, None), function))
-
-
-def polynomial_degree(function: Integrand) -> int | None:
-    """None unless the function is one polynomial on the whole line."""
-    first, *others = (formula for _, formula in pieces(function))
-    polynomial = coefficients(first, 0) if all(formula == first for formula in others) else None
-    if polynomial and len(polynomial) - 1 > MAX_DEGREE:
-        raise InputError(f"the degree {len(polynomial) - 1:,} is past the limit of {MAX_DEGREE}")
-    return len(polynomial) - 1 if polynomial else None
 
 
 @dataclass(frozen=True)
@@ -98,9 +67,8 @@ class GaussianLink:
     """
 
     def __init__(self, node: Expr) -> None:
-        self._function = as_function(node, "x")
-        self._pieces = pieces(self._function)
-        degree = polynomial_degree(self._function)
+        self.profile = Profile(node, min(free_variables(node), default="x"))
+        self._pieces, self._correlation, degree = self.profile.pieces, self.profile.correlation, self.profile.degree
         self.is_polynomial = degree is not None
         try:
             self.energy = self._correlation(2, 0)
@@ -114,24 +82,6 @@ class GaussianLink:
                 listed = _NUMERICAL_COUNT
         self.variance = self.energy - self.coefficients[0] * self.coefficients[0]
 
-    def _part(self, power: int, parity: int) -> Integrand:
-        """The even or the odd part of f^power."""
-
-        def part(region: Region, x: Value) -> Value:
-            here, opposite = (terms.whole_power(self._function(region, point), power) for point in (x, -x))
-            return _undisguised(region, (here + opposite * (-1) ** parity) / 2)
-
-        return part
-
-    def _correlation(self, power: int, k: int) -> Real:
-        """E[f(G)^power He_k(G)]. Only one part of f^power counts, and what cancels in it is exactly zero."""
-        part = self._part(power, k % 2)
-        return _mean(lambda region, x: part(region, x) * _hermite(k))
-
-    def _lacks(self, parity: int) -> bool:
-        """Whether the even or the odd part is proved to vanish."""
-        return all(formula == 0 for _, formula in pieces(self._part(1, parity)))
-
     def information_exponent(self) -> Exponent:
         later = list(enumerate(self.coefficients))[1:]
         lower = next((k for k, mu in later if not mu.is_zero), len(self.coefficients))
@@ -139,7 +89,7 @@ class GaussianLink:
 
     def generative_exponent(self) -> tuple[Exponent, Witness | None]:
         """For a link that is not constant. The witness attains the upper bound; only powers of the label are tried."""
-        even, lower = self._lacks(1), 1
+        even, lower = self.profile.lacks(1), 1
         while (even and lower % 2) or self._is_function_of_antiderivative(lower):
             lower += 1
         upper = self.information_exponent().upper
@@ -162,7 +112,7 @@ class GaussianLink:
         """
         (_, rest), *others = self._pieces
         x = terms.variable(0)
-        h = _hermite(k - 1) * terms.exp(-x * x / 2)
+        h = hermite(k - 1) * terms.exp(-x * x / 2)
         groups: dict[terms.Monomial, Value] = {}
         for monomial, poly in terms.parts(rest).items():
             fixed, moving = separate(monomial, 0)
@@ -180,8 +130,7 @@ class GaussianLink:
         """By Parseval, the sum of mu_k^2 / k! over the k of this parity that were not computed."""
         if self.is_polynomial:
             return Real()
-        part = self._part(1, parity)
-        return _mean(lambda region, x: terms.whole_power(part(region, x), 2)) - total(listed[parity::2])
+        return self.profile.energy(parity) - total(listed[parity::2])
 
     def spectrum(self, d: int) -> Spectrum:
         """For w uniform on the sphere: degree l has the eigenvalue sum_k mu_k^2/k! * E[Z^k P_l(Z)]."""
@@ -213,21 +162,3 @@ class GaussianLink:
         formulas = {math.inf if cell.upper is None else float(Real(cell.upper).ball): f for cell, f in self._pieces}
         ends = sorted(formulas)
         return [float(balls.complex_ball(formulas[ends[bisect_left(ends, x)]], acb(x)).real) for x in points]
-
-
-def _undisguised(region: Region, formula: Value) -> Value:
-    """A formula whose second derivative cancels is a line. So is one part of the sigmoid, of softplus and of SiLU."""
-    if coefficients(formula, 0) is not None or numerator(derivative(slope := derivative(formula, 0), 0)) != 0:
-        return formula
-    x = terms.variable(0)
-    return region.sample(formula) + region.sample(slope) * (x - region.sample(x))
-
-
-@cache
-def _hermite(k: int) -> Value:
-    """He_k in the variable of a one-dimensional integral."""
-    return families.polynomial(Region(math.inf), "He", k, [terms.variable(0)])
-
-
-def _mean(function: Integrand) -> Real:
-    return Real.of_integral(integrals.expectation(Region(math.inf), function, "Normal", 0))

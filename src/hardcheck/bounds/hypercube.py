@@ -23,11 +23,11 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Num, Relation, Var, children, free_variables
 from hardcheck.runtime.errors import InputError
 
+from .law import MAX_COORDINATES
 from .reals import PRECISION, Real, to_fmpq
 
 Fourier = dict[int, Real]  # The coefficients not known to be zero, each under the bit mask of its support.
 
-MAX_COORDINATES = 200
 MAX_TABLE_COORDINATES = 20
 _MAX_PRODUCTS = 5_000
 _MAX_CONSTANTS = 40

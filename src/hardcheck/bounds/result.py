@@ -12,7 +12,7 @@ from .values import Bound, Interval
 
 @dataclass(frozen=True)
 class Request:
-    input: str
+    input: str | None
     dimension: int | None
     reference: str
     error: Fraction
@@ -33,7 +33,8 @@ class AnalyzeResult(Result):
     """
 
     link: str
-    input: str
+    # None for a multilinear link whose law was not given: both laws have the same coefficients and leap.
+    input: str | None
     dimension: int | None = None
     # E f^2, which relative errors are measured against.
     energy: Interval | None = None
@@ -47,7 +48,7 @@ class AnalyzeResult(Result):
     # {"transform", "degree", "correlation"}: E[transform(y) * He(degree, G)] is not zero.
     witness: Mapping[str, Any] | None = None
     leap: int | None = None
-    leap_bounds: tuple[int, int] | None = None
+    leap_bounds: tuple[int, int | None] | None = None
     order: tuple[tuple[str, ...], ...] | None = None
     # Each is {"degree", "eigenvalue", "multiplicity"}.
     spectrum: tuple[Mapping[str, Any], ...] | None = field(default=None, repr=False)

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 EXAMPLE = """
 hardcheck analyze "He(3, x)" --dimension 100
 hardcheck analyze "z1 + z1*z2*z3*z4" --dimension 12 --plot bound.png
+hardcheck analyze "z1 + z1*He(3, z2)" --input gaussian
 """
 UNDECIDED = 3
 _ROWS = 12
+_LAWS = {"gaussian": "Gaussian input", "hypercube": "hypercube input", None: "Gaussian or hypercube input alike"}
 _SETTINGS = {
     "error": "the squared error to reach, as a share of E[f^2] (default 1/2)",
     "tolerance": "the tolerance of a correlational query (default 1/10)",
@@ -27,8 +29,8 @@ _SETTINGS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("link", metavar="LINK", help="a function of x (Gaussian input) or of z1, z2, ... (hypercube)")
-    parser.add_argument("--input", choices=("gaussian", "hypercube"), help="the input law (default: by the variables)")
+    parser.add_argument("link", metavar="LINK", help="a function of one or more coordinates of the input")
+    parser.add_argument("--input", choices=("gaussian", "hypercube"), help="the input law, where it is not plain")
     parser.add_argument("--dimension", metavar="D", help="also give the spectrum and the lower bounds in dimension D")
     parser.add_argument(
         "--reference",
@@ -80,9 +82,10 @@ def _exponent(bounds: tuple[int, int | None]) -> str:
 
 
 def _exponents(result: AnalyzeResult) -> Iterator[str]:
-    yield f"link: {result.link}, with {'Gaussian' if result.input == 'gaussian' else 'hypercube'} input"
+    yield f"link: {result.link}, with {_LAWS[result.input]}"
     if result.energy:
         yield f"E[f^2]: {result.energy}"
+    if result.coefficients:
         reach = "" if result.coefficients_up_to is None else f" up to degree {result.coefficients_up_to}"
         yield f"coefficients E[f * basis function] (the others{reach} are 0):"
         yield from _table(list(result.coefficients.items()))
@@ -114,6 +117,8 @@ def _bounds(result: AnalyzeResult) -> Iterator[str]:
         yield f"alignment about {result.reference_function}: {result.alignment_bounds or 'not established'}"
         yield "lower bounds:"
         yield from (f"  {bound}" for bound in (result.kernel_samples, result.descent_steps, result.csq_queries))
+    elif result.dimension and not result.reason:
+        yield "lower bounds: none are computed for several Gaussian coordinates"
     if result.trusted:
         yield "trusts:"
         yield from (f"  {source}" for source in result.trusted)
