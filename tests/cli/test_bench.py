@@ -138,7 +138,7 @@ def test_a_solvers_children_end_with_it(cli, ending, limit, outcome):
         (["--solver", "echo 'a"], "no closing quotation"),
         (["--solver", " "], "or a command"),
         (["--plot", "solved.txt"], "extension"),
-        (["--csv", f"copy/{NAME}.csv"], "a file of the instances"),
+        (["--csv", f"copy/{NAME}.csv"], "would overwrite the input"),
         (["--solver", "echo {lp}"], "it is missing"),
     ],
 )

@@ -61,7 +61,7 @@ def test_plots(cli, flags):
         (["xor.csv", "--model", "tree"], "unknown model"),
         (["xor.csv", "--model", "dnf:2", "--minimize"], "not for dnf:2"),
         (["xor.csv", "--model", "halfspace", "--plot", "p.doc"], ".png"),
-        (["xor.csv", "--model", "halfspace", "--certificate", "xor.csv"], "different files"),
+        (["xor.csv", "--model", "halfspace", "--certificate", "xor.csv"], "overwrite the input"),
         (["xor.csv", "--model", "halfspace", "--certificate", "."], "is a folder"),
     ],
 )

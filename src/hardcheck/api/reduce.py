@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.models import parse_model
 from hardcheck.reducing.questions import Source, read_question
-from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.files import AnyPath, write_atomic
+from hardcheck.runtime.outputs import guard
 from hardcheck.runtime.results import Result, unlisted
 
 
@@ -36,13 +36,12 @@ def reduce(source: Source, to: str, output: AnyPath | None = None, *, colors: in
     >>> result.chain, list(result.data.dense()), result.data.labels
     (('set-splitting-to-quadrant',), [[0, 0], [1, 0], [0, 1], [1, 1]], (1, -1, -1, 1))
     """
-    from hardcheck.formats.problem import format_of, render
+    from hardcheck.formats.problem import FORMATS, format_of, render
 
     model = parse_model(to)
+    guard([output], [source] if isinstance(source, str | os.PathLike) else [], writes=[f".{kind}" for kind in FORMATS])
     question = read_question(source, colors, model)
     kind = None if output is None else format_of(output)
-    if output and isinstance(source, str | os.PathLike) and os.path.exists(output) and os.path.samefile(source, output):
-        raise InputError(f"{output}: the output would overwrite the input")
     chain, data = question.reduced_to(model)
     if output and kind:
         write_atomic(output, render(kind, data, model))

@@ -11,6 +11,7 @@ import numpy as np
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.extras import import_extra
 from hardcheck.runtime.files import AnyPath, write_atomic
+from hardcheck.runtime.outputs import guard
 
 from .algorithms import Array, kernel_ridge
 from .result import AnalyzeResult
@@ -31,6 +32,7 @@ def check_plot(path: AnyPath, dimension: int | None) -> None:
         raise InputError(f"a plot simulates the problem, and has a limit of dimension {MAX_DIMENSION:,}")
     if Path(path).suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a plot's name ends in one of {', '.join(_FORMATS)}")
+    guard([path])
     import_extra("matplotlib.figure", "plot")
 
 

@@ -6,8 +6,6 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardcheck.runtime.errors import InputError
-
 from .common import add_timeout, add_workers, note, print_json, progress, say
 
 if TYPE_CHECKING:
@@ -36,11 +34,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hardcheck.families import reports
-    from hardcheck.families.bench import Scoreboard, bench
+    from hardcheck.families.bench import Scoreboard, bench, listed_files
     from hardcheck.runtime.files import write_atomic
+    from hardcheck.runtime.outputs import guard
 
     picture = args.plot and reports.picture_format(args.plot)
-    _check_outputs(args.folder, [path for path in (args.csv, args.plot) if path])
+    guard([args.csv, args.plot], listed_files(args.folder), writes=[".csv"])
     board = Scoreboard(args.timeout)
     table = reports.RunsFile(args.csv, board)
     try:
@@ -68,15 +67,6 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(result)
     return 1 if any(tally.wrong for tally in result.solvers) else 0
-
-
-def _check_outputs(folder: Path, outputs: list[Path]) -> None:
-    from hardcheck.families.bench import listed_files
-
-    taken = listed_files(folder)
-    for path in outputs:
-        if path.is_dir() or path.resolve() in taken:
-            raise InputError(f"cannot write {path}: it is {'a folder' if path.is_dir() else 'a file of the instances'}")
 
 
 def _print(result: BenchResult) -> None:

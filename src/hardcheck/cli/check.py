@@ -29,12 +29,14 @@ def run(args: argparse.Namespace) -> int:
 
     warm_up()
     from hardcheck.api.check import check
-    from hardcheck.runtime.files import write_json
+    from hardcheck.runtime.files import write_certificate
+    from hardcheck.runtime.outputs import guard
 
+    guard([args.certificate], ["/dev/stdin"] if args.statement == "-" else [])
     result = check(_standard_input() if args.statement == "-" else args.statement, timeout=args.timeout)
-    if args.certificate and result.certificate:
-        write_json(args.certificate, result.certificate)
-    elif args.certificate:
+    if args.certificate:
+        write_certificate(args.certificate, result.certificate)
+    if args.certificate and not result.certificate:
         note(f"{args.certificate} was not written: the verdict `{result.verdict}` has no certificate here")
     if args.json:
         print_json(result)

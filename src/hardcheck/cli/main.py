@@ -130,8 +130,10 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)  # Readers enforce the limit on digits themselves.
-    # CI ends a job with SIGTERM; treat it as Ctrl-C, so that workers and partial files are cleaned up.
+    # CI ends a job with SIGTERM, and a closed terminal with SIGHUP. As with Ctrl-C, what was found is then kept.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As `nohup` sets it.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

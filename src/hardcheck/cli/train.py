@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hardcheck.runtime.errors import InputError
-from hardcheck.runtime.files import write_atomic, write_json
+from hardcheck.runtime.files import write_atomic, write_certificate
+from hardcheck.runtime.outputs import guard
 
 from .common import add_timeout, note, print_json, progress, say
 from .dataflags import add_reading_flags, note_account, reading_choices
@@ -46,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
     from hardcheck.training import plot
 
     model = parse_model(args.model)
-    _check_outputs(args)
+    guard([args.certificate, args.plot], [args.data])
     picture_format = plot.format_of(args.plot) if args.plot else None
     training = None
     try:
@@ -68,9 +67,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _deliver(result: TrainResult, args: argparse.Namespace) -> None:
-    if args.certificate and result.certificate:
-        write_json(args.certificate, result.certificate)
-    elif args.certificate:
+    if args.certificate:
+        write_certificate(args.certificate, result.certificate)
+    if args.certificate and not result.certificate:
         note(f"This answer has no certificate, so {args.certificate} was not written.")
     if args.json:
         print_json(result)
@@ -99,15 +98,6 @@ def _showing_progress(description: str) -> Iterator[Callable[[Layout | TrainResu
                 next_line = time.monotonic() + 1
 
         yield show
-
-
-def _check_outputs(args: argparse.Namespace) -> None:
-    paths = [Path(path).resolve() for path in (args.data, args.certificate, args.plot) if path]
-    if len(set(paths)) < len(paths):
-        raise InputError("the data, the certificate and the plot must be different files")
-    for path in filter(None, (args.certificate, args.plot)):
-        if Path(path).is_dir():
-            raise InputError(f"cannot write {path}: it is a folder")
 
 
 def _describe(result: TrainResult, rows: int, names: Sequence[str] | None) -> Iterator[str]:

@@ -36,9 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hardcheck.runtime.files import write_atomic
+    from hardcheck.runtime.outputs import guard
     from hardcheck.suite import reports
     from hardcheck.suite.runner import run_suite
 
+    guard([args.junit, args.html], args.paths, folders=[args.certificates])
     with progress("verifying") as update:
         options = {name: getattr(args, name) for name in ("timeout", "thorough", "jobs", "scheduler")}
         result = run_suite(args.paths, select=args.k, on_progress=update, **options)

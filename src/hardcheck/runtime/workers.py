@@ -21,7 +21,7 @@ from typing import Any, Generic, Literal, TypeVar
 from .errors import InputError
 from .worker import kill_tree, report
 
-__all__ = ["GRACE_SECONDS", "Outcome", "call", "check_timeout", "report", "warm_up"]
+__all__ = ["GRACE_SECONDS", "Interrupted", "Outcome", "call", "check_timeout", "report", "warm_up"]
 
 T = TypeVar("T")
 Failure = Literal["timeout", "memory", "crash", "error"]
@@ -43,6 +43,14 @@ class Outcome(Generic[T]):
     detail: str = ""
     last_report: Any = None
     seconds: float = 0.0
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, SIGTERM or SIGHUP during a call. `last_report` is the best that the work had found."""
+
+    def __init__(self, last_report: Any = None, seconds: float = 0.0) -> None:
+        super().__init__()
+        self.last_report, self.seconds = last_report, seconds
 
 
 class _Worker:
@@ -133,7 +141,8 @@ def call(
 ) -> Outcome[T]:
     """Run `function(*args)`, which must be importable, in a worker. An InputError is raised again here.
 
-    Setting `cancel` ends the call as its time limit would. On any exception here, Ctrl-C too, the worker is killed.
+    Setting `cancel` ends the call as its time limit would. On any exception here the worker is killed, and Ctrl-C
+    is raised again as Interrupted.
     Without `reuse` it is killed in any case, so that nothing the function did can reach a later call.
     """
     started = time.monotonic()
@@ -149,6 +158,8 @@ def call(
             last_report = payload
             if on_report:
                 on_report(payload)
+    except KeyboardInterrupt:
+        raise Interrupted(last_report, time.monotonic() - started) from None
     finally:
         if reuse and kind in ("value", "input"):
             _idle.append(worker)
