@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from ..kernel.algebra.logic import Fact, Sequent, conclude
+from ..kernel.algebra.polynomial import ONE, Term, as_term
+from ..kernel.algebra.terms import VARIABLES, inverse, substitute
 from ..kernel.evidence import Json, Rejected
 from ..kernel.identity.checker import _Replay
-from ..kernel.identity.logic import Fact, Sequent, conclude
-from ..kernel.identity.polynomial import ONE, Term, as_term
-from ..kernel.identity.terms import VARIABLES, inverse, substitute
 from ..kernel.identity.translate import translate
 from ..kernel.tree import Statement
 from ..language.reader import read_definitions, read_statement

@@ -7,12 +7,8 @@ import mpmath as mp
 import pytest
 import sympy
 
-from hardcheck.kernel.identity.calculus import derivative, higher_derivative
-from hardcheck.kernel.identity.measures import measure, sort_of
-from hardcheck.kernel.identity.operators import unfold
-from hardcheck.kernel.identity.polynomial import as_term
-from hardcheck.kernel.identity.table import TABLE, a, m, n, x
-from hardcheck.kernel.identity.terms import (
+from hardcheck.kernel.algebra.polynomial import as_term
+from hardcheck.kernel.algebra.terms import (
     BINDERS,
     FAMILIES,
     VARIABLES,
@@ -28,6 +24,10 @@ from hardcheck.kernel.identity.terms import (
     unused,
     variable,
 )
+from hardcheck.kernel.identity.calculus import derivative, higher_derivative
+from hardcheck.kernel.identity.measures import measure, sort_of
+from hardcheck.kernel.identity.operators import unfold
+from hardcheck.kernel.identity.table import TABLE, a, m, n, x
 from hardcheck.kernel.identity.translate import translate
 from hardcheck.language.reader import read_statement
 

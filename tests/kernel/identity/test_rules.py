@@ -2,13 +2,13 @@
 
 import pytest
 
+from hardcheck.kernel.algebra.logic import conclude, eq, ge, gt, ne
+from hardcheck.kernel.algebra.polynomial import ONE, ZERO, as_term, exact_quotient
+from hardcheck.kernel.algebra.terms import E, apply, bind, body_at, inverse, power, substitute, variable
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.identity import operators, rules
 from hardcheck.kernel.identity.calculus import derivative
-from hardcheck.kernel.identity.logic import conclude, eq, ge, gt, ne
-from hardcheck.kernel.identity.polynomial import ONE, ZERO, as_term, exact_quotient
 from hardcheck.kernel.identity.rules import assume
-from hardcheck.kernel.identity.terms import E, apply, bind, body_at, inverse, power, substitute, variable
 
 K, N, X, Y = variable("integer", "k"), variable("integer", "n"), variable("real", "x"), variable("real", "y")
 k, n, x, y = map(as_term, (K, N, X, Y))

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..algebra.logic import Fact, Sequent, conclude, ge, gt, ne
+from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ..algebra.terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, unused
 from ..evidence import Rejected, require
-from .logic import Fact, Sequent, conclude, ge, gt, ne
-from .polynomial import ONE, ZERO, Atom, Term, as_term, total
-from .terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, unused
 
 
 def derivative(term: Term, x: Atom) -> Term:

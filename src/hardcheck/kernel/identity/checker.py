@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..algebra.logic import OPS, Fact, Sequent
+from ..algebra.polynomial import Atom, Term, as_term, product, total
+from ..algebra.terms import BINDERS, VARIABLES, apply, bind, variable
 from ..evidence import Certificate, Established, Json, integer, rational, require
 from ..printer import show
 from ..treejson import decode
 from . import operators, rules
-from .logic import OPS, Fact, Sequent
-from .polynomial import Atom, Term, as_term, product, total
-from .terms import BINDERS, VARIABLES, apply, bind, variable
 from .translate import translate
 
 # How an argument is stored: a kind, a list of any length of one shape, or a tuple with a shape for each place.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..algebra.logic import Fact, gt, ne
+from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
+from ..algebra.terms import FAMILIES, E, is_integer, power
 from ..evidence import require
-from .logic import Fact, gt, ne
-from .polynomial import ONE, ZERO, Atom, Term, as_term, product, total
-from .terms import FAMILIES, E, is_integer, power
 
 
 def decay(term: Term, x: Atom, rate: int) -> Iterator[Fact]:

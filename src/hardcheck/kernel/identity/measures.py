@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..algebra.logic import Fact, ge, gt
+from ..algebra.polynomial import ONE, ZERO, Atom, Operand, Term, as_term
+from ..algebra.terms import PI, apply, inverse, rgamma, root, substitute
 from .calculus import derivative
-from .logic import Fact, ge, gt
-from .polynomial import ONE, ZERO, Atom, Operand, Term, as_term
-from .terms import PI, apply, inverse, rgamma, root, substitute
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt
+from ..algebra.polynomial import Atom, Term, as_term, product, total
+from ..algebra.terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, unused
 from ..evidence import require
 from .calculus import Regularity
 from .decay import decay
-from .logic import Fact, Sequent, conclude, eq, ge, gt
 from .measures import measure, sort_of
-from .polynomial import Atom, Term, as_term, product, total
-from .terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, unused
 
 # A linear combination of binders.
 Combination = Sequence[tuple[Term, Atom]]

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from ..algebra.logic import Fact, Hypothesis, Sequent, conclude, eq, ge, gt
+from ..algebra.polynomial import Atom, Term, exact_quotient, product, pseudo_remainder, total
+from ..algebra.terms import VARIABLES, is_integer, substitute
 from ..evidence import require
-from .logic import Fact, Hypothesis, Sequent, conclude, eq, ge, gt
-from .polynomial import Atom, Term, exact_quotient, product, pseudo_remainder, total
 from .table import TABLE
-from .terms import VARIABLES, is_integer, substitute
 
 Values = Sequence[tuple[Atom, Term]]
 

@@ -6,9 +6,9 @@ and its derivatives are theorems, which a certificate must prove.
 
 from fractions import Fraction
 
-from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
-from .polynomial import Operand, Term, as_term
-from .terms import PI, E, apply, bind, binomial, inverse, power, rf, rgamma, root, step, variable
+from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt, ne
+from ..algebra.polynomial import Operand, Term, as_term
+from ..algebra.terms import PI, E, apply, bind, binomial, inverse, power, rf, rgamma, root, step, variable
 
 _J, _X = variable("integer", "j"), variable("real", "x")
 j, x = as_term(_J), as_term(_X)

@@ -11,6 +11,24 @@ from fractions import Fraction
 from functools import reduce
 from itertools import count
 
+from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt, ne
+from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
+from ..algebra.terms import (
+    PI,
+    E,
+    apply,
+    bind,
+    binomial,
+    family,
+    inverse,
+    is_integer,
+    power,
+    rf,
+    rgamma,
+    root,
+    step,
+    variable,
+)
 from ..evidence import Rejected, require
 from ..tree import (
     INFINITY,
@@ -31,10 +49,7 @@ from ..tree import (
 )
 from .calculus import Regularity, derivative, higher_derivative
 from .decay import decay
-from .logic import Fact, Sequent, conclude, eq, ge, gt, ne
 from .measures import measure, sort_of
-from .polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
-from .terms import PI, E, apply, bind, binomial, family, inverse, is_integer, power, rf, rgamma, root, step, variable
 
 _MAX_ORDER = 100
 

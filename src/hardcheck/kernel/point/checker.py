@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from ..evidence import Certificate, Contradicted, Established, Json, integer, number_text, rational, require
+from ..numbers.values import Value, number, square_root
 from ..printer import show
 from ..tree import Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
 from ..treejson import decode
 from .evaluation import NoValue, Scope
-from .values import Value, number, square_root
 
 DEFAULT_PRECISION = 128
 MAX_PRECISION = 2048

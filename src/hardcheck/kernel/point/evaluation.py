@@ -13,9 +13,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from ..evidence import Imprecise, Rejected, require
+from ..numbers import formulas, intervals
+from ..numbers.values import BEYOND, Value, number, positive_power, product_of_powers, total
 from ..tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Random, Relation, Var, free_variables
-from . import formulas, intervals
-from .values import BEYOND, Value, number, positive_power, product_of_powers, total
 
 MAX_STEPS = 300_000
 HALF = Fraction(1, 2)

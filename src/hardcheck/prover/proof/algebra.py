@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from ...kernel.identity.polynomial import Atom, Term
+from ...kernel.algebra.polynomial import Atom, Term
 from .structure import monomials, ordered, spelling
 
 Poly = Any

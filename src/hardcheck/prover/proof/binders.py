@@ -7,12 +7,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import product as pairs
 
+from ...kernel.algebra.logic import Fact, Sequent, ge, ne
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ...kernel.algebra.terms import BINDERS, E, bind, body_at, is_integer, power, substitute, variable
 from ...kernel.evidence import Rejected
-from ...kernel.identity.logic import Fact, Sequent, ge, ne
 from ...kernel.identity.measures import measure, sort_of
 from ...kernel.identity.operators import by_parts, telescoping
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ...kernel.identity.terms import BINDERS, E, bind, body_at, is_integer, power, substitute, variable
 from .algebra import collect
 from .ansatz import Relation, Setting
 from .context import Context, Stuck

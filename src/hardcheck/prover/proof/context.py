@@ -7,9 +7,9 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import ceil, floor, gcd
 
-from ...kernel.identity.logic import Fact, eq, ge, gt, ne
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
-from ...kernel.identity.terms import VARIABLES, apply, is_integer, power, rgamma
+from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
+from ...kernel.algebra.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
 from .library import lemma
 from .linear import contradiction

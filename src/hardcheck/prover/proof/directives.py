@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
+from ...kernel.algebra.logic import Fact, Sequent
+from ...kernel.algebra.polynomial import Term
+from ...kernel.algebra.terms import substitute, variable
 from ...kernel.evidence import Rejected
-from ...kernel.identity.logic import Fact, Sequent
 from ...kernel.identity.measures import sort_of
-from ...kernel.identity.polynomial import Term
-from ...kernel.identity.terms import substitute, variable
 from ...kernel.identity.translate import Scope, translate
 from ...kernel.printer import show
 from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk

@@ -1,8 +1,8 @@
 """Rewriting rules for factorials, sequences, short sums, and the atoms of piecewise functions."""
 
-from ...kernel.identity.logic import ge, gt
-from ...kernel.identity.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import E, body_at, is_integer, rgamma, variable
+from ...kernel.algebra.logic import ge, gt
+from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
+from ...kernel.algebra.terms import E, body_at, is_integer, rgamma, variable
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, infer, instance

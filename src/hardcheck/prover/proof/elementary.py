@@ -6,9 +6,9 @@ from math import floor, gcd, lcm
 
 from flint import fmpz
 
-from ...kernel.identity.logic import Fact, eq, ge, gt, ne
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import PI, E, is_integer, power
+from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ...kernel.algebra.terms import PI, E, is_integer, power
 from .algebra import factor
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside

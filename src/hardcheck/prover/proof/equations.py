@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...kernel.identity.logic import eq, ne
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ...kernel.identity.terms import BINDERS, FAMILIES, inverse, substitute
+from ...kernel.algebra.logic import eq, ne
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ...kernel.algebra.terms import BINDERS, FAMILIES, inverse, substitute
 from .algebra import collect
 from .ansatz import Relation, Setting, find_relation
 from .binders import Opening, opening, openings, signature

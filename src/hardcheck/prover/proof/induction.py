@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from ...kernel.identity.logic import Fact, ge
-from ...kernel.identity.polynomial import Atom, Term, as_term
-from ...kernel.identity.terms import substitute
+from ...kernel.algebra.logic import Fact, ge
+from ...kernel.algebra.polynomial import Atom, Term, as_term
+from ...kernel.algebra.terms import substitute
 from .context import context_of
 from .goals import Goal, wherever
 from .steps import Step, infer, noted

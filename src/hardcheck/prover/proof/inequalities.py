@@ -7,9 +7,9 @@ from functools import partial
 
 from flint import fmpq, fmpq_poly
 
-from ...kernel.identity.logic import Fact, ge, gt
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import E, inverse
+from ...kernel.algebra.logic import Fact, ge, gt
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ...kernel.algebra.terms import E, inverse
 from . import equations
 from .algebra import collect, factor, fraction
 from .binders import Sums, openings

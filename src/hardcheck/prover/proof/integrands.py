@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ...kernel.identity.logic import eq
+from ...kernel.algebra.logic import eq
+from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
+from ...kernel.algebra.terms import bind, body_at
 from ...kernel.identity.measures import measure
-from ...kernel.identity.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.identity.terms import bind, body_at
 from .algebra import lowest_terms
 from .binders import LAWS, layers
 from .goals import Goal, Hints

@@ -4,9 +4,9 @@ import json
 from functools import cache
 from typing import NamedTuple
 
+from ...kernel.algebra.logic import Fact, conclude
+from ...kernel.algebra.polynomial import Term
 from ...kernel.identity.checker import _Replay
-from ...kernel.identity.logic import Fact, conclude
-from ...kernel.identity.polynomial import Term
 from ..lemmas import Stored, shelf
 from .steps import LEMMA, Step
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import gcd
 from typing import NamedTuple
 
-from ...kernel.identity.logic import Fact
-from ...kernel.identity.polynomial import Monomial
+from ...kernel.algebra.logic import Fact
+from ...kernel.algebra.polynomial import Monomial
 
 _MAX_ROWS = 400
 

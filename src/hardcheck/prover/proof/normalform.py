@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from ...kernel.identity.logic import ne
-from ...kernel.identity.polynomial import ONE, ZERO, Atom, Term, total
-from ...kernel.identity.terms import BINDERS, VARIABLES, inverse, variable
+from ...kernel.algebra.logic import ne
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, total
+from ...kernel.algebra.terms import BINDERS, VARIABLES, inverse, variable
 from . import clock, discrete, elementary, polynomials
 from .algebra import Poly, Ring, factor, factors, lowest_terms
 from .context import Context, Stuck, Undecided

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable
 
-from ...kernel.identity.logic import ge, gt
-from ...kernel.identity.polynomial import ZERO, Atom, Term
-from ...kernel.identity.terms import FAMILIES, is_integer
+from ...kernel.algebra.logic import ge, gt
+from ...kernel.algebra.polynomial import ZERO, Atom, Term
+from ...kernel.algebra.terms import FAMILIES, is_integer
 from .discrete import MAX_SHIFT
 from .library import lemma
 from .rewriter import Atoms, Rewriter, Rewrites, classes

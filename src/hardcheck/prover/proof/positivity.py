@@ -5,8 +5,8 @@ from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
 
 from ...exact.simplex import Simplex
-from ...kernel.identity.logic import Fact
-from ...kernel.identity.polynomial import ONE, Monomial, Term, as_term
+from ...kernel.algebra.logic import Fact
+from ...kernel.algebra.polynomial import ONE, Monomial, Term, as_term
 from . import clock
 from .context import Context
 from .steps import Step, combine, instance, multiply

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ...kernel.identity.logic import Fact, eq
-from ...kernel.identity.polynomial import Atom, Operand, Term, as_term
-from ...kernel.identity.terms import apply, is_integer, substitute, variable
+from ...kernel.algebra.logic import Fact, eq
+from ...kernel.algebra.polynomial import Atom, Operand, Term, as_term
+from ...kernel.algebra.terms import apply, is_integer, substitute, variable
 from .context import Context
 from .steps import Step, assume, combine, cut, infer, instance
 from .structure import fresh, in_fixed_order, is_linear, is_plain

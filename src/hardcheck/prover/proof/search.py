@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from types import MappingProxyType
 
+from ...kernel.algebra.logic import Sequent
 from ...kernel.evidence import Json, Rejected, envelope
-from ...kernel.identity.logic import Sequent
 from ...kernel.identity.translate import translate
 from ...kernel.tree import Integers, OneOf, Reals, Statement
 from ...kernel.treejson import encode

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ...kernel.identity.logic import ge
-from ...kernel.identity.polynomial import Atom
-from ...kernel.identity.terms import BINDERS
+from ...kernel.algebra.logic import ge
+from ...kernel.algebra.polynomial import Atom
+from ...kernel.algebra.terms import BINDERS
 from . import clock, equations, inequalities, splitting
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow

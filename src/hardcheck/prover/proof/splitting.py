@@ -5,10 +5,10 @@ from functools import partial
 from itertools import permutations
 from math import floor
 
-from ...kernel.identity.logic import eq, ge, gt, ne
+from ...kernel.algebra.logic import eq, ge, gt, ne
+from ...kernel.algebra.polynomial import Atom, Term, as_term
+from ...kernel.algebra.terms import apply, body_at, is_integer, variable
 from ...kernel.identity.measures import sort_of
-from ...kernel.identity.polynomial import Atom, Term, as_term
-from ...kernel.identity.terms import apply, body_at, is_integer, variable
 from . import polynomials
 from .algebra import factors
 from .context import Undecided

@@ -9,12 +9,12 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
+from ...kernel.algebra.logic import Fact, Sequent, conclude, eq
+from ...kernel.algebra.polynomial import Atom, Operand, Term, as_term, product
+from ...kernel.algebra.terms import BINDERS, VARIABLES, body_at, variable
 from ...kernel.evidence import Json, number_text
 from ...kernel.identity.checker import RULES, Shape
-from ...kernel.identity.logic import Fact, Sequent, conclude, eq
 from ...kernel.identity.measures import sort_of
-from ...kernel.identity.polynomial import Atom, Operand, Term, as_term, product
-from ...kernel.identity.terms import BINDERS, VARIABLES, body_at, variable
 from ..lemmas import Stored, shelf
 from .structure import fresh, variables_of
 

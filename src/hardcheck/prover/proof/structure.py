@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
 
-from ...kernel.identity.logic import Fact
-from ...kernel.identity.polynomial import Atom, Term, as_term
-from ...kernel.identity.terms import VARIABLES, variable
+from ...kernel.algebra.logic import Fact
+from ...kernel.algebra.polynomial import Atom, Term, as_term
+from ...kernel.algebra.terms import VARIABLES, variable
 
 HALF = Fraction(1, 2)
 

@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
+from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
+from ...kernel.algebra.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, variable
 from ...kernel.evidence import number_text
 from ...kernel.identity.measures import sort_of
-from ...kernel.identity.polynomial import ONE, Atom, Term, as_term
-from ...kernel.identity.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, variable
 from .algebra import factor
 from .structure import HALF, fresh, is_root, monomials, only_atom, ordered
 

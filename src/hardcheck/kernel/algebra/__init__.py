@@ -1,0 +1,1 @@
+"""Terms and facts: what the steps of a proof speak of."""

@@ -1,0 +1,1 @@
+"""Exact numbers, and intervals around the others."""
