@@ -7,7 +7,8 @@ import pytest
 from flint import arb, ctx, fmpq
 
 from hardcheck.kernel.evidence import Rejected, envelope
-from hardcheck.kernel.point import evaluation, intervals
+from hardcheck.kernel.numbers import intervals
+from hardcheck.kernel.point import evaluation
 from hardcheck.kernel.point.checker import check_in_domain
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.treejson import encode

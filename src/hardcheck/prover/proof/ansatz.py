@@ -12,11 +12,11 @@ from itertools import product
 from math import comb
 from typing import Any
 
+from ...kernel.algebra import polynomial
 from ...kernel.algebra.logic import gt
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ...kernel.algebra.terms import FAMILIES, apply, inverse, power, substitute
 from ...kernel.evidence import Rejected
-from ...kernel.identity import polynomial
 from . import clock, polynomials
 from .absorb import absorbed
 from .algebra import Poly, Ring, factor, lowest_terms
