@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from hardcheck import InputError
+from hardcheck import InputError, solve
 from hardcheck.runtime.executor import Task, run_all
-from hardcheck.runtime.workers import call, check_timeout
+from hardcheck.runtime.workers import Interrupted, call, check_timeout
 
 REPORT = "from hardcheck.runtime.workers import report; "
 
@@ -97,16 +98,79 @@ def test_a_bad_timeout_is_refused(seconds):
         check_timeout(seconds)
 
 
-def test_a_worker_does_not_outlive_a_caller_that_was_killed(tmp_path):
+# The sum never lets go of the interpreter's lock, as a solver does not. The children leave the group and their parent.
+BUSY = (
+    REPORT
+    + textwrap.dedent("""
+    import os, subprocess
+    child = subprocess.Popen(["sleep", "60"], start_new_session=True).pid
+    orphan = subprocess.check_output("sleep 60 >/dev/null & echo $!", shell=True, start_new_session=True)
+    report([os.getppid(), os.getpid(), child, int(orphan)])
+    sum(range(10**10))
+""").lstrip()
+)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over orphans")
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGHUP, signal.SIGTERM])
+def test_nothing_outlives_a_caller_that_was_killed(tmp_path, ending):
     script = tmp_path / "no_main_guard.py"
-    work = REPORT + "import os, time; report(os.getpid()); time.sleep(60)"
     script.write_text(
         textwrap.dedent(f"""
+        import os, signal, sys
         from hardcheck.runtime.workers import call
-        call(exec, {work!r}, timeout=60, on_report=lambda pid: print(pid, flush=True))
+
+        def show(pids):
+            if os.fork() == 0:
+                sys.stdin.read()
+                os._exit(0)
+            print(*pids, flush=True)
+
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        call(exec, {BUSY!r}, timeout=600, on_report=show)
         """)
     )
-    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as caller:
-        pid = int(caller.stdout.readline())
-        caller.kill()
-    assert gone(pid)
+    with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as caller:
+        pids = list(map(int, caller.stdout.readline().split()))
+        caller.send_signal(ending)
+        assert len(pids) == 4 and all(map(gone, pids))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands over orphans")
+def test_a_worker_that_is_killed_takes_its_children_and_leaves_its_last_report():
+    outcome = call(exec, BUSY, timeout=600, on_report=lambda pids: os.kill(pids[1], signal.SIGKILL))
+    assert outcome.failure == "memory" and not any(map(psutil.pid_exists, outcome.last_report))
+
+
+def test_an_interruption_hands_back_the_last_report():
+    work = REPORT + "import os, time; report(os.getpid()); time.sleep(60)"
+    with pytest.raises(Interrupted) as raised:
+        call(exec, work, timeout=60, on_report=lambda _: signal.raise_signal(signal.SIGINT))
+    assert gone(raised.value.last_report)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a worker's memory")
+def test_cadical_out_of_memory_is_no_crash():
+    work = "from pysat.solvers import Cadical195; import resource as r; r.setrlimit(r.RLIMIT_DATA, (10**8, 10**8)); "
+    assert call(exec, work + "Cadical195().add_clause([10**8])", timeout=60).failure == "memory"
+
+
+def test_without_limits_a_worker_has_the_callers_environment(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "7")
+    assert call(os.getenv, "OMP_NUM_THREADS", timeout=30, limits=False).value == "7"
+    assert call(os.getenv, "OMP_NUM_THREADS", timeout=30).value == "1"
+
+
+def test_a_worker_reads_the_callers_pipes(start):
+    formula = "p cnf 1 1\n1 0\n"
+    assert start("solve", "/dev/stdin", stdin=subprocess.PIPE).communicate(formula)[0].startswith("yes")
+    reading, writing = os.pipe()
+    with open(reading), open(writing, "w") as pipe:
+        pipe.write(formula)
+        pipe.close()
+        assert solve(f"/dev/fd/{reading}").answer == "yes"
+
+
+def test_the_time_limit_covers_reading(tmp_path):
+    os.mkfifo(tmp_path / "never.cnf")
+    assert solve(tmp_path / "never.cnf", timeout=0.1).answer == "unknown"

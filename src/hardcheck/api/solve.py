@@ -1,8 +1,10 @@
 """`hardcheck.solve`."""
 
+import os
+import time
 from dataclasses import replace
 
-from hardcheck.problems.models import parse_model
+from hardcheck.problems.models import Model, parse_model
 from hardcheck.reducing.questions import Source, read_question
 from hardcheck.reducing.solving import SolveResult, solve_by_training, solve_directly
 from hardcheck.runtime import workers
@@ -25,14 +27,24 @@ def solve(
     ('that coloring-to-dnf[k=2] maps YES to YES',)
     """
     model = None if via is None else parse_model(via)
-    question = read_question(source, colors, model)
-    if model is None:
-        outcome = workers.call(solve_directly, question, timeout=timeout)
-    else:
-        outcome = workers.call(solve_by_training, question, model, timeout, timeout=timeout)
+    path = source if isinstance(source, str | os.PathLike) else None
+    if path is None:
+        read_question(source, colors, model)  # Refuses what is no instance, and might not reach a worker.
+    outcome = workers.call(_work, source, colors, model, timeout, timeout=timeout, reads=path)
     if outcome.failure in ("error", "crash"):
         raise InternalError(outcome.detail)
+    problem, warnings = outcome.last_report or ("unknown", ())
     result = outcome.value or SolveResult(
-        "unknown", str(question.problem), model=str(model) if model else None, reason=outcome.detail
+        "unknown", problem, model=str(model) if model else None, reason=outcome.detail
     )
-    return replace(result, seconds=round(outcome.seconds, 3), warnings=question.warnings)
+    return replace(result, seconds=round(outcome.seconds, 3), warnings=warnings)
+
+
+def _work(source: Source, colors: int | None, model: Model | None, timeout: float | None) -> SolveResult:
+    """Reading counts against the time limit too."""
+    started = time.monotonic()
+    question = read_question(source, colors, model)
+    workers.report((str(question.problem), question.warnings))
+    if model is None:
+        return solve_directly(question)
+    return solve_by_training(question, model, timeout and max(timeout - (time.monotonic() - started), 0.001))

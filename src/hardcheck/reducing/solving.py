@@ -70,7 +70,7 @@ def solve_by_training(question: Question, model: Model, timeout: float | None) -
         )
         result = SolveResult("no", str(question.problem), trusted=(*steps, *trained.trusted))
     else:
-        reason = f"ran out of time ({timeout:g} s)" if timeout else trained.reason
+        reason = "ran out of time" if timeout else trained.reason
         result = SolveResult("unknown", str(question.problem), reason=reason)
     return replace(result, model=str(model), chain=tuple(step.name for step in chain.steps))
 

@@ -5,16 +5,14 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from .errors import InputError
-from .extras import import_extra
-from .workers import Outcome, call
+from .workers import Cancel, Outcome, call
 
 T = TypeVar("T")
 Finished = Generator[tuple[int, Outcome[T]], None, None]
-
-_CONNECT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class Task(Generic[T]):
     args: tuple[Any, ...] = ()
     timeout: float | None = None
     reuse: bool = True
+    limits: bool = True
 
 
 def run_all(tasks: Sequence[Task[T]], jobs: int | None = None, scheduler: str | None = None) -> Finished[T]:
@@ -38,15 +37,17 @@ def run_all(tasks: Sequence[Task[T]], jobs: int | None = None, scheduler: str | 
         return _locally(tasks, jobs or _cores())
     if jobs is not None:
         raise InputError("give either jobs or a scheduler: a cluster has its own number of workers")
-    return _on_cluster(tasks, scheduler)
+    from .cluster import run_on_cluster
+
+    return run_on_cluster([partial(_run, task) for task in tasks], scheduler)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _run(task: Task[T], cancel: threading.Event | None = None) -> Outcome[T]:
-    return call(task.function, *task.args, timeout=task.timeout, cancel=cancel, reuse=task.reuse)
+def _run(task: Task[T], cancel: Cancel) -> Outcome[T]:
+    return call(task.function, *task.args, timeout=task.timeout, cancel=cancel, reuse=task.reuse, limits=task.limits)
 
 
 def _locally(tasks: Sequence[Task[T]], jobs: int) -> Finished[T]:
@@ -60,19 +61,3 @@ def _locally(tasks: Sequence[Task[T]], jobs: int) -> Finished[T]:
         pool.shutdown(wait=False, cancel_futures=True)
         cancel.set()
         pool.shutdown()
-
-
-def _on_cluster(tasks: Sequence[Task[T]], address: str) -> Finished[T]:
-    distributed = import_extra("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        futures = {client.submit(_run, task, pure=False): index for index, task in enumerate(tasks)}
-        for future in distributed.as_completed(futures, loop=client.loop):
-            try:
-                outcome = future.result()
-            except distributed.KilledWorker:
-                outcome = Outcome(failure="crash", detail="it ended every Dask worker that ran it")
-            yield futures.pop(future), outcome

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import queue
+import re
 import signal
 import sys
 import threading
@@ -12,8 +13,10 @@ from typing import BinaryIO
 
 from .errors import InputError
 
-# A worker whose caller has gone ends itself this long after its time limit.
-_ORPHAN_SECONDS = 5
+# A worker whose caller is suspended ends itself this long after its time limit.
+_OVERRUN_SECONDS = 5
+# How C++, Z3, FLINT, GMP and the C library say that memory ran out.
+NO_MEMORY = r"(?i)bad_alloc|out of memory|(unable to|cannot) (re)?allocate memory"
 
 _replies: BinaryIO | None = None
 _sending = threading.Lock()
@@ -37,16 +40,7 @@ def _listen(source: BinaryIO, requests: "queue.SimpleQueue[tuple[str, float | No
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(source))
-    kill_tree(os.getpid())
-
-
-def kill_tree(pid: int) -> None:
-    """End a worker and every process that it started."""
-    with contextlib.suppress(OSError):
-        if sys.platform == "win32":
-            os.kill(pid, signal.SIGTERM)
-        else:
-            os.killpg(pid, signal.SIGKILL)
+    os._exit(1)
 
 
 def _limit_memory() -> None:
@@ -64,7 +58,7 @@ def _limit_memory() -> None:
 def _set_alarm(seconds: float | None) -> None:
     """SIGALRM's default action ends the process even while a solver holds the interpreter's lock."""
     if sys.platform != "win32":
-        signal.alarm(0 if seconds is None else int(seconds) + _ORPHAN_SECONDS)
+        signal.alarm(0 if seconds is None else int(seconds) + _OVERRUN_SECONDS)
 
 
 def _run(folder: str, call: bytes) -> None:
@@ -79,18 +73,20 @@ def _run(folder: str, call: bytes) -> None:
         _send("memory", "ran out of memory")
     except BaseException as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
-        _send("error", f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}, line {place.lineno})")
+        text = f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}, line {place.lineno})"
+        _send("memory" if re.search(NO_MEMORY, text) else "error", text)
 
 
-def serve() -> None:
+def serve(limits: bool, standard_input: int | None) -> None:
     global _replies
     # The protocol keeps the pipes to itself: what a claim or a solver prints or reads cannot reach them.
     source, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY) if standard_input is None else standard_input, 0)
     os.dup2(2, 1)
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
-    _limit_memory()
+    if limits:
+        _limit_memory()
     requests: queue.SimpleQueue[tuple[str, float | None, bytes]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(source, requests), daemon=True).start()
     while True:

@@ -10,18 +10,21 @@ import math
 import os
 import pickle
 import queue
+import re
+import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from .errors import InputError
-from .worker import kill_tree, report
+from .files import AnyPath, descriptor_of
+from .worker import NO_MEMORY, report
 
-__all__ = ["GRACE_SECONDS", "Interrupted", "Outcome", "call", "check_timeout", "report", "warm_up"]
+__all__ = ["GRACE_SECONDS", "Cancel", "Interrupted", "Outcome", "call", "check_timeout", "report", "warm_up"]
 
 T = TypeVar("T")
 Failure = Literal["timeout", "memory", "crash", "error"]
@@ -30,7 +33,14 @@ Failure = Literal["timeout", "memory", "crash", "error"]
 GRACE_SECONDS = 1.0
 MAX_SECONDS = 10**7
 
-_START = "import sys; sys.path[:] = sys.argv[1:]; from hardcheck.runtime.worker import serve; serve()"
+_PATH = "import sys; sys.path[:] = sys.argv[1:]"
+_KEEP = "from hardcheck.runtime.keeper import fork_worker; fork_worker({})"
+_SERVE = "from hardcheck.runtime.worker import serve; serve({}, {})"
+# A fixed hash seed makes the order of sets, and so every search, the same in each run.
+_SEED = {"PYTHONHASHSEED": "0"}
+_KILLED = (-9, 128 + 9)
+_LAST_WORDS = 1000
+_KEEPER_SECONDS = 5
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
@@ -45,6 +55,10 @@ class Outcome(Generic[T]):
     seconds: float = 0.0
 
 
+class Cancel(Protocol):
+    def is_set(self) -> bool: ...
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, SIGTERM or SIGHUP during a call. `last_report` is the best that the work had found."""
 
@@ -54,19 +68,41 @@ class Interrupted(KeyboardInterrupt):
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if os.environ.get("HARDCHECK_DEBUG") else subprocess.DEVNULL,
-            # A fixed hash seed makes the order of sets, and so every search, the same in each run.
-            env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0"},
-            start_new_session=True,  # Ctrl-C goes to the caller alone, who then kills the worker.
-        )
+    def __init__(self, limits: bool = True, descriptor: int | None = None) -> None:
+        """`descriptor` is one of the caller's that the worker gets too, under the same number."""
+        standard_input = os.dup(0) if descriptor == 0 else None
+        watched, held = os.pipe()
+        self.lifeline = os.fdopen(held, "wb", buffering=0)
+        kept = sys.platform != "win32"
+        script = [_PATH, *[_KEEP.format(watched)] * kept, _SERVE.format(limits, standard_input)]
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", "; ".join(script), *map(os.path.abspath, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                pass_fds=[number for number in (watched, standard_input or descriptor) if kept and number is not None],
+                env={**os.environ, **_ONE_THREAD, **_SEED} if limits else None,
+                start_new_session=True,  # Ctrl-C goes to the caller alone, who then kills the worker.
+            )
+        finally:
+            os.close(watched)
+            if standard_input is not None:
+                os.close(standard_input)
         _alive.add(self)
         self.replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self.last_words = b""
+        self.overhearing = threading.Thread(target=self._overhear, daemon=True)
+        self.overhearing.start()
         threading.Thread(target=self._listen, daemon=True).start()
+
+    def _overhear(self) -> None:
+        assert self.process.stderr is not None
+        with self.process.stderr as pipe, contextlib.suppress(OSError):
+            while chunk := os.read(pipe.fileno(), 1 << 16):
+                self.last_words = (self.last_words + chunk)[-_LAST_WORDS:]
+                if os.environ.get("HARDCHECK_DEBUG"):
+                    os.write(2, chunk)
 
     def _listen(self) -> None:
         assert self.process.stdout is not None
@@ -83,12 +119,27 @@ class _Worker:
 
     def kill(self) -> None:
         assert self.process.stdin is not None
-        if self.process.returncode is None:
-            kill_tree(self.process.pid)
+        self.lifeline.close()
+        if sys.platform == "win32":
+            self.process.kill()
+        else:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(_KEEPER_SECONDS)
+            with contextlib.suppress(OSError):  # Whatever a keeper that was itself killed has left.
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         with contextlib.suppress(OSError):
             self.process.stdin.close()
         _alive.discard(self)
+
+    def cause_of_death(self) -> tuple[Failure, str]:
+        """A solver in C++ aborts when it gets no more memory, and the system kills the largest process."""
+        self.overhearing.join(1)
+        if re.search(NO_MEMORY, self.last_words.decode(errors="replace")):
+            return "memory", "ran out of memory"
+        if self.process.returncode in _KILLED:
+            return "memory", "the worker died: it was killed, perhaps for lack of memory"
+        return "crash", f"the worker died (status {self.process.returncode})"
 
 
 _alive: set[_Worker] = set()
@@ -98,11 +149,15 @@ _idle: list[_Worker] = []
 @atexit.register
 def _kill_all() -> None:
     for worker in list(_alive):
+        worker.lifeline.close()  # So that they end side by side.
+    for worker in list(_alive):
         worker.kill()
 
 
 def _forget_all() -> None:
-    """A forked child must not talk to, or kill, its parent's workers."""
+    """A forked child must not talk to its parent's workers, kill them, or keep them alive."""
+    for worker in _alive:
+        worker.lifeline.close()
     _alive.clear()
     _idle.clear()
 
@@ -136,19 +191,25 @@ def call(
     *args: object,
     timeout: float | None,
     on_report: Callable[[Any], None] | None = None,
-    cancel: threading.Event | None = None,
+    cancel: Cancel | None = None,
     reuse: bool = True,
+    limits: bool = True,
+    reads: AnyPath | None = None,
 ) -> Outcome[T]:
     """Run `function(*args)`, which must be importable, in a worker. An InputError is raised again here.
 
     Setting `cancel` ends the call as its time limit would. On any exception here the worker is killed, and Ctrl-C
     is raised again as Interrupted.
     Without `reuse` it is killed in any case, so that nothing the function did can reach a later call.
+    Without `limits` the worker has the caller's own environment and memory. `reads` is a file that the function opens,
+    which may then be the caller's /dev/stdin or /dev/fd/N.
     """
     started = time.monotonic()
     deadline = math.inf if timeout is None else started + check_timeout(timeout) + GRACE_SECONDS
     request = (os.getcwd(), timeout, pickle.dumps((function, args)))
-    worker, kind, payload, last_report = _take(), "report", None, None
+    descriptor = descriptor_of(reads) if reads is not None and os.path.exists(reads) else None
+    special = not limits or descriptor is not None
+    worker, kind, payload, last_report = _Worker(limits, descriptor) if special else _take(), "report", None, None
     try:
         worker.send(request)
         while True:
@@ -161,7 +222,7 @@ def call(
     except KeyboardInterrupt:
         raise Interrupted(last_report, time.monotonic() - started) from None
     finally:
-        if reuse and kind in ("value", "input"):
+        if reuse and not special and kind in ("value", "input"):
             _idle.append(worker)
         else:
             worker.kill()
@@ -174,11 +235,11 @@ def call(
         case "timeout":
             return Outcome(None, "timeout", f"ran out of time ({timeout or seconds:g} s)", last_report, seconds)
         case "crash":
-            return Outcome(None, "crash", f"the worker died (status {worker.process.returncode})", last_report, seconds)
+            return Outcome(None, *worker.cause_of_death(), last_report, seconds)
     return Outcome(None, "memory" if kind == "memory" else "error", str(payload), last_report, seconds)
 
 
-def _receive(worker: _Worker, deadline: float, cancel: threading.Event | None) -> tuple[str, Any]:
+def _receive(worker: _Worker, deadline: float, cancel: Cancel | None) -> tuple[str, Any]:
     while time.monotonic() < deadline and not (cancel and cancel.is_set()):
         with contextlib.suppress(queue.Empty):
             message = worker.replies.get(timeout=0.05)

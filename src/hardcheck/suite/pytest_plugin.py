@@ -3,6 +3,8 @@
 pytest loads this module in every project where hardcheck is installed, so it imports nothing until it is asked to.
 """
 
+from __future__ import annotations
+
 import pytest
 
 
@@ -13,6 +15,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("hardcheck"):
+        if int(pytest.__version__.partition(".")[0]) < 7:
+            raise pytest.UsageError(f"--hardcheck needs pytest 7 or later, and this is {pytest.__version__}")
         from . import pytest_items
 
         config.pluginmanager.register(pytest_items, "hardcheck-items")
