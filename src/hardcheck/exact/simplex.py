@@ -1,8 +1,49 @@
 """The simplex method in exact arithmetic."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from flint import fmpq, fmpz_mat
+
+# Pivots times entries: by then the exact method has taken about as long as loading HiGHS does.
+_PATIENCE = 2_000_000
+
+
+def feasible(columns: list[list[int]], tick: Callable[[], None], seconds: float) -> dict[int, int] | None:
+    """By column, a multiple of an l >= 0 with A l = (0, ..., 0, 1). None if none is found, which proves nothing."""
+    size = len(columns[0])
+    simplex = Simplex(size)
+    for count, _ in enumerate(simplex.pivots(columns)):
+        tick()
+        if count * size * len(columns) > _PATIENCE:
+            break
+    else:
+        return simplex.solution()
+    # Start again from the columns that floats choose, and take in the others only if those fall short.
+    if (support := _proposed_support(columns, seconds)) is None:
+        return None
+    order, simplex = [*support, *sorted({*range(len(columns))} - {*support})], Simplex(size)
+    for chosen in (support, order):
+        for _ in simplex.pivots([columns[place] for place in chosen]):
+            tick()
+    solution = simplex.solution()
+    return solution and {order[place]: value for place, value in solution.items()}
+
+
+def _proposed_support(columns: list[list[int]], seconds: float) -> list[int] | None:
+    """None if HiGHS finds the system infeasible."""
+    import highspy
+
+    lp, goal = highspy.Highs(), [0] * (len(columns[0]) - 1) + [1]
+    for option, value in {"output_flag": False, "threads": 1, "time_limit": max(seconds, 0.0)}.items():
+        lp.setOptionValue(option, value)
+    lp.addRows(len(goal), goal, goal, 0, [], [], [])
+    for column in columns:
+        rows, scale = [row for row, entry in enumerate(column) if entry], max(map(abs, column))
+        lp.addCol(0, 0, highspy.kHighsInf, len(rows), rows, [column[row] / scale for row in rows])
+    lp.run()
+    if lp.getModelStatus() == highspy.HighsModelStatus.kInfeasible:
+        return None
+    return [place for place, value in enumerate(lp.getSolution().col_value) if value > 0]
 
 
 class Simplex:

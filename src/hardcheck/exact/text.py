@@ -1,27 +1,42 @@
-"""Values with no variables, as text."""
+"""Values with no variables, as trees and as text."""
 
 import contextlib
+from fractions import Fraction
+
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import Expr, Var
+from hardcheck.language.build import add, call, monomial, raised
 
 from . import balls
 from .calculus import nested_atoms
 from .failures import OutOfTime
 from .terms import HALF, ONE, Atom, Monomial, Rational, Term, Value, atom_power, bits
 
+_LONGEST = 80
+
+
+def exact_tree(value: Value) -> Expr:
+    """In the statement language, but for the roots of polynomials of degree above 2."""
+    if not isinstance(value, Term):
+        return monomial(_fraction(value))
+    summands = [(len(factors), _summand(factors, poly.leading_coefficient())) for factors, poly in value.parts.items()]
+    return add(*(tree for _, tree in sorted(summands, key=lambda pair: (pair[0], show(pair[1])))))
+
 
 def exact_text(value: Value) -> str:
-    """In the statement language, but for erf and the roots of polynomials of degree above 2."""
-    if not isinstance(value, Term):
-        return str(value)
-    summands = sorted((len(m), _summand(m, poly.leading_coefficient())) for m, poly in value.parts.items())
-    return " + ".join(text for _, text in summands).replace(" + -", " - ")
+    return show(exact_tree(value)) if isinstance(value, Term) else str(value)
 
 
-def display_text(value: Value, longest: int = 80) -> str:
+def short_tree(value: Value, longest: int = _LONGEST) -> Expr | None:
+    """The exact value, if it has a closed form of at most `longest` characters."""
+    if bits(value) >= 8 * max(longest, _LONGEST) or any(atom.kind == "limit" for atom in nested_atoms(value)):
+        return None
+    return tree if len(show(tree := exact_tree(value))) <= longest else None
+
+
+def display_text(value: Value, longest: int = _LONGEST) -> str:
     """Exact if that is possible within about `longest` characters, and otherwise the leading digits."""
-    exact = bits(value) < 8 * longest and not any(atom.kind == "limit" for atom in nested_atoms(value))
-    if exact and len(text := exact_text(value)) <= longest:
-        return text
-    return f"about {_digits(value)}"
+    return show(tree) if (tree := short_tree(value, longest)) else f"about {_digits(value)}"
 
 
 def _digits(value: Value) -> str:
@@ -34,35 +49,27 @@ def _digits(value: Value) -> str:
     return "0" if enclosure.contains(0) and enclosure.is_finite() else str(enclosure.str(15, radius=False))
 
 
-def _summand(monomial: Monomial, coefficient: Rational) -> str:
+def _fraction(number: Rational) -> Fraction:
+    return Fraction(int(number.p), int(number.q))
+
+
+def _summand(factors: Monomial, coefficient: Rational) -> Expr:
     radicand = ONE
-    above: list[str] = []
-    below: list[str] = []
-    for atom, exponent in sorted(monomial, key=lambda factor: factor[0].key):
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for atom, exponent in sorted(factors, key=lambda factor: factor[0].key):
         if atom.kind == "radix" and exponent == HALF:
             radicand *= atom.argument
         else:
-            (above if exponent > 0 else below).append(_power(atom, abs(exponent)))
-    above = [f"sqrt({radicand})"] * (radicand != 1) + above
-    above = [str(abs(coefficient.p))] * (abs(coefficient.p) != 1 or not above) + above
-    below = [str(coefficient.q)] * (coefficient.q != 1) + below
-    denominator = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
-    return ("-" if coefficient < 0 else "") + "*".join(above) + denominator
+            (above if exponent > 0 else below).append(raised(_atom(atom), _fraction(abs(exponent))))
+    return monomial(_fraction(coefficient), [call("sqrt", exact_tree(radicand))] * (radicand != 1) + above, below)
 
 
-def _power(atom: Atom, exponent: Rational) -> str:
+def _atom(atom: Atom) -> Expr:
     if atom.kind == "root":
-        summands = [(c, "" if k == 0 else "t" if k == 1 else f"t^{k}") for k, c in enumerate(atom.argument[0].coeffs())]
-        written = " + ".join(f"{c}*{t}".removeprefix("1*").rstrip("*") or "1" for c, t in reversed(summands) if c)
-        inner = f"root({written.replace('+ -1*', '- ').replace('+ -', '- ')}, near {_digits(atom_power(atom))})"
-    elif atom.kind == "pi":
-        inner = "pi"
-    elif atom.kind in ("radix", "base", "group"):
-        inner = exact_text(atom.argument)
-        if exponent != HALF and not inner.isdigit():
-            inner = f"({inner})"
-    else:
-        inner = f"{atom.kind}({exact_text(atom.argument)})"
-    if exponent == HALF:
-        return f"sqrt({inner})"
-    return inner if exponent == 1 else f"{inner}^{exponent}" if exponent.q == 1 else f"{inner}^({exponent})"
+        powers = reversed(list(enumerate(atom.argument[0].coeffs())))
+        polynomial = add(*(monomial(_fraction(c), [raised(Var("t"), k)] if k else []) for k, c in powers if c))
+        return call("root", polynomial, Var(f"near {_digits(atom_power(atom))}"))
+    if atom.kind in ("radix", "base", "group"):
+        return exact_tree(atom.argument)
+    return call("pi") if atom.kind == "pi" else call(atom.kind, exact_tree(atom.argument))

@@ -1,6 +1,6 @@
 """Building trees, and substituting in them without capture."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import count
 
@@ -28,6 +28,20 @@ def mul(*factors: Expr) -> Expr:
 
 def subtract(left: Expr, right: Expr) -> Expr:
     return add(left, call("neg", right))
+
+
+def monomial(scale: Fraction, above: Sequence[Expr] = (), below: Sequence[Expr] = ()) -> Expr:
+    """`scale` times the factors `above`, over those `below`, with no needless 1."""
+    top = [integer(abs(scale.numerator))] * (abs(scale.numerator) != 1 or not above) + [*above]
+    bottom = [integer(scale.denominator)] * (scale.denominator != 1) + [*below]
+    value = call("div", mul(*top), mul(*bottom)) if bottom else mul(*top)
+    return call("neg", value) if scale < 0 else value
+
+
+def raised(base: Expr, exponent: Fraction | int) -> Expr:
+    if exponent == Fraction(1, 2):
+        return call("sqrt", base)
+    return base if exponent == 1 else call("pow", base, monomial(Fraction(exponent)))
 
 
 def arguments_of(node: Expr, function: str) -> tuple[Expr, ...]:

@@ -6,10 +6,9 @@ from flint import fmpq_mat
 
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.terms import Rational, Term, Value
-from hardcheck.exact.text import display_text
+from hardcheck.exact.text import short_tree
 from hardcheck.kernel.tree import Expr, Integers, Statement
 from hardcheck.language.reader import read_expression
-from hardcheck.runtime.errors import InputError
 
 from .refute.domain import Domain, Point
 
@@ -17,7 +16,7 @@ _LONGEST = 28
 
 
 def offsets(sides: tuple[Value, Value]) -> Iterator[Expr]:
-    yield from _short_tree(display_text(sides[0] - sides[1]))
+    yield from filter(None, [short_tree(sides[0] - sides[1], _LONGEST)])
 
 
 def factors(statement: Statement, point: Point, deadline: float) -> Iterator[Expr]:
@@ -33,13 +32,12 @@ def factors(statement: Statement, point: Point, deadline: float) -> Iterator[Exp
 
     if (constant := ratio(point)) is None or constant == 0:
         return
-    yield from _short_tree(display_text(constant))
+    yield from filter(None, [short_tree(constant, _LONGEST)])
     for name in (binding.name for binding in domain.variables if isinstance(binding, Integers)):
         steps = [point[name] + step for step in range(3)]
         ratios = [ratio({**point, name: n}) for n in steps]
         if all(r is not None and not isinstance(r, Term) and r != 0 for r in ratios) and abs(steps[0]) < 100:
-            for text in _fitted(name, steps, ratios):
-                yield from _short_tree(text)
+            yield from (read_expression(text) for text in _fitted(name, steps, ratios) if len(text) <= _LONGEST)
 
 
 def _fitted(name: str, steps: list[Rational], ratios: list[Rational]) -> Iterator[str]:
@@ -63,11 +61,3 @@ def _linear(slope: Rational, constant: Rational, name: str) -> str:
     if not slope or (term == name and not constant):
         return term if slope else str(constant)
     return f"({term} {'+' if constant > 0 else '-'} {abs(constant)})" if constant else f"({term})"
-
-
-def _short_tree(text: str) -> list[Expr]:
-    """Empty if the text is long, or outside the language."""
-    try:
-        return [read_expression(text)] if len(text) <= _LONGEST and not text.startswith("about") else []
-    except InputError:
-        return []

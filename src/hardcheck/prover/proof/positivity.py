@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
 
-from ...exact.simplex import Simplex
+from ...exact.simplex import feasible
 from ...kernel.algebra.logic import Fact
 from ...kernel.algebra.polynomial import ONE, Monomial, Term, as_term
 from . import clock
@@ -66,10 +66,7 @@ def _weights(target: Term, columns: list[tuple[Term, bool]], strict: bool) -> li
     columns = [*columns, (-target, False)]
     keys = dict.fromkeys(monomial for term, _ in columns for monomial in term.coefficients)
     marks = [int(sharp) for _, sharp in columns] if strict else [0] * (len(columns) - 1) + [1]
-    whole = [[term.coefficients.get(key, 0) for key in keys] for term, _ in columns]
-    simplex = Simplex(len(keys) + 1)
-    for _ in simplex.pivots([[*column, mark] for column, mark in zip(whole, marks, strict=True)]):
-        clock.check()
-    solution = simplex.solution() or {}
+    whole = [[*(term.coefficients.get(key, 0) for key in keys), marks[at]] for at, (term, _) in enumerate(columns)]
+    solution = feasible(whole, clock.check, clock.remaining()) or {}
     *weights, scale = (solution.get(place, 0) * term.denominator for place, (term, _) in enumerate(columns))
     return [Fraction(weight, scale) for weight in weights] if scale else None

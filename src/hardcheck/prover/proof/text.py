@@ -1,11 +1,14 @@
-"""Terms as text for a person, close to the statement language."""
+"""Terms as trees and as text for a person, close to the statement language."""
 
 from fractions import Fraction
 
 from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
 from ...kernel.algebra.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, variable
-from ...kernel.evidence import number_text
 from ...kernel.identity.measures import sort_of
+from ...kernel.printer import show
+from ...kernel.tree import Binder, Expr, Relation, Var
+from ...language import build
+from ...language.build import add, arguments_of, call, monomial, raised
 from .algebra import factor
 from .structure import HALF, fresh, is_root, monomials, only_atom, ordered
 
@@ -20,7 +23,7 @@ _SPECIAL: dict[tuple[str, Fraction | int | None], str] = {
 
 def text(term: Term) -> str:
     """Factored. A long term is only counted, since the certificate has it in full."""
-    if len(term.coefficients) <= _MAX_TERMS and len(written := _factored(term)) <= _MAX_LENGTH:
+    if len(term.coefficients) <= _MAX_TERMS and len(written := show(_factored(term))) <= _MAX_LENGTH:
         return written
     return f"[{len(term.coefficients)} terms, in the certificate]"
 
@@ -28,78 +31,65 @@ def text(term: Term) -> str:
 def multiple(weight: Term, name: str) -> str:
     if weight in (ONE, -ONE):
         return "-" * (weight != ONE) + name
-    written = text(weight)
-    is_sum = len(weight.coefficients) > 1 and written == _expanded(weight)
-    return f"({written})*{name}" if is_sum else f"{written}*{name}"
+    is_sum = len(weight.coefficients) <= _MAX_TERMS and arguments_of(_factored(weight), "add")
+    return f"({text(weight)})*{name}" if is_sum else f"{text(weight)}*{name}"
 
 
-def _factored(term: Term) -> str:
+def _factored(term: Term) -> Expr:
     scale, parts = factor(term)
     if len(parts) == 1 and parts[0][1] == 1 and len(term.coefficients) > 1 and abs(scale) == 1:
-        return _expanded(term)
-    return _product(scale, sorted(parts, key=lambda part: (len(part[0].coefficients), _expanded(part[0]))))
+        return tree(term)
+    return _product(scale, sorted(parts, key=lambda part: (len(part[0].coefficients), show(tree(part[0])))))
 
 
-def _expanded(term: Term) -> str:
-    parts = []
-    for c, monomial in monomials(term):
-        (atoms,) = monomial.coefficients
-        parts.append(_product(c, [(as_term(atom), atoms.count(atom)) for atom in ordered(set(atoms))]))
-    parts.sort(key=lambda part: part.startswith("-"))
-    return " + ".join(parts).replace("+ -", "- ") or "0"
+def tree(term: Term) -> Expr:
+    """Expanded, with the positive summands first."""
+    summands = []
+    for c, product in sorted(monomials(term), key=lambda pair: pair[0] < 0):
+        (atoms,) = product.coefficients
+        summands.append(_product(c, [(as_term(atom), atoms.count(atom)) for atom in ordered(set(atoms))]))
+    return add(*summands or [build.ZERO])
 
 
-def _product(scale: Fraction, parts: list[tuple[Term, int]]) -> str:
-    sides: tuple[list[str], list[str]] = ([], [])
-    for side, number in zip(sides, (abs(scale.numerator), scale.denominator), strict=True):
-        side += [number_text(number)] * (number != 1)
+def _product(scale: Fraction, parts: list[tuple[Term, int]]) -> Expr:
+    sides: tuple[list[Expr], list[Expr]] = ([], [])
     for each, count in parts:
-        atom = only_atom(each)
-        written, below = _atom(atom) if atom else (f"({_expanded(each)})", False)
-        sides[below].append(
-            written if count == 1 else f"({written})^{count}" if "^" in written else f"{written}^{count}"
-        )
-    top, bottom = ("*".join(side) for side in sides)
-    return "-" * (scale < 0) + (top or "1") + ("" if not bottom else f"/({bottom})" if sides[1][1:] else f"/{bottom}")
+        node, below = _atom(atom) if (atom := only_atom(each)) else (tree(each), False)
+        sides[below].append(raised(node, count))
+    return monomial(scale, *sides)
 
 
-def _operand(term: Term) -> str:
-    written, atom = _expanded(term), only_atom(term)
-    return written if written.isdigit() or (atom and atom.head not in ("pow", "rgamma")) else f"({written})"
-
-
-def _atom(atom: Atom) -> tuple[str, bool]:
-    """The text of the atom, or of its reciprocal and True."""
+def _atom(atom: Atom) -> tuple[Expr, bool]:
+    """The tree of the atom, or of its reciprocal and True."""
     head, args = atom.head, atom.args
     if head in VARIABLES:
-        return str(atom.name).partition("#")[0], False
+        return Var(str(atom.name).partition("#")[0]), False
     if head == "rgamma":
-        return f"gamma({_expanded(args[0])})", True
-    if head == "pow":
-        inner = only_atom(args[0])
-        if args[1] == -ONE:
-            return (_atom(inner)[0], not _atom(inner)[1]) if inner else (_operand(args[0]), True)
-        if is_root(atom) or args[0] == E:
-            return f"sqrt({_expanded(args[0])})" if is_root(atom) else f"exp({_expanded(args[1])})", False
-        return f"{_operand(args[0])}^{_operand(args[1])}", False
+        return call("gamma", tree(args[0])), True
+    if head == "pow" and args[1] == -ONE:
+        node, below = _atom(inner) if (inner := only_atom(args[0])) else (tree(args[0]), False)
+        return node, not below
+    if head == "pow" and (is_root(atom) or args[0] == E):
+        return call("sqrt", tree(args[0])) if is_root(atom) else call("exp", tree(args[1])), False
     return _call(atom), False
 
 
-def _call(atom: Atom) -> str:
+def _call(atom: Atom) -> Expr:
     head, args = atom.head, atom.args
     if head in BINDERS:
-        k = as_term(fresh(variable(sort_of(head), "k"), as_term(atom)))
-        rest = ", ".join(map(_expanded, (k, *args[1:])))
-        return f"{head}({_expanded(body_at(atom, k))}, ({rest}))"
+        k = fresh(variable(sort_of(head), "k"), as_term(atom))
+        body, rest = tree(body_at(atom, as_term(k))), [tree(each) for each in args[1:]]
+        if head in ("Sum", "Product", "Integral"):
+            return Binder(head, body, str(k.name), *rest)
+        return call(head, body, Var(str(k.name)), *rest)
     if head in FAMILIES:
         degree, x, order, *parameters = args
         if parameters and (special := _SPECIAL.get((head, parameters[0].value))):
             head, parameters = special, []
-        name = "assoc_laguerre" if head == "laguerre" else head
-        call = f"{name}({', '.join(map(_expanded, (degree, *parameters, x)))})"
-        return f"diff({call}, {_expanded(x)}, {_expanded(order)})" if order else call
+        member = call("assoc_laguerre" if head == "laguerre" else head, *map(tree, (degree, *parameters, x)))
+        return call("diff", member, tree(x), tree(order)) if order else member
     if head == "krawtchouk":
         args = (*args[:2], args[1] + args[2])
     if head == "step":
-        return f"indicator({_expanded(args[0])} >= 0)"
-    return f"{head}({', '.join(map(_expanded, args))})" if args else "pi" if head == "pi" else "exp(1)"
+        return call("indicator", Relation(">=", tree(args[0]), build.ZERO))
+    return call("exp", build.ONE) if head == "e" else call(head, *map(tree, args))

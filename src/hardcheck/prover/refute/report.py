@@ -1,7 +1,7 @@
 """What a search found, in words."""
 
 from hardcheck.exact.failures import NoValue
-from hardcheck.exact.text import display_text, exact_text
+from hardcheck.exact.text import display_text, exact_text, short_tree
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binder, Relation, Statement, free_variables
 from hardcheck.runtime.results import CheckResult, point_text
@@ -28,7 +28,7 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
     if found.sides is not None:
         left, right = map(display_text, found.sides)
         values = {"left": left, "right": right}
-        if (left.startswith("about") or right.startswith("about")) and (gap := found.sides[0] - found.sides[1]) != 0:
+        if not all(map(short_tree, found.sides)) and (gap := found.sides[0] - found.sides[1]) != 0:
             values["difference"] = display_text(gap)
         return CheckResult("refuted", show(statement), "one point", False, EVALUATOR, point, values=values)
     assert isinstance(found.cause, NoValue) and found.cause.node is not None
