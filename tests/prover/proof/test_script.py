@@ -75,3 +75,10 @@ def test_a_malformed_script(script, message):
 def test_a_script_that_does_not_fit_its_statement(attempt, script, message):
     with pytest.raises(InputError, match=message):
         attempt(SQUARES, script, SHIFT)
+
+
+def test_an_induction_may_move_other_variables(attempt):
+    text = "diff(He(n, x), x, m) = ff(n, m)*He(n - m, x) for n in 0.., m in 0..n, x in R"
+    assert "Induction on m" in attempt(text, "induction m with n = n - 1").outline[0]
+    with pytest.raises(InputError, match="n plus a whole number"):
+        attempt(text, "induction m with n = 2*n")
