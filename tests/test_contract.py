@@ -11,7 +11,7 @@ import hardcheck.bounds
 from hardcheck.cli.main import COMMANDS, command_parser
 
 SAMPLES = Path(__file__).parent / "samples"
-READING = "--label --positive --ignore --one-hot --header --no-header"
+READING = "--label --positive --ignore --one-hot --header --no-header --keep --separator --decimal"
 CHECK = "verdict statement scope certified trusted counterexample seconds reason values outline repairs"
 
 NAMES = {
@@ -24,12 +24,12 @@ NAMES = {
 }
 PARAMETERS = {
     "analyze": "link input dimension reference error tolerance noise clip success plot timeout",
-    "certify": "certificate statement data label positive ignore one_hot header timeout",
+    "certify": "certificate statement data label positive ignore one_hot header keep separator decimal timeout",
     "check": "statement timeout",
     "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler",
     "reduce": "source to output colors",
     "solve": "source via colors timeout",
-    "train": "X y model minimize timeout positive label ignore one_hot header",
+    "train": "X y model minimize timeout positive label ignore one_hot header keep separator decimal",
     "verify": "paths k timeout thorough jobs scheduler",
 }
 FLAGS = {

@@ -60,7 +60,7 @@ def test_a_file(tmp_path):
         (([[1]], [[1, 0]]), {}, "expected one label"),
         (([[1]],), {}, "y must be a list"),
         (([[1]], [1]), {"timeout": -1}, "timeout"),
-        (([[1]], [1]), {"one_hot": True}, "for reading a file"),
+        (([[1]], [1]), {"header": True}, "for reading a file"),
     ],
 )
 def test_bad_input(arguments, options, message):

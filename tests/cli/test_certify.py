@@ -88,9 +88,9 @@ def test_what_is_no_certificate_is_refused_alike_by_both_entrances(cli, text, co
     assert cause in kernel.stdout + kernel.stderr
 
 
-@pytest.mark.parametrize(("name", "cause"), [("absent.json", "No such file"), ("wide.json", "not UTF-8")])
+@pytest.mark.parametrize(("name", "cause"), [("absent.json", "No such file"), ("wide.json", "not a text file")])
 def test_a_file_that_cannot_be_read_is_bad_input(cli, name, cause):
-    Path("wide.json").write_text("{}", encoding="utf-16")
+    Path("wide.json").write_bytes(b"PK\3\4\0\0")
     ran = cli("certify", name)
     assert ran.code == 2
     assert name in ran.err

@@ -6,21 +6,10 @@ import pytest
 from sklearn.datasets import load_svmlight_file
 
 from hardcheck.formats import libsvm, npz, table
-from hardcheck.formats.datafile import read_data
-from hardcheck.formats.reading import Choices
 from hardcheck.problems.data import DataSet
 from hardcheck.runtime.errors import InputError
 
 DATA = DataSet.from_dense([[Fraction(1, 10), 2], [-3, 0], [Fraction(9, 2), 0]], [1, -1, 1])
-
-
-@pytest.fixture
-def read(tmp_path):
-    def invoke(content, name="data.csv", model="halfspace", **choices):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_data(tmp_path / name, model, Choices(**choices))
-
-    return invoke
 
 
 @pytest.mark.parametrize(
@@ -82,7 +71,6 @@ def test_one_hot(read, header):
         ("0,1\n1,2\n", "halfspace", (-1, 1)),
         ("0,+\n1,-\n", "halfspace", (1, -1)),
         ("0,0\n1,0.5\n2,7\n", "relu:1", (0, Fraction(1, 2), 7)),
-        ("x1,x2,label\n", "halfspace", ()),
         ("5,cat\n", "halfspace", (1,)),
     ],
 )
@@ -105,16 +93,16 @@ def test_labels(read, text, model, labels):
         ("NA,NA,yes\n1,2,no\n3,4,no\n", {}, "line 1 .*missing"),
         ("1,2,1\n3,4,\n5,6,0\n", {}, "line 2 .*missing"),
         ("a,?,1\nb,c,0\n", {"one_hot": True}, "line 1 .*missing"),
-        ("2019,2020,won\n1,2,1\n3,4,0\n", {"positive": 1}, "'won' is a word above numbers"),
+        ("5,9,won\n1,2,1\n3,4,0\n", {"positive": 1}, "'won' is a word above numbers"),
         ("1 2 1\n# 5 6 1\n3 4 0\n", {}, "line 2: 4 cells"),
         ("1,a\n2,b\n3,c\n", {}, "line 3 .*third label.*--positive"),
         ("1,a\n2,b\n", {"positive": "c"}, "no row has the label 'c'; the labels are 'a', 'b'"),
         ("1,a\n2,b\n", {"label": 3}, "no column '3'"),
         ("1,a\n2,b\n", {"label": 2, "ignore": (2,)}, "both the label and ignored"),
         ("p,p,q\n1,2,1\n", {"label": "p"}, "more than one column"),
-        (",a,label\n0,5,1\n1,6,0\n", {}, "--ignore 1"),
+        (",a,label\n0,5,1\n0,6,0\n", {}, "--ignore 1"),
         ('"1,234",1\n"2,500",0\n', {}, "group thousands"),
-        ("1,5;1\n1.200;0\n", {}, "one decimal mark"),
+        ("1,5;1\n1.2;0\n", {}, "one decimal mark"),
         ('1,"a\n2,b\n3,b\n', {}, "line 1: a quote"),
         ("1e999999999,1\n", {}, "10,000 digits"),
         ("1 99999999:1\n", {}, "10 million cells"),

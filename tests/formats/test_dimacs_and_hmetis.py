@@ -20,6 +20,7 @@ def read(tmp_path):
         "p cnf 3 2\n1 -2 0\n3 0\n",
         "\ufeffc note\r\nP CNF  3  2 \r\n 1\t-2 0\r\n\r\nc between\r\n+3 0",
         "p cnf 3 2\n1\n-2 0 3\n0\n",
+        "p cnf 3 2\n1 -2 0\n3\n",
         "p cnf 3 2 7\n1 -2 0\n3 0\n%\n0\n\n",
     ],
 )
@@ -39,6 +40,7 @@ def test_a_written_formula_is_read_back(read):
     [
         "p edge 4 2\ne 1 2\ne 2 3\n",
         "c x\np edges 4 4\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n",
+        "p edge 4 2\nn 1 5\nn 4 7\ne 1 2\ne 2 3\n",
         "p col 4 4\nE 2 1\ne 2 3\n",
         "p edge 4 2\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n",
     ],
@@ -75,7 +77,7 @@ def test_hypergraphs_as_they_are_found(read, text):
         (dimacs, "p wcnf 1 1\n", "line 1: expected a header"),
         (dimacs, "p cnf 2 1\n1 3 0\n", "line 2: the literal 3"),
         (dimacs, "p cnf 2 1\n1 1_0 0\n", "line 2: expected an integer"),
-        (dimacs, "p cnf 2 1\n1 2\n", "line 2: the last clause does not end in 0"),
+        (dimacs, "p cnf 2 2\n1 2\n", "line 2: the last clause does not end in 0"),
         (dimacs, "p cnf 2 2\n1 2 0\n", "declares 2 clauses, and the file has 1"),
         (dimacs, "p cnf 2 1\n1 2 0\n0\n", "declares 1 clauses, and the file has 2"),
         (dimacs, "p cnf -2 0\n", "negative"),
@@ -83,6 +85,7 @@ def test_hypergraphs_as_they_are_found(read, text):
         (dimacs, f"p cnf {'9' * 20000} 0\n", "at most 18 digits"),
         (dimacs, "p edge 2 1\ne 0 1\n", "line 2: vertex 0"),
         (dimacs, "p edge 2 1\n1 2\n", "line 2: expected an edge"),
+        (dimacs, "p edge 2 0\nn 3 1\n", "line 2: vertex 3"),
         (hmetis, "", "found none"),
         (hmetis, "3\n", "line 1: expected a header"),
         (hmetis, "4 2\n1 2\n2 3 4\n", "edges come first"),

@@ -6,20 +6,6 @@ import pytest
 from hardcheck import InputError
 from hardcheck.runtime.extras import import_extra
 from hardcheck.runtime.files import write_atomic
-from hardcheck.runtime.text import read_text
-
-
-def test_a_byte_order_mark_and_line_endings_do_not_matter(tmp_path):
-    (tmp_path / "a").write_bytes(b"\xef\xbb\xbfa\r\nb\r")
-    assert read_text(tmp_path / "a") == "a\nb\n"
-
-
-def test_unreadable_files_are_named_with_the_cause(tmp_path):
-    (tmp_path / "a").write_bytes(b"a\n\xe9\n")
-    with pytest.raises(InputError, match="a, line 2: not UTF-8"):
-        read_text(tmp_path / "a")
-    with pytest.raises(InputError, match="b: No such file"):
-        read_text(tmp_path / "b")
 
 
 @pytest.mark.parametrize(

@@ -131,10 +131,10 @@ def test_bad_files_get_one_message(cli, name, text, cause):
     assert cause in ran.json["error"]
 
 
-def test_a_claims_file_in_another_encoding_is_refused_not_skipped(cli):
+def test_a_claims_file_in_another_encoding_is_run(cli):
     write("d/a.toml", claim("a"))
     Path("d/b.toml").write_text(claim("b", FALSE), encoding="utf-16")
-    assert "not UTF-8" in cli("verify", "d").err
+    assert cli("verify", "d").code == 1
 
 
 def test_selecting_nothing_is_bad_usage(cli):

@@ -4,21 +4,21 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from hardcheck.formats.reading import Choices
+from hardcheck.formats.reading import Choices, column_choices
 from hardcheck.kernel.evidence import Established, Json, PastLimit, Rejected, require
 from hardcheck.kernel.learning.checker import check_network, is_about
 from hardcheck.kernel.learning.data import Data
 from hardcheck.kernel.learning.hypotheses import model_of
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.replay import Unreadable, load, parse, rejecting_malformed, replay
+from hardcheck.kernel.replay import Unreadable, parse, rejecting_malformed, replay
 from hardcheck.kernel.tree import Statement
 from hardcheck.language.reader import read_statement
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.files import AnyPath
 from hardcheck.runtime.results import Result, jsonable
+from hardcheck.runtime.text import read_text
 
 from .sources import Source, in_reach
 
@@ -58,6 +58,9 @@ def certify(
     ignore: Iterable[str | int] = (),
     one_hot: bool = False,
     header: bool | None = None,
+    keep: Iterable[str | int] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
     timeout: float | None = None,
 ) -> CertifyResult:
     """Replay a certificate, or check a network, with the kernel alone. Either is a file or its JSON as a dict.
@@ -71,8 +74,9 @@ def certify(
     >>> certify(proof).establishes, certify(proof, statement="2*x = x for x in R").valid
     ('proved', False)
     """
-    ignored = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
-    choices = Choices(label, positive, ignored, one_hot, header)
+    choices = Choices(
+        label, positive, column_choices(ignore), one_hot, header, column_choices(keep), separator, decimal
+    )
     return certify_against(certificate, statement, None if data is None else Source(data, None, choices), timeout)
 
 
@@ -111,7 +115,7 @@ def _certify(evidence: Evidence, statement: str | None, source: Source | None, o
     name = "the certificate" if isinstance(evidence, Mapping) else str(evidence)
     try:
         # Through JSON text, a dict's floats are read as the decimals that they print as, like those of a file.
-        content = parse(json.dumps(jsonable(evidence))) if isinstance(evidence, Mapping) else load(Path(evidence))
+        content = parse(json.dumps(jsonable(evidence))) if isinstance(evidence, Mapping) else parse(read_text(evidence))
         found = _establish(content, expected, read if source else None)
     except (Unreadable, PastLimit, _NoData) as error:
         raise InputError(f"{name}: {error}") from None

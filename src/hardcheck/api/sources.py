@@ -53,9 +53,7 @@ class Source:
             if self.labels is not None:
                 raise InputError("a file holds its own labels: give no y, and give the model as model=...")
             return read_data(self.table, model, self.choices)
-        if self.choices != Choices(positive=self.choices.positive):
-            raise InputError("label, ignore, one_hot and header are for reading a file")
-        return read_arrays(self.table, self.labels, model, self.choices.positive)
+        return read_arrays(self.table, self.labels, model, self.choices)
 
     def packed(self) -> bytes | None:
         """The source as a worker can take it, or None if it is better read here, or can only be."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from hardcheck.formats.reading import Choices, Reading
+from hardcheck.formats.reading import Choices, Reading, column_choices
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.models import Model, parse_model
 from hardcheck.runtime import workers
@@ -29,13 +29,16 @@ def train(
     ignore: Iterable[str | int] = (),
     one_hot: bool = False,
     header: bool | None = None,
+    keep: Iterable[str | int] = (),
+    separator: str | None = None,
+    decimal: str | None = None,
 ) -> TrainResult:
     """Fit `model` to the rows `X` and their labels `y` exactly, or prove that nothing fits.
 
-    `X` is a list of rows, an array or a data frame. It may also be the path of a data file, with no `y`; `label`,
-    `ignore`, `one_hot` and `header` then say how to read it. `positive` names the class +1. With `minimize`, find the
-    fewest errors. When `timeout` seconds pass, reading included, the result holds what has been proved by then. Raises
-    InputError.
+    `X` is a list of rows, an array or a data frame. With no `y`, it is a frame or the path of a data file, and holds
+    its own labels. `positive` and the arguments after it say how to read it, as the command's flags do. With
+    `minimize`, find the fewest errors. When `timeout` seconds pass, reading included, the result holds what has been
+    proved by then. Raises InputError.
 
     >>> square, xor = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     >>> result = train(square, xor, model="halfspace", minimize=True)
@@ -44,9 +47,10 @@ def train(
     >>> train(square, xor, model="3-node").predict([[1, 0], [1, 1]])
     [1, 0]
     """
-    ignored = (ignore,) if isinstance(ignore, str | int) else tuple(ignore)
-    source = Source(X, y, Choices(label, positive, ignored, one_hot, header))
-    return TrainingRun(parse_model(model), minimize, timeout).run(source)
+    choices = Choices(
+        label, positive, column_choices(ignore), one_hot, header, column_choices(keep), separator, decimal
+    )
+    return TrainingRun(parse_model(model), minimize, timeout).run(Source(X, y, choices))
 
 
 class TrainingRun:

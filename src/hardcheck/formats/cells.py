@@ -1,19 +1,31 @@
 """Single cells as exact numbers, and exact numbers as cells."""
 
+import re
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from numbers import Integral, Rational, Real
+from typing import Any, TypeVar
 
 from hardcheck.kernel.evidence import PastLimit, Rejected, number_text
 from hardcheck.kernel.learning.data import number
 from hardcheck.problems.data import Number
 
+T = TypeVar("T")
+_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d([\d.,/]|[\s'’](?=\d{3}))*+(e[-+]?\d+)?|true|false", re.IGNORECASE)
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"})
 _TRUTH = {"true": 1, "false": 0}
 
 
 class BadCell(Exception):
-    """The cause alone. Whoever catches it knows the place."""
+    """The cause alone. Whoever catches it names the place, from `row` and `column` if they were set."""
+
+    row = column = 0
+
+
+class NotANumber(BadCell):
+    """A cell that is there, and is no number."""
 
 
 def quoted(value: object) -> str:
@@ -25,8 +37,15 @@ def is_missing(value: object) -> bool:
     return not isinstance(value, Rational) and str(value).strip().lower() in _MISSING
 
 
+def is_numeric(cell: str) -> bool:
+    """Whether a cell looks like a number, in any locale."""
+    return _NUMERIC.fullmatch(cell.strip()) is not None
+
+
 def exact(value: object) -> Number:
     """A cell's exact value. A float stands for the shortest decimal that gives it, as it would in a saved file."""
+    if type(value) is int:
+        return value
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Rational):
@@ -41,7 +60,27 @@ def exact(value: object) -> Number:
     except Rejected:
         if is_missing(value):
             raise BadCell(f"the value is missing{f' ({quoted(text)})' if text else ''}") from None
-        raise BadCell(f"{quoted(value)} is not a {'finite ' * isinstance(value, Real)}number") from None
+        raise NotANumber(f"{quoted(value)} is not a {'finite ' * isinstance(value, Real)}number") from None
+
+
+def listed(values: Any) -> list[Any]:
+    """Python's own numbers where they are the same. A narrow float stays as it is, to keep its short decimal."""
+    dtype = getattr(values, "dtype", None)
+    kind = getattr(dtype, "kind", "")
+    lossy = kind in ("m", "M") or (kind == "f" and getattr(dtype, "itemsize", 8) != 8)
+    return list(values.tolist() if hasattr(values, "tolist") and not lossy else values)
+
+
+def converted(cells: Any, read: Callable[[Any], T], column: int = 0) -> list[T]:
+    """`read` of each cell of a column."""
+    values: list[T] = []
+    again = cache(read)
+    try:
+        values.extend(again(cell) if type(cell) in (str, float) else read(cell) for cell in listed(cells))
+    except BadCell as error:
+        error.row, error.column = len(values), column
+        raise
+    return values
 
 
 def decimal_text(value: Number) -> str | None:

@@ -2,11 +2,10 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.files import AnyPath
-from hardcheck.runtime.text import read_text
+from hardcheck.runtime.text import format_suffix, read_text
 
 from . import libsvm, table
 from .reading import Choices, Reading
@@ -14,7 +13,7 @@ from .reading import Choices, Reading
 
 def read_data(path: AnyPath, model: str, choices: Choices) -> Reading:
     """`model` decides how labels are read: as numbers for relu:K or "regressor", and otherwise as two classes."""
-    source, suffix = os.fspath(path), Path(path).suffix.lower()
+    source, suffix = os.fspath(path), format_suffix(path)
     if suffix == ".npz":
         from . import npz  # Loads NumPy.
 
@@ -29,4 +28,4 @@ def read_data(path: AnyPath, model: str, choices: Choices) -> Reading:
 
 def _refuse_column_choices(source: str, kind: str, choices: Choices) -> None:
     if replace(choices, positive=None) != Choices():
-        raise InputError(f"{source}: --label, --ignore, --one-hot and --header are for tables, and this is {kind}")
+        raise InputError(f"{source}: the flags other than --positive are for tables, and this is {kind}")

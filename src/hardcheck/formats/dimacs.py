@@ -44,8 +44,10 @@ def _formula(header: Line, lines: Iterator[Line]) -> Formula:
                 clauses[-1].append(literal)
             else:
                 clauses.append([])
-    if clauses.pop():
-        raise last.error("the last clause does not end in 0")
+    if not clauses[-1]:
+        clauses.pop()
+    elif len(clauses) != declared:  # The format lets the last 0 go, but a file that was cut short ends so too.
+        raise last.error(f"the last clause does not end in 0, and is clause {len(clauses)} of the header's {declared}")
     if len(clauses) != declared:
         raise header.error(f"the header declares {declared} clauses, and the file has {len(clauses)}")
     return Formula(variables, clauses)
@@ -57,6 +59,9 @@ def _graph(header: Line, lines: Iterator[Line]) -> tuple[Hypergraph, list[str]]:
     edges: list[tuple[int, ...]] = []
     loops = []
     for line in lines:
+        if line.words[0].lower() == "n" and len(line.words) == 3:  # A vertex's weight plays no part in colouring.
+            line.vertices(line.integers(1)[:1], vertices)
+            continue
         if line.words[0].lower() != "e" or len(line.words) != 3:
             raise line.unexpected("an edge `e U V`")
         edges.append(line.vertices(line.integers(1), vertices))

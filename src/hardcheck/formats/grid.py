@@ -4,20 +4,24 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import NamedTuple
 
-from hardcheck.problems.data import check_size
+from hardcheck.problems.data import MAX_CELLS, check_size
 from hardcheck.runtime.errors import InputError
 
-from .cells import is_missing
+from .cells import is_missing, is_numeric, quoted
+from .header import Doubt, is_header, names_numbers
+from .lines import text_lines
+from .names import is_label_name
 from .reading import Choices, counted
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+# No text file holds this, so it can stand between the cells of a column.
+END = "\0"
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces", ":": "colons"}
 _SAMPLE = 200
-_LABEL_NAMES = {"label", "class", "target"}
-_NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d[\d.,/]*(e[-+]?\d+)?|true|false", re.IGNORECASE)
+_BATCH = 50_000
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d+ ")
 
 
@@ -28,54 +32,114 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows of `width` cells each."""
+    """`lines` has each row's line number. To save room, a column is one string, with END around each cell."""
 
     separator: str
-    width: int
     titles: int
     header: list[str] | None
-    rows: list[Line]
+    lines: list[int]
+    columns: list[str]
+
+    def cells(self, column: int) -> list[str]:
+        return self.columns[column].split(END)[1:-1]
+
+    def row_name(self, row: int) -> str:
+        return f"line {self.lines[row]} (row {row + 1})"
 
 
-def read_grid(text: str, source: str, choices: Choices) -> Grid:
-    texts = text.split("\n")
-    filled = [line for line in texts if line.strip()]
-    separator = _separator(filled[-_SAMPLE:])
-    sample = list(islice(_split(texts, separator, source), _SAMPLE))
+def separator_name(separator: str) -> str:
+    return _SEPARATORS.get(separator, quoted(separator))
+
+
+def read_grid(text: str, source: str, model: str, choices: Choices) -> Grid:
+    separator = _separator(text) if choices.separator is None else _chosen_separator(choices.separator)
+    # Before anything is split. Margins and ignored columns do not count as cells, hence the allowance.
+    if max(text.count("\n"), text.count(separator) // (8 if separator == " " else 1)) > 3 * MAX_CELLS:
+        raise InputError(f"{source}: the table passes the limit of 10 million cells")
+    lines = _split(text, separator, source)
+    sample = list(islice(lines, _SAMPLE))
     if not sample:
         raise InputError(f"{source}: the file is empty")
-    check_size(len(filled) - _SAMPLE, _usual_width(sample) - 1, source)
-    lines = list(_split(texts, separator, source))
-    _trim_margin(lines)
-    width = _usual_width(lines[:_SAMPLE])
-    titles = _count_titles(lines[:_SAMPLE], width, spaced=separator == " ")
-    del lines[:titles]
-    has_header = _is_header(lines, choices) if choices.header is None else choices.header
-    for line in lines:
-        if len(line.cells) != width:
-            found = f"{counted(len(line.cells), 'cell')} where the table has {width}"
-            raise InputError(f"{source}, line {line.number}: {found} (separated by {SEPARATORS[separator]})")
-    header = [name.strip().removeprefix("#").strip() for name in lines.pop(0).cells] if has_header else None
-    return Grid(separator, width, titles, header, lines)
+    _trim_margin(sample)
+    width = _usual_width(sample)
+    if width == 1:
+        raise InputError(
+            f"{source}, line {sample[-1].number}: {quoted(sample[-1].cells[0])} is one cell, and a row needs an input "
+            "and a label; if something separates them, name it with --separator"
+        )
+    if text.count("\n") * width > MAX_CELLS:
+        filled = sum(bool(line.strip(separator + " ")) for line in text_lines(text))
+        # One column may be an id. The exact count comes later.
+        check_size(filled - _SAMPLE, sum(map(bool, sample[-1].cells)) - 2 - len(choices.ignore), source)
+    titles = _count_titles(sample, width, spaced=separator == " ")
+    first, rest = sample[titles], chain(sample[titles + 1 :], lines)
+    _fit(first, width, separator, source)
+    names = [cell.strip() for cell in first.cells]
+    body = Grid(separator, titles, None, *_columns(rest, width, separator, source))
+    try:
+        has_header = is_header(names, body.cells, choices, model) if choices.header is None else choices.header
+    except Doubt as doubt:
+        row = quoted(separator.join(names))
+        raise InputError(f"{source}, line {first.number}: {row} {doubt}; say --header or --no-header") from None
+    if has_header:
+        return replace(body, header=[name.removeprefix("#").strip() or name for name in names])
+    body.lines.insert(0, first.number)
+    for column, cell in enumerate(names):
+        body.columns[column] = END + cell + body.columns[column]
+    return body
 
 
-def _separator(lines: Sequence[str]) -> str:
-    """The first of the separators that half of the lines hold, outside quotes."""
+def _fit(line: Line, width: int, separator: str, source: str) -> None:
+    if len(line.cells) < width or any(map(str.strip, line.cells[width:])):
+        found = f"{counted(len(line.cells), 'cell')} where the table has {width}"
+        raise InputError(f"{source}, line {line.number}: {found} (separated by {separator_name(separator)})")
+    del line.cells[width:]
+
+
+def _columns(lines: Iterator[Line], width: int, separator: str, source: str) -> tuple[list[int], list[str]]:
+    numbers: list[int] = []
+    parts = [[""] for _ in range(width)]
+    while batch := list(islice(lines, 10 + _BATCH // width)):
+        for line in batch:
+            if len(line.cells) != width:
+                _fit(line, width, separator, source)
+        numbers += [line.number for line in batch]
+        for part, cells in zip(parts, zip(*[line.cells for line in batch], strict=True), strict=True):
+            part.append(END.join(map(str.strip, cells)))
+    return numbers, [END.join([*parts.pop(), ""]) for _ in range(width)][::-1]
+
+
+def _chosen_separator(name: str) -> str:
+    words = {word.removesuffix("s"): separator for separator, word in _SEPARATORS.items()} | {"\\t": "\t"}
+    separator = words.get(str(name).lower(), str(name))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"the separator is one character, or `tab` or `space`, not {quoted(name)}")
+    return separator
+
+
+def _separator(text: str) -> str:
+    """The first of the separators that half of the last lines hold, outside quotes."""
+    lines = [line for line in text.rstrip("\n ")[-(10**6) :].rsplit("\n", _SAMPLE)[-_SAMPLE:] if line.strip()]
     bare = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    for separator in SEPARATORS:
+    for separator in _SEPARATORS:
         holding = [line for line in bare if separator in line.strip(" ")]
-        if separator == "," and any(map(_SPACED_DECIMAL_COMMAS.search, holding)):
+        if separator == "," and any(" " in line and _SPACED_DECIMAL_COMMAS.search(line) for line in holding):
             continue
         if 2 * len(holding) >= len(lines) and any(separator in line for line in bare[-2:]):
             return separator
     return " "
 
 
-def _split(texts: Sequence[str], separator: str, source: str) -> Iterator[Line]:
+def _split(text: str, separator: str, source: str) -> Iterator[Line]:
     """The lines that hold anything."""
-    if separator == " ":
-        texts = [" ".join(_unmarked(line.split())) for line in texts]
-    reader = csv.reader((line.rstrip(" ") for line in texts), delimiter=separator, skipinitialspace=True, strict=True)
+    if '"' not in text:  # The same cells as below, in a third of the time.
+        for number, line in enumerate(text_lines(text), 1):
+            cells = _unmarked(line.split()) if separator == " " else line.split(separator)
+            if any(map(str.strip, cells)):
+                yield Line(number, cells)
+        return
+    texts = (" ".join(_unmarked(line.split())) if separator == " " else line.rstrip(" ") for line in text_lines(text))
+    reader = csv.reader(texts, delimiter=separator, skipinitialspace=separator != " ", strict=True)
     number = 1
     try:
         for cells in reader:
@@ -97,10 +161,6 @@ def _usual_width(lines: Sequence[Line]) -> int:
     return Counter(len(line.cells) for line in counted_lines).most_common(1)[0][0]
 
 
-def is_numeric(cell: str) -> bool:
-    return _NUMERIC.fullmatch(cell.strip()) is not None
-
-
 def _trim_margin(lines: Sequence[Line]) -> None:
     """Remove the columns at the right that are empty throughout, as a spreadsheet leaves them."""
     used = max(len(cells) - next(i for i, cell in enumerate(reversed(cells)) if cell.strip()) for _, cells in lines)
@@ -118,45 +178,22 @@ def _count_titles(lines: Sequence[Line], width: int, spaced: bool) -> int:
             break
     for index, (_, cells) in enumerate(lines[:-1]):
         words = [cell for cell in cells if cell.strip()]
-        below = [line.cells[0] for line in lines[index + 1 :]]
-        if is_numeric(cells[0]) or is_missing(cells[0]) or cells[0] in below:
+        below = [line.cells[0].strip() for line in lines[index + 1 :]]
+        if is_numeric(cells[0]) or is_missing(cells[0]) or cells[0].strip() in below:
             return index
         if len(words) == 1 < width:
             continue
         # R leaves the header one name short when it numbers the rows.
         prose = spaced and len(cells) != width and is_numeric(below[-1]) and below[:3] != ["1", "2", "3"]
-        if 2 * sum(map(is_numeric, words)) > len(words):
+        if 2 * sum(map(is_numeric, words)) > len(words) or (not spaced and is_label_name(words[-1].strip())):
             return index
         if not prose and (abs(len(cells) - width) < 2 or any(map(is_numeric, words))):
             return index
     return len(lines) - 1
 
 
-def _columns(lines: Sequence[Line]) -> Iterator[tuple[str, list[str]]]:
-    """Each cell of the first line, with those below it."""
-    for column, name in enumerate(lines[0].cells):
-        yield name.strip(), [cells[column].strip() for _, cells in lines[1:_SAMPLE] if column < len(cells)]
-
-
 def _names_numbers(lines: Sequence[Line]) -> bool:
-    """Whether the first line is all words, and one of them stands above numbers."""
-    if not lines or any(map(is_numeric, lines[0].cells)) or len(lines[0].cells) != len(lines[-1].cells):
+    if not lines or len(lines[0].cells) != len(lines[-1].cells):
         return False
-    if any(name in below for name, below in _columns(lines) if name):
-        return False
-    return any(not is_missing(name) and 2 * sum(map(is_numeric, below)) > len(below) for name, below in _columns(lines))
-
-
-def _is_header(lines: Sequence[Line], choices: Choices) -> bool:
-    """Names are words that do not come again in their columns. Beside numbers, only a label's usual names count."""
     first = [cell.strip() for cell in lines[0].cells]
-    words = {column: cell for column, cell in enumerate(first) if not is_numeric(cell)}
-    folded = {word.casefold() for word in words.values()}
-    asked = {str(column).casefold() for column in (choices.label, *choices.ignore) if column is not None}
-    if _names_numbers(lines) or folded & asked:
-        return True
-    if any(cell.strip() == words.get(column) for _, cells in lines[1:] for column, cell in enumerate(cells)):
-        return False
-    if len(words) < len(first):
-        return bool(folded & _LABEL_NAMES)
-    return not all(map(is_missing, first[:-1] or first))
+    return names_numbers(first, lambda column: [cells[column].strip() for _, cells in lines[1:] if column < len(cells)])

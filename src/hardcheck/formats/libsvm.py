@@ -5,14 +5,16 @@ from dataclasses import replace
 from functools import cache
 
 from hardcheck.kernel.evidence import number_text
-from hardcheck.problems.data import DataSet, Number, check_size, sparse_row
+from hardcheck.problems.data import MAX_CELLS, DataSet, Number, check_size, sparse_row
 from hardcheck.runtime.errors import InputError
 
 from .cells import BadCell, decimal_text, exact, quoted
+from .lines import text_lines
 from .reading import Reading, counted, labelled
 
 _ENTRY = re.compile(r"([0-9]{1,18}):(\S*)")
-_LINE = re.compile(r"^[ \t]*[-+.0-9]+([ \t]+[0-9]+:\S+)+[ \t]*(#.*)?$", re.MULTILINE)
+_QUERY = re.compile(r"qid:[0-9]+")
+_LINE = re.compile(r"^[ \t]*[-+.0-9]+([ \t]+qid:\S+)?([ \t]+[0-9]+:\S+)+[ \t]*(#.*)?$", re.MULTILINE)
 
 
 def looks_like(text: str) -> bool:
@@ -38,15 +40,18 @@ def _decimal(value: Number) -> str:
 
 
 def parse(text: str, source: str, model: str, positive: object) -> Reading:
+    if text.count(":") > 2 * MAX_CELLS:
+        raise InputError(f"{source}: the file passes the limit of 10 million cells")
     read = cache(exact)
     numbers, labels, rows = [], [], []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text_lines(text), 1):
         if not (words := line.partition("#")[0].split()):
             continue
         if ":" in words[0]:
             raise InputError(f"{source}, line {number}: the label is missing before {quoted(words[0])}")
         cells: dict[int, Number] = {}
-        for word in words[1:]:
+        # SVMlight's query id groups rows for ranking. It is no input.
+        for word in words[2 if words[1:] and _QUERY.fullmatch(words[1]) else 1 :]:
             try:
                 if not (entry := _ENTRY.fullmatch(word)):
                     raise BadCell("expected INDEX:VALUE")
@@ -58,13 +63,16 @@ def parse(text: str, source: str, model: str, positive: object) -> Reading:
         numbers.append(number)
         labels.append(words[0])
         rows.append(cells)
+        check_size(len(rows), len(cells), source)
     if not rows:
         raise InputError(f"{source}: the file is empty")
     # scikit-learn counts from 0 unless told otherwise.
     first = 0 if any(0 in cells for cells in rows) else 1
     dimension = max(max(cells, default=0) for cells in rows) + 1 - first
+    if not dimension:
+        raise InputError(f"{source}: the rows have labels and no inputs")
     check_size(len(rows), dimension, source)
-    sparse = [sparse_row({index - first: value for index, value in cells.items()}) for cells in rows]
+    sparse = tuple(sparse_row({index - first: value for index, value in cells.items()}) for cells in rows)
     reading = labelled(sparse, dimension, labels, model, positive, lambda row: f"{source}, line {numbers[row]}")
     layout = f"{source}: {counted(len(rows), 'row')} of LIBSVM, {counted(dimension, 'input')} numbered from {first}"
     return replace(reading, account=(layout, *reading.account))

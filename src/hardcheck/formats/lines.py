@@ -1,4 +1,4 @@
-"""What the readers of DIMACS and hMETIS files share: lines of words, and messages that name the line."""
+"""What the readers of text share: lines of words, and messages that name the line."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,9 +45,18 @@ class Line(NamedTuple):
         return tuple(sorted({vertex - 1 for vertex in numbers}))
 
 
+def text_lines(text: str) -> Iterator[str]:
+    """As `text.split("\\n")`, with only a few lines in memory at once."""
+    start = 0
+    while (end := text.find("\n", start + 2**16)) >= 0:
+        yield from text[start:end].split("\n")
+        start = end + 1
+    yield from text[start:].split("\n")
+
+
 def lines_of(path: AnyPath, text: str, comments: str | tuple[str, ...]) -> Iterator[Line]:
     """The lines that are neither blank nor comments."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text_lines(text), 1):
         words = line.split()
         if words and not words[0].startswith(comments):
             yield Line(path, number, words)

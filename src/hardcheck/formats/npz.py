@@ -15,7 +15,7 @@ from hardcheck.runtime.errors import InputError
 
 from .arrays import read_arrays
 from .cells import exact
-from .reading import Reading, counted
+from .reading import Choices, Reading, counted
 
 _MAX_BYTES = 100 * MAX_CELLS
 _NAMES = (("X", "y"), ("x", "y"), ("X", "Y"), ("data", "target"), ("arr_0", "arr_1"))
@@ -59,6 +59,6 @@ def read(path: str, model: str, positive: object) -> Reading:
         raise InputError(f"{path}: {error.strerror or error}") from None
     except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, MemoryError, RuntimeError) as error:
         raise InputError(f"{path}: not a readable NPZ file ({error})") from None
-    reading = read_arrays(table, labels, model, positive, f"{path}: ")
+    reading = read_arrays(table, labels, model, Choices(positive=positive), f"{path}: ")
     size = f"{counted(len(reading.data.rows), 'row')} of {counted(reading.data.dimension, 'input')}"
     return replace(reading, account=(f"{path}: {size} in {names[0]}, labels in {names[1]}", *reading.account))

@@ -1,13 +1,14 @@
 """What the readers of data share: the user's choices, the rule for class labels, and the account of what was read."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from hardcheck.problems.data import DataSet, Number, Row
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, exact, is_missing, quoted
+from .cells import BadCell, converted, exact, is_missing, listed, quoted
 
 _YES = frozenset({1, "yes", "y", "t", "+", "pos", "positive"})
 _NO = frozenset({0, -1, "no", "n", "f", "-", "neg", "negative"})
@@ -16,13 +17,28 @@ _NO_LABEL = ""
 
 @dataclass(frozen=True)
 class Choices:
-    """How to read a file. A column is a name, or a number from 1. `header` is None to let the file decide."""
+    """How to read a table. A column is a name, or a number from 1. None lets the table decide."""
 
     label: str | int | None = None
     positive: object = None
     ignore: tuple[str | int, ...] = ()
     one_hot: bool = False
     header: bool | None = None
+    keep: tuple[str | int, ...] = ()
+    separator: str | None = None
+    decimal: str | None = None
+
+    def two_classes(self, model: str) -> bool:
+        """Whether the labels may have two values at most."""
+        return self.positive is None and not _fits_numbers(model)
+
+
+def column_choices(columns: str | int | Iterable[str | int]) -> tuple[str | int, ...]:
+    return (columns,) if isinstance(columns, str | int) else tuple(columns)
+
+
+def _fits_numbers(model: str) -> bool:
+    return model.startswith(("relu", "regressor"))
 
 
 @dataclass(frozen=True)
@@ -56,32 +72,30 @@ def in_order(value: Number | str) -> tuple[bool, Number | str]:
 def labelled(
     rows: Sequence[Row],
     dimension: int,
-    cells: Sequence[object],
+    cells: Any,
     model: str,
     positive: object,
     place: Callable[[int], str],
 ) -> Reading:
     """Put labels on rows, as `model` reads them. `place` describes where the label of a row, from 0, stands."""
-    real = model.startswith(("relu", "regressor"))
-    keys = []
-    for index, cell in enumerate(cells):
-        try:
-            keys.append(exact(cell) if real and positive is None else category(cell))
-        except BadCell as error:
-            raise InputError(f"{place(index)}: {error}") from None
-    if real and positive is None:
-        return Reading(DataSet(dimension, tuple(rows), tuple(map(exact, keys))), ("labels: exact numbers",))
+    cells, real = listed(cells), _fits_numbers(model) and positive is None
+    try:
+        if real:
+            return Reading(DataSet(dimension, rows, tuple(converted(cells, exact))), ("labels: exact numbers",))
+        keys = converted(cells, category)
+    except BadCell as error:
+        raise InputError(f"{place(error.row)}: {error}") from None
 
     counts = Counter(keys)
     spelled = {key: cells[keys.index(key)] for key in list(counts)[:6]}
-    listed = ", ".join(map(quoted, list(spelled.values())[:5])) + ", ..." * (len(counts) > 5)
+    shown = ", ".join(map(quoted, list(spelled.values())[:5])) + ", ..." * (len(counts) > 5)
     if positive is not None:
         chosen = _NO_LABEL if is_missing(positive) else category(positive)
-        if keys and chosen not in counts:
-            raise InputError(f"{place(0)}: no row has the label {quoted(positive)}; the labels are {listed}")
+        if chosen not in counts:
+            raise InputError(f"{place(0)}: no row has the label {quoted(positive)}; the labels are {shown}")
     elif len(counts) > 2:
         raise InputError(
-            f"{place(keys.index(list(counts)[2]))}: a third label, among {len(counts):,} ({listed}). "
+            f"{place(keys.index(list(counts)[2]))}: a third label, among {len(counts):,} ({shown}). "
             "Name one class with --positive, or another column with --label"
         )
     else:
@@ -95,8 +109,8 @@ def labelled(
     if others:
         rest = quoted(second) if len(others) == 1 else f"each of {len(others):,} others"
         parts.append(f"{rest} is -1 ({counted(sum(counts[key] for key in others), 'row')})")
-    data = DataSet(dimension, tuple(rows), tuple(1 if key == chosen else -1 for key in keys))
-    return Reading(data, (f"labels: {', '.join(parts) or 'none'}",), classes=(first, second))
+    data = DataSet(dimension, rows, tuple(1 if key == chosen else -1 for key in keys))
+    return Reading(data, (f"labels: {', '.join(parts)}",), classes=(first, second))
 
 
 def _positive_class(keys: set[Number | str], odd_is_one: bool) -> Number | str:

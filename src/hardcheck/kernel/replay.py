@@ -21,15 +21,13 @@ def load(path: Path) -> Json:
     try:
         if path.stat().st_size >= MAX_BYTES:
             raise PastLimit("the file reaches the limit of 1 GB for a certificate")
-        return parse(path.read_text(encoding="utf-8-sig"))
+        return parse(path.read_bytes())
     except OSError as error:
         raise Unreadable(error.strerror) from None
-    except UnicodeDecodeError:
-        raise Unreadable("not UTF-8 text") from None
 
 
-def parse(text: str) -> Json:
-    """JSON, with its decimals as exact fractions."""
+def parse(text: str | bytes) -> Json:
+    """JSON, with its decimals as exact fractions. Bytes are UTF-8, UTF-16 or UTF-32."""
     try:
         return json.loads(text, parse_float=rational, parse_int=_whole, parse_constant=rational)
     except ValueError as error:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hardcheck.formats import dimacs, hmetis
@@ -12,6 +11,7 @@ from hardcheck.problems.hypergraphs import Coloring, Hypergraph
 from hardcheck.problems.models import Model
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.text import format_suffix
 
 if TYPE_CHECKING:
     from .graph import Chain
@@ -49,7 +49,7 @@ def read_question(source: Source, colors: int | None, model: Model | None) -> Qu
         name, instance, warnings = f"the {type(source).__name__.lower()}", source, list[str]()
     elif isinstance(source, str | os.PathLike):
         name = str(source)
-        instance, warnings = hmetis.read(source) if Path(source).suffix.lower() == ".hgr" else dimacs.read(source)
+        instance, warnings = hmetis.read(source) if format_suffix(source) == ".hgr" else dimacs.read(source)
     else:
         raise InputError(f"expected a path, a Formula or a Hypergraph, not a {type(source).__name__}")
     if isinstance(instance, Formula):

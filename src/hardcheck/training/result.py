@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from hardcheck.formats.arrays import column_names, exact_rows
+from hardcheck.formats.arrays import exact_rows
 from hardcheck.formats.reading import Reading
 from hardcheck.kernel.evidence import Certificate, Json
 from hardcheck.problems.networks import Hypothesis, Network
@@ -70,14 +70,7 @@ class TrainResult(Result):
         if self.network is None:
             raise InputError(f"the answer is {self.answer!r}, with no network to predict with (see minimize=True)")
         dimension, names, classes, *_ = self._layout
-        rows, width = exact_rows(X)
-        if rows and width != dimension:
-            raise InputError(f"X has {width} columns, and the network was trained on {dimension}")
-        if names and (given := column_names(X)) and given != names:
-            if set(given) != set(names) or len(set(names)) < dimension:
-                raise InputError(f"X has the columns {list(given)}, and the network was trained on {list(names)}")
-            order = [given.index(name) for name in names]
-            rows = [[row[column] for column in order] for row in rows]
+        rows = exact_rows(X, dimension, names)
         if not isinstance(self.network, Network) and not all(set(row) <= {0, 1, -1} for row in rows):
             raise InputError(f"{self.model} needs columns of 0/1 or of -1/1")
         values = map(self.network.predict, rows)
