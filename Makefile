@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: verify test lint lemmas
 
 verify: .venv/installed
-	$(BIN)/hardcheck verify
+	$(BIN)/hardcheck verify --no-cache
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n 2

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -6,6 +7,9 @@ from dataclasses import dataclass
 import pytest
 
 from hardcheck.cli.main import run
+
+# No test may touch the user's cache, or pass by what another test found.
+os.environ["HARDCHECK_CACHE"] = "off"
 
 
 @dataclass

@@ -30,10 +30,10 @@ PARAMETERS = {
     "reduce": "source to output colors",
     "solve": "source via colors timeout",
     "train": "X y model minimize timeout positive label ignore one_hot header keep separator decimal",
-    "verify": "paths k timeout thorough jobs scheduler",
+    "verify": "paths k timeout thorough jobs scheduler cache",
 }
 FLAGS = {
-    "verify": "-k --thorough --timeout --jobs --scheduler --junit --html --certificates",
+    "verify": "-k --thorough --timeout --jobs --scheduler --junit --html --certificates --no-cache",
     "check": "--certificate --timeout",
     "repl": "--timeout",
     "train": f"--model --minimize --certificate --plot --timeout {READING}",
@@ -48,7 +48,7 @@ FLAGS = {
 DATA, FORMULA = (SAMPLES / "instances" / f"set-splitting-5-0000.{suffix}" for suffix in ("csv", "cnf"))
 KEYS = [
     (["check", "1 < 2"], CHECK),
-    (["verify", SAMPLES / "claims.toml"], "claims ok seconds"),
+    (["verify", SAMPLES / "claims.toml"], "claims ok seconds warnings"),
     (
         ["train", DATA, "--model", "3-node"],
         "answer model errors lower_bound optimal network certified trusted seconds reason sample_bound",
@@ -95,7 +95,7 @@ def test_json_keys(cli, arguments, keys):
 
 def test_a_stored_claims_file_runs_whole(cli):
     first, second = cli("verify", SAMPLES / "claims.toml", "--json").json["claims"]
-    assert set(first) == {*CHECK.split(), "name", "kind", "expect", "ok", "file", "line", "notes"}
+    assert set(first) == {*CHECK.split(), "name", "kind", "expect", "ok", "file", "line", "notes", "error"}
     assert (first["verdict"], second["verdict"]) == ("proved", "refuted")
     assert first["notes"] == {"source": "folklore", "kind": "sum", "x-page": 3}
 

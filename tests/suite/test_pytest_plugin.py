@@ -1,6 +1,12 @@
 import os
+import runpy
 import subprocess
 import sys
+from types import SimpleNamespace
+
+import pytest
+
+from hardcheck.suite import pytest_plugin
 
 CLAIMS = """
 [[claim]]
@@ -27,7 +33,7 @@ def test_claims_become_tests_when_asked(tmp_path):
 
 
 def test_a_bad_claims_file_is_a_collection_error(tmp_path):
-    (tmp_path / "paper.toml").write_text(CLAIMS + "expcet = 1")
+    (tmp_path / "paper.toml").write_text("expcet = 1" + CLAIMS)
     output = pytest_in(tmp_path, "--hardcheck")
     assert "unknown key 'expcet'" in output
     assert "Traceback" not in output
@@ -44,3 +50,20 @@ def test_the_plugin_is_silent_and_light_otherwise(tmp_path):
     output = pytest_in(tmp_path)
     assert "1 passed" in output
     assert "hardcheck" not in output
+
+
+def test_an_unreadable_claim_fails_alone(tmp_path):
+    (tmp_path / "paper.toml").write_text(CLAIMS.replace("2*x = x for", "2*x = = x for"))
+    output = pytest_in(tmp_path, "--hardcheck")
+    assert "1 failed, 1 passed" in output and "it cannot be read" in output
+
+
+def test_the_plugin_loads_under_an_old_pytest(monkeypatch):
+    """pytest 6.2 exports neither of these classes."""
+    monkeypatch.delattr(pytest, "Parser")
+    monkeypatch.delattr(pytest, "Config")
+    monkeypatch.setattr(pytest, "__version__", "6.2.5")
+    configure = runpy.run_path(pytest_plugin.__file__)["pytest_configure"]
+    configure(SimpleNamespace(getoption=lambda name: False))
+    with pytest.raises(pytest.UsageError, match="pytest 7 or later"):
+        configure(SimpleNamespace(getoption=lambda name: True))

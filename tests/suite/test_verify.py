@@ -177,3 +177,68 @@ def test_names_stay_text_in_every_output(cli):
     certificates = list(Path("out/certificates").iterdir())
     assert len({path.name.lower() for path in certificates}) == len(names)
     assert all(cli("certify", path, "--statement", TRUE).code == 0 for path in certificates)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "code"),
+    [
+        ("b.toml", 'claim = [{name="b", statement="1=2"}]', 1),
+        ("b.toml", '"claim" = [\n  {name="b", statement="1=2"},\n]', 1),
+        ("b.toml", 'claim = [{name="b", statement="1=2"', 2),
+        ("b.toml", "[claim]\nname = 'b'", 2),
+        ("b.toml", "[claim.b]\nstatement = '1=2'", 2),
+        ("b.toml", "claim.statement = '1=2'", 2),
+        ("b.toml", claim("b").replace("claim", "cliam"), 2),
+        ("b.toml", claim("b").replace("claim", "tool.hardcheck.claim"), 2),
+        ("b.toml", claim("b").replace("[[claim]]", ""), 2),
+        ("b.py", "import hardcheck\nif True:\n    CLAIMS = [hardcheck.Claim('b', '', scope='', search=dict)]", 1),
+        ("b.toml", "claims = ['iss', 'sub']\n[tool]\nstatement = 'other'", 0),
+    ],
+)
+def test_no_file_with_claims_is_passed_over(cli, name, text, code):
+    write("d/a.toml", claim("a"))
+    write(f"d/{name}", text)
+    assert cli("verify", "d").code == code
+
+
+def test_linked_folders_are_entered_once_and_broken_links_are_named(cli):
+    write("d/a.toml", claim("a"))
+    write("elsewhere/b.toml", claim("b", "1 = 2"))
+    for link, target in {"d/one": "../elsewhere", "d/two": "one", "elsewhere/back": "../d", "d/gone": "x"}.items():
+        Path(link).symlink_to(target)
+    Path("empty").mkdir()
+    ran = cli("verify", "d", "empty", "--json")
+    assert ([c["name"] for c in ran.json["claims"]], ran.code) == (["a", "b"], 1)
+    assert "gone was skipped" in ran.err and "empty holds no claims" in ran.err
+    Path("d/c.toml").symlink_to("x")
+    assert cli("verify", "d").code == 2
+
+
+def test_an_unreadable_claim_is_reported_everywhere_and_the_others_run(cli):
+    write("c.toml", claim("a") + claim("bad", "x = = 1") + claim("void", "n = n for n in 1..0") + claim("z"))
+    ran = cli("verify", "c.toml", "--junit", "r.xml", "--html", "r.html")
+    assert ran.code == 2 and "(2 proved, 2 unreadable)" in ran.out and "line 5, claim 'bad'" in ran.err
+    errors = ElementTree.parse("r.xml").findall("testsuite/testcase[error]")
+    assert [case.get("name") for case in errors] == ["bad", "void"]
+    assert Path("r.html").read_text().count("it cannot be read") == 2
+    result = hardcheck.verify("c.toml")
+    assert not result and [(c.ok, bool(c.error)) for c in result.claims] == [(1, 0), (0, 1), (0, 1), (1, 0)]
+    assert "error" not in cli("verify", "c.toml", "-k", "z", "--json").json
+
+
+def test_an_unreadable_definition_fails_only_the_claims_that_need_it(cli):
+    lets = 'let = ["f(t) = t +", "g(t) = 2*f(t)", "h(t) = t"]\n'
+    uses = [claim(name, f"{name}(x) = {name}(x) for x in R") for name in "fgh"]
+    ran = cli("verify", write("c.toml", lets + "".join(uses)), "--json")
+    found = {c["name"]: c["verdict"] for c in ran.json["claims"]}
+    assert (ran.code, found) == (2, {"let f(t)": "unknown", "f": "unknown", "g": "unknown", "h": "proved"})
+
+
+def test_a_claim_that_is_no_longer_certified_loses_its_certificate(cli):
+    write("1.toml", claim("a b") + claim("a/b", FALSE, expect="refuted") + claim("other"))
+    cli("verify", "1.toml", "--certificates", "out")
+    write("1.toml", claim("a b", "x = = 1") + claim("a/b", FALSE, expect="refuted") + claim("other"))
+    cli("verify", "1.toml", "--certificates", "out", "-k", "a")
+    cli("verify", "1.toml", "--certificates", "out", "-k", "a/b")
+    assert sorted(path.name for path in Path("out").iterdir()) == ["a_b-2.json", "other.json"]
+    assert "different files" in cli("verify", "1.toml", "--certificates", "out", "--junit", "out/other.json").err

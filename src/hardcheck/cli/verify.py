@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -32,34 +33,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
     parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one self-contained page")
     parser.add_argument("--certificates", type=Path, metavar="DIR", help="write the certificate of each claim")
+    parser.add_argument("--no-cache", action="store_true", help="search again, and keep no certificate for later runs")
 
 
 def run(args: argparse.Namespace) -> int:
-    from hardcheck.runtime.files import write_atomic
+    from hardcheck.runtime.files import write_atomic, write_certificate
     from hardcheck.runtime.outputs import guard
     from hardcheck.suite import reports
-    from hardcheck.suite.runner import run_suite
+    from hardcheck.suite.runner import find_suite
 
-    guard([args.junit, args.html], args.paths, folders=[args.certificates])
     with progress("verifying") as update:
-        options = {name: getattr(args, name) for name in ("timeout", "thorough", "jobs", "scheduler")}
-        result = run_suite(args.paths, select=args.k, on_progress=update, **options)
+        suite = find_suite(args.paths, args.k, args.timeout, args.thorough, args.jobs)
+        certificates = reports.certificate_paths(suite, args.certificates) if args.certificates else []
+        inputs = {*args.paths, *(entry.file for entry in suite.found)}
+        guard([args.junit, args.html, *certificates], inputs, folders=[args.certificates])
+        result = suite.run(args.jobs, args.scheduler, not args.no_cache, update)
+    for warning in result.warnings:
+        note(f"warning: {warning}")
     if not args.json:
         _print_table(result)
+    for path, claim in zip(certificates, result.claims, strict=False):
+        write_certificate(path, claim.certificate if claim.certified else None)
     if args.junit:
         write_atomic(args.junit, reports.junit(result))
     if args.html:
         from hardcheck.suite.page import page
 
         write_atomic(args.html, page(result))
-    if args.certificates:
-        reports.write_certificates(result, args.certificates)
     if args.json:
         print_json(result)
     if reports.on_github():
         for claim in result.claims:
             if not claim.ok:
                 (note if args.json else say)(reports.annotation(claim))
+    if result.error:
+        sys.stdout.flush()
+        note(f"hardcheck: {result.error}")
+        return 2
     return 0 if result.ok else 1
 
 
@@ -88,7 +98,7 @@ def _print_table(result: VerifyResult) -> None:
     for claim in result.claims:
         numbers = ",".join(str(number) for number in sorted({trusted.index(item) + 1 for item in claim.trusted}))
         point = textwrap.shorten(point_text(_place(claim)), _POINT_WIDTH, placeholder=" ...")
-        scope = f"at {point}" if point else claim.scope or claim.reason or ""
+        scope = "it cannot be read" if claim.error else f"at {point}" if point else claim.scope or claim.reason or ""
         if claim.ok and claim.kind == "reduction" and claim.verdict == "checked" and claim.reason:
             scope += f" ({claim.reason})"
         trusts = " ".join(filter(None, ["kernel" * claim.certified, numbers]))

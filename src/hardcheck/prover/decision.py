@@ -15,6 +15,7 @@ from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
+from .recall import KERNEL
 from .refute.certificates import certify_point, known_point
 from .refute.domain import Point
 from .refute.judge import Judgement
@@ -31,7 +32,6 @@ _SCRIPT_SHARE = 0.95
 _AFTER_UNDEFINED_SECONDS = 1.0
 _SHRINK_SECONDS = 1.0
 _REPAIR_SECONDS = 6.0
-_KERNEL = ("hardcheck's parser and kernel",)
 
 
 class Decision:
@@ -122,7 +122,7 @@ class Decision:
             return None, f"the kernel rejected the proof that was found ({error})", []
         if (established.establishes, established.statement) != ("proved", statement):
             return None, "the proof that was found is about another statement", []
-        trusted, outline = (*_KERNEL, *established.trusted), tuple(attempt.outline)
+        trusted, outline = (*KERNEL, *established.trusted), tuple(attempt.outline)
         proof = CheckResult("proved", show(statement), "the whole domain", True, trusted, outline=outline)
         return replace(proof, certificate=certificate), "", []
 
@@ -132,7 +132,7 @@ class Decision:
         result = self._publish(failure(self.statement, found, self.deadline))
         try:
             certificate = certify_point(self.statement, found, self.deadline)
-            result = self._publish(replace(result, certified=True, trusted=_KERNEL, certificate=certificate))
+            result = self._publish(replace(result, certified=True, trusted=KERNEL, certificate=certificate))
         except Contradicted as error:
             raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
         except Rejected:

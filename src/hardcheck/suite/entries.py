@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
 from hardcheck.kernel.evidence import Json
+from hardcheck.kernel.tree import Statement
 from hardcheck.runtime.claims import Effort, Expectation, Kind
+from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult, Result, point_text, unlisted
 
 _LONGEST_LINE = 600
@@ -26,13 +29,24 @@ class Entry:
     # The names of a reduction's source and target problems.
     edge: tuple[str, str] | None = None
     runs_users_code: bool = False
-    # False for the stand-in of a module that failed to import, which no selection by name may drop.
-    imported: bool = True
+    # False for what stands in for claims whose names are not known, which no selection by name may drop.
+    named: bool = True
+    # For a statement of the language: its key in the cache, and its tree.
+    cached: tuple[str, Statement] | None = None
+
+
+def unreadable(name: str, text: str, file: str, line: int, error: InputError, named: bool) -> Entry:
+    """Stands for a claim that cannot be read, so that the others still run."""
+    return Entry(name, "identity", "proved", text, file, line, partial(_refuse, str(error)), named=named)
+
+
+def _refuse(message: str, effort: Effort) -> CheckResult:
+    raise InputError(message)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult(CheckResult):
-    """One claim's verdict. `ok` says whether it is the expected one."""
+    """One claim's verdict. `ok` says whether it is the expected one, and `error` why the claim could not be read."""
 
     name: str
     kind: Kind
@@ -41,6 +55,7 @@ class ClaimResult(CheckResult):
     file: str
     line: int
     notes: Mapping[str, Json]
+    error: str | None = None
     edge: tuple[str, str] | None = unlisted()
 
 
@@ -51,9 +66,19 @@ class VerifyResult(Result):
     claims: tuple[ClaimResult, ...]
     ok: bool
     seconds: float
+    # Places that should perhaps have held claims, and did not.
+    warnings: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.ok
+
+    @property
+    def error(self) -> str | None:
+        """Why some claims could not be read, if so."""
+        return "\n".join(claim.error for claim in self.claims if claim.error) or None
+
+    def to_json(self) -> dict[str, Json]:
+        return super().to_json() | ({"error": self.error} if self.error else {})
 
 
 def findings(claim: ClaimResult) -> list[tuple[str, str]]:
@@ -71,8 +96,9 @@ def findings(claim: ClaimResult) -> list[tuple[str, str]]:
 def complaint(claim: ClaimResult) -> str:
     """Why a claim is not as expected. The first line stands alone."""
     lines = [("statement", claim.statement), *findings(claim)]
+    headline = "it cannot be read" if claim.error else f"expected {claim.expect}, got {claim.verdict}"
     details = [f"  {label}: {_shortened(text)}" for label, text in lines if text]
-    return "\n".join([f"expected {claim.expect}, got {claim.verdict}", *details])
+    return "\n".join([headline, *details])
 
 
 def _shortened(text: str) -> str:
@@ -80,8 +106,8 @@ def _shortened(text: str) -> str:
 
 
 def tally(result: VerifyResult) -> str:
-    verdicts = [claim.verdict for claim in result.claims]
-    order = ("proved", "refuted", "undefined", "checked", "unknown")
+    verdicts = ["unreadable" if claim.error else claim.verdict for claim in result.claims]
+    order = ("proved", "refuted", "undefined", "checked", "unknown", "unreadable")
     counts = ", ".join(f"{verdicts.count(verdict)} {verdict}" for verdict in order if verdict in verdicts)
     good = sum(claim.ok for claim in result.claims)
     return f"{good} of {len(verdicts)} claims as expected ({counts}) in {result.seconds:.1f} s"

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import types
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -19,7 +20,7 @@ from hardcheck.runtime.workers import check_timeout
 
 from .entries import Entry
 
-MENTION = re.compile(r"^CLAIMS\b", re.MULTILINE)
+MENTION = re.compile(r"^[ \t]*CLAIMS\b|\bCLAIMS[ \t]*=", re.MULTILINE)
 _PACKAGE = "hardcheck_claims"
 
 
@@ -37,16 +38,26 @@ def read_module(path: Path, package: str | None = None) -> Module | None:
     """The module in a file, if it assigns `CLAIMS` at top level. The file is parsed, not run."""
     source = read_text(path)
     try:
-        body = ast.parse(source).body
+        tree = ast.parse(source)
     except SyntaxError as error:
         raise InputError(f"{path}, line {error.lineno or 1}: {error.msg}") from None
     except (ValueError, RecursionError, MemoryError) as error:
         raise InputError(f"{path}: Python cannot read this file: {error}") from None
-    for node in body:
-        match node:
-            case ast.Assign(targets=[ast.Name(id="CLAIMS"), *_]) | ast.AnnAssign(target=ast.Name(id="CLAIMS")):
-                return Module(path, source, node.lineno, package and f"{package}.{path.stem}")
-    return None
+    line = min(_assignments(tree), default=None)
+    return None if line is None else Module(path, source, line, package and f"{package}.{path.stem}")
+
+
+def _assignments(tree: ast.AST) -> Iterator[int]:
+    """The lines that assign the module's own `CLAIMS`, under an `if` or a `try` too."""
+    pending = [tree]
+    while pending:
+        match node := pending.pop():
+            case ast.Name(id="CLAIMS", ctx=ast.Store()):
+                yield node.lineno
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Lambda():
+                pass
+            case _:
+                pending.extend(ast.iter_child_nodes(node))
 
 
 def _load(module: Module) -> types.ModuleType:
@@ -113,7 +124,7 @@ def _run(module: Module, name: str, effort: Effort) -> CheckResult:
 def broken(module: Module, cause: str) -> Entry:
     """Stands for the claims of a module that could not be imported, so that the suite fails."""
     run = partial(_unknown, f"importing the module failed: {cause}")
-    return Entry(module.path.name, "identity", "checked", "", str(module.path), module.line, run, imported=False)
+    return Entry(module.path.name, "identity", "checked", "", str(module.path), module.line, run, named=False)
 
 
 def _unknown(reason: str, effort: Effort) -> CheckResult:

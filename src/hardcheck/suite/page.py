@@ -9,7 +9,7 @@ from latex2mathml.converter import convert
 from markupsafe import Markup
 
 from .diagram import diagram
-from .entries import ClaimResult, VerifyResult, findings, tally
+from .entries import ClaimResult, VerifyResult, complaint, findings, tally
 
 
 def _typeset(claim: ClaimResult) -> Markup | None:
@@ -30,4 +30,5 @@ def page(result: VerifyResult) -> str:
         diagram=diagram(result.claims),
         typeset=_typeset,
         findings=findings,
+        complaint=complaint,
     )

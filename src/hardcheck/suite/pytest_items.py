@@ -33,10 +33,7 @@ class ClaimItem(pytest.Item):
         self.entry = entry
 
     def runtest(self) -> None:
-        try:
-            (claim,) = run_entries([self.entry], Effort(DEFAULT_SECONDS))
-        except InputError as error:
-            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        (claim,) = run_entries([self.entry], Effort(DEFAULT_SECONDS))
         self.user_properties.append(("verdict", claim.verdict))
         if not claim.ok:
             if on_github():

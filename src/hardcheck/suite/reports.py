@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from hardcheck.runtime.files import write_json
-
 from .entries import ClaimResult, VerifyResult, complaint, findings
+from .runner import Suite
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -60,15 +59,19 @@ def annotation(claim: ClaimResult) -> str:
     return f"::error {place}::" + escape(complaint(claim), "%\r\n")
 
 
-def write_certificates(result: VerifyResult, folder: Path) -> None:
-    """Write NAME.json for each certified claim, with NAME made safe for a path and unique."""
+def certificate_paths(suite: Suite, folder: Path) -> list[Path]:
+    """NAME.json for each selected claim, with NAME made safe for a path and unique.
+
+    It depends neither on the verdicts nor on the selection, so that one claim's file never passes for another's.
+    """
     taken: set[str] = set()
-    for claim in result.claims:
-        if claim.certified and claim.certificate:
-            stem = re.sub(r"[^\w=-]+", "_", claim.name)[:60].lstrip("-=") or "claim"
-            name, number = stem, 1
-            while name.casefold() in taken:
-                number += 1
-                name = f"{stem}-{number}"
-            taken.add(name.casefold())
-            write_json(folder / f"{name}.json", claim.certificate)
+    paths = {}
+    for entry in suite.found:
+        stem = re.sub(r"[^\w=-]+", "_", entry.name)[:60].lstrip("-=") or "claim"
+        name, number = stem, 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{stem}-{number}"
+        taken.add(name.casefold())
+        paths[id(entry)] = folder / f"{name}.json"
+    return [paths[id(entry)] for entry in suite.selected]
