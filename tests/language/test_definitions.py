@@ -21,7 +21,7 @@ def reading(text, *definitions):
         (["a_n = 2^n"], "a_{n+1} = a_n^2 for n in 0..", "2^(n + 1) = (2^n)^2 for n in 0.."),
         (["H(n, x) = He(n, x)"], "H_2(x) = 0", "He(2, x) = 0 for x in R"),
         (["f(x) = x^2"], "f'(x) = 2x for x in R", "diff(x^2, x) = 2*x for x in R"),
-        (["f(x) = x^2"], "f(2) = 2f for f in R", "f*2 = 2*f for f in R"),
+        (["f(x) = x^2"], "f(f+1) = 2f for f in R", "f*(f + 1) = 2*f for f in R"),
         (["m(k) = E(G^k)"], "m(2) = 1 for G ~ N(0, 1)", "E(G^2) = 1 for G ~ Normal(0, 1)"),
         (["m(X) = E(X^2)"], "m(2G) = 4 for G ~ N(0, 1)", "E((2*G)^2) = 4 for G ~ Normal(0, 1)"),
     ],

@@ -1,6 +1,7 @@
 """Printing a statement and reading it back gives the same tree; no text makes the reader fail in another way."""
 
 import random
+import re
 import tomllib
 from fractions import Fraction
 from pathlib import Path
@@ -38,6 +39,8 @@ from hardcheck.runtime.errors import InputError
 CORPUS = Path(__file__).parents[1] / "corpus"
 # Most of these also mean something else.
 NAMES = "a d e i k l n p x y C E F H I L N P Q R T Z dx xy He pi ln sum gamma Gamma lambda delta varphi x1 x_1 T_m my_x"
+# Some legal trees are what nobody means, such as E of a fixed number, `x^1/2` or `n in 0.5..`, and are refused.
+NEVER_MEANT = r"nothing is random|\^1/.* is ambiguous|this range is not an integer|is a constant unless|known sequence"
 NUMERALS = [Num(Fraction(text)) for text in ("0", "1", "1", "2", "12", "0.5", "10.25")]
 
 
@@ -112,10 +115,16 @@ def corpus_statements():
 
 @pytest.mark.parametrize("write", [show, to_latex])
 def test_what_is_printed_reads_back_as_the_same_tree(write):
-    statements = [*legal_statements(range(600)), *corpus_statements()]
-    assert len(statements) > 650
-    for statement in statements:
+    for statement in corpus_statements():
         assert read_statement(write(statement)) == statement, write(statement)
+    count = 0
+    for statement in legal_statements(range(600)):
+        try:
+            assert read_statement(write(statement)) == statement, write(statement)
+            count += 1
+        except InputError as error:
+            assert re.search(NEVER_MEANT, str(error)), write(statement)
+    assert count > 450
 
 
 FRAGMENTS = r"""

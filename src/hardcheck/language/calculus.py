@@ -6,9 +6,11 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Expr, Var
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Var, free_variables
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
+from . import usage
 from .build import ONE, add, arguments_of, call, mul, shifted
 from .source import TOO_DEEP, Span
 from .symbols import BRACES, BRACKETS, ROUND, SET_BRACES, SQUARE, is_letter
@@ -16,7 +18,7 @@ from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_na
 from .vocabulary import function_named
 
 if TYPE_CHECKING:
-    from .expressions import Parser
+    from .expressions import Parser, Sorts
 
 Limits = tuple[str, Expr, Expr]
 
@@ -35,7 +37,7 @@ def big_operator(parser: Parser, token: Token, kind: str) -> Expr:
         raise parser.source.error(parser.peek(), "is this part of the limit? Put the limit in braces")
     if kind == "Integral":
         return _integral(parser, token, scripts["_"], scripts.get("^"))
-    return _series(parser, kind, _ranges(parser, scripts["_"], scripts.get("^")))
+    return _series(parser, token, kind, _ranges(parser, scripts["_"], scripts.get("^")))
 
 
 def _as_call(parser: Parser, group: Token, kind: str) -> Expr:
@@ -78,14 +80,27 @@ def _ranges(parser: Parser, below: Token, above: Token | None) -> list[Limits]:
         return [(name, *ends) for name in names]
     if len(set(names)) == len(indices) and is_between and not above:
         lower, upper = parser.value(sides[0]), parser.value(sides[-1])
-        upper = upper if upper == INFINITY else shifted(upper, -(signs[-1] == "<"))
-        starts = [lower, *map(Var, names)]
+        upper = _inward(parser, sides[-1], upper, -1, signs[-1] == "<")
+        starts = [_inward(parser, sides[0], lower, 1, signs[0] == "<")]
+        starts += [shifted(Var(name), sign == "<") for name, sign in zip(names, signs[1:], strict=True)]
         if not parser.names(upper) & set(names[:-1]):
-            return [
-                (name, start if start == MINUS_INFINITY else shifted(start, sign == "<"), upper)
-                for name, start, sign in zip(names, starts, signs, strict=False)
-            ]
+            return [(name, start, upper) for name, start in zip(names, starts, strict=False)]
     raise parser.source.error(below, "cannot read these limits: write _{k=a}^{b}, _{a <= k <= b} or _{k >= a}")
+
+
+def _inward(parser: Parser, span: Span, end: Expr, step: int, strict: bool) -> Expr:
+    """The first integer from a bound on an index: upward if `step` is 1, and downward if it is -1."""
+    if end in (INFINITY, MINUS_INFINITY):
+        return end
+    limit = usage.rounded(end, step, strict, parser.names(end))
+
+    def check(sorts: Sorts) -> None:
+        if not usage.is_integer(limit, {name for name in free_variables(end) if sorts.get(name) != "real"}):
+            cause = f"this bound need not be an integer: write `{show(usage.rounded(end, step, False, ()))}`"
+            raise parser.source.error(span, cause if not strict else f"{cause} or the like, with <=")
+
+    parser.checks.append(check)
+    return limit
 
 
 def _ends(parser: Parser, sides: list[Token], signs: list[str], above: Token | None) -> tuple[Expr, Expr] | None:
@@ -95,7 +110,7 @@ def _ends(parser: Parser, sides: list[Token], signs: list[str], above: Token | N
         case ["=" | "in", ".."], None:
             return parser.value(sides[1]), parser.value(sides[2])
         case [">=" | ">"], None:
-            return shifted(parser.value(sides[1]), signs == [">"]), INFINITY
+            return _inward(parser, sides[1], parser.value(sides[1]), 1, signs == [">"]), INFINITY
         case ["in"], None if inner := lone_group(sides[1], SQUARE):
             return ONE, parser.value(inner)
     return None
@@ -107,7 +122,7 @@ def _nested(kind: str, body: Expr, ranges: list[Limits]) -> Expr:
     return body
 
 
-def _series(parser: Parser, kind: str, ranges: list[Limits]) -> Expr:
+def _series(parser: Parser, token: Token, kind: str, ranges: list[Limits]) -> Expr:
     """The body is one term. What follows it must be outside beyond doubt."""
     names, first = [name for name, _, _ in ranges], parser.peek()
     if len(parser.local) + len(names) >= MAX_DEPTH:
@@ -117,17 +132,18 @@ def _series(parser: Parser, kind: str, ranges: list[Limits]) -> Expr:
         body = parser.signed()
         is_bracketed = parser.last is first and first.is_group(ROUND, SQUARE, SET_BRACES)
         sign = parser.peek()
-        is_open = not (is_bracketed or isinstance(body, Binder))
+        is_open = not (is_bracketed or (isinstance(body, Binder) and body.kind != "Integral"))
         if sign.is_symbol("+", "-") and is_open and not _next_term_is_series(parser):
             term = parser.signed()
             readings = _nested(kind, add(body, term), ranges), add(_nested(kind, body, ranges), term)
-            raise parser.source.ambiguous(parser.since(sign), *readings, why=f"inside the {kind.lower()} or after it")
+            why = f"{parser.source.quote(parser.since(sign))} is inside the {kind.lower()} or after it"
+            raise parser.source.ambiguous(parser.since(token), *readings, why=why)
     # A last factor that is free of the index may be inside a product or after it.
     operator = "mul" if arguments_of(body, "mul") or first.text == "frac" else "div"
     *head, tail = arguments_of(body, operator) or (body,)
     if kind == "Product" and parser.last is not first and head and parser.names(tail).isdisjoint(names):
         readings = _nested(kind, body, ranges), call(operator, _nested(kind, mul(*head), ranges), tail)
-        raise parser.source.ambiguous(parser.since(first), *readings)
+        raise parser.source.ambiguous(parser.since(token), *readings)
     return _nested(kind, body, ranges)
 
 
@@ -230,17 +246,28 @@ def derivative(parser: Parser) -> Expr | None:
     if top[0].kind != "command" and parser.is_variable("d"):
         if operand or not bottom[0].text[1:]:
             return None
-        raise parser.source.ambiguous(
-            Span(first.start, parser.peek(length - 1).end), f"diff(f, {found[0]})", f"d/(d*{found[0]})"
-        )
+        power = f"^{{{show(parser.value(order))}}}" if order else ""
+        offers = f"∂_{{{found[0]}}}{power}", f"(d{power}/(d*{found[0]}{power}))"
+        raise parser.source.ambiguous(Span(first.start, parser.peek(length - 1).end), *offers)
     for _ in range(length):
         parser.pop()
     orders = [parser.value(order)] if order else []
     if order and not ((below := _power_of(bottom[end:])[0]) and parser.value(below) == orders[0]):
         raise parser.source.error(parser.since(first), "the orders above and below this derivative differ")
     point = parser.variable(replace(bottom[end - 1], text=found[0]))
-    body = parser.value(grouped(operand)) if operand else _differentiated(parser, point)
-    return call("diff", body, point, *orders)
+    if operand:
+        return _derivative_of(parser, first, parser.value(grouped(operand)), point, orders)
+    return _differentiated(parser, first, point, orders)
+
+
+def _derivative_of(parser: Parser, operator: Token, body: Expr, point: Var, orders: list[Expr]) -> Expr:
+    """Whoever writes dy/dx takes y for a function of x."""
+    value, names = call("diff", body, point, *orders), parser.names(body)
+    if names and point.name not in names:
+        cause = f"{min(names)} is a number that does not depend on {point.name}"
+        advice = f"write `{show(value)}` if that is meant, or define it with `let {min(names)}({point.name}) = ...`"
+        raise parser.source.error(parser.since(operator), f"{cause}: {advice}")
+    return value
 
 
 def _power_of(tokens: Tokens) -> tuple[Token | None, Tokens]:
@@ -251,20 +278,20 @@ def _power_of(tokens: Tokens) -> tuple[Token | None, Tokens]:
 
 
 def _partial(parser: Parser) -> Expr:
-    parser.pop()
-    parser.pop()
+    operator, _ = parser.pop(), parser.pop()
     script = parser.script()
     if not isinstance(point := parser.value(script), Var):
         raise parser.source.error(script, "expected the variable of the derivative")
     orders = [parser.value(parser.script())] if parser.take("^") else []
-    return call("diff", _differentiated(parser, point), point, *orders)
+    return _differentiated(parser, operator, point, orders)
 
 
-def _differentiated(parser: Parser, point: Var) -> Expr:
-    """What `d/dx` applies to: one bracket or factor, or a term in which only one factor depends on x."""
+def _differentiated(parser: Parser, operator: Token, point: Var, orders: list[Expr]) -> Expr:
+    """`d/dx` applies to one bracket or factor, or a term in which only one factor depends on x."""
     first = parser.peek()
     if first.is_group(SQUARE, SET_BRACES):
-        return parser.power()
+        body = parser.power() if parser.peek(1).is_symbol("^", "_", "!", "!!") else parser.value(parser.pop())
+        return _derivative_of(parser, operator, body, point, orders)
     body = parser.signed()
     pending, varying = [] if parser.last is first else [body], 0
     while pending:
@@ -276,6 +303,11 @@ def _differentiated(parser: Parser, point: Var) -> Expr:
         pending.extend(parts)
         varying += not parts and point.name in parser.names(node)
     if varying > 1:
-        cause = "how far this derivative reaches is ambiguous: put what it applies to in square brackets"
-        raise parser.source.error(parser.since(first), cause)
-    return body
+        product = (arguments_of(body, "neg") or (body,))[0]
+        assert isinstance(product, Call)
+        at = next(at for at, part in enumerate(product.args) if point.name in parser.names(part)) + 1
+        nearest = call("diff", mul(*product.args[:at]), point, *orders)
+        nearest = call(product.function, nearest, *product.args[at:]) if product.args[at:] else nearest
+        readings = call("diff", body, point, *orders), nearest if product is body else call("neg", nearest)
+        raise parser.source.ambiguous(parser.since(operator), *readings, why="how far the derivative reaches")
+    return _derivative_of(parser, operator, body, point, orders)

@@ -1,18 +1,34 @@
 """Reads the clauses of a domain: sets, laws, inequalities and words such as "positive integer"."""
 
+import re
 from itertools import pairwise
 
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Expr, Integers, OneOf, Random, Reals, Relation, Var
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Expr,
+    Integers,
+    Num,
+    OneOf,
+    Random,
+    Reals,
+    Relation,
+    Var,
+    children,
+    free_variables,
+)
 
 from .build import ONE, TWO, ZERO, call, integer, integer_value, offset
 from .domain import Domain
 from .expressions import Parser
 from .probability import give_law, read_law
+from .progressions import is_fractional
 from .sentence import BINDING_SIGNS, Clause
 from .source import Span
 from .symbols import BARS, BRACES, BRACKETS, HALF_OPEN, ROUND, SET_BRACES, SQUARE
 from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
-from .vocabulary import SEQUENCE_LETTERS, function_named
+from .vocabulary import INDEXED_LETTERS, function_named
 
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
 _NUMBER_SETS = {"R": "R", "RR": "R", "Z": "Z", "ZZ": "Z", "N": "N", "NN": "N"}
@@ -41,7 +57,7 @@ class ClauseReader:
         self.clauses = self._join_double_bounds(clauses)
         compared = [name for clause in self.clauses for name in self._compared(clause)]
         parser.declare([name.text for name in compared if len(name.text) == 1])
-        parser.declare([name.text for name in compared if not parser.pieces(name, parser.end)])
+        parser.declare([name.text for name in compared if _is_lettered(name) or not parser.pieces(name, parser.end)])
 
     def _is_plain(self, sign: Token) -> bool:
         return self.source.text[sign.start : sign.end] == "in"
@@ -74,7 +90,7 @@ class ClauseReader:
     def _is_constant(self, name: Token) -> bool:
         if name.text in self.members:
             return False
-        is_term = len(name.items) == 3 and name.items[0].text in SEQUENCE_LETTERS and not name.text[2:].isdigit()
+        is_term = len(name.items) == 3 and name.items[0].text in self.parser.definitions
         return is_term or name.text in ("e", *self.parser.definitions) or function_named(name.text) in ("pi", "oo")
 
     def _join_double_bounds(self, clauses: list[Clause]) -> list[Clause]:
@@ -146,6 +162,8 @@ class ClauseReader:
             items = items[:-2]
         head, *scripts = (*items[0].items, *items[1:]) if items[0].is_name and items[0].items else items
         if head.text in _NUMBER_SETS and not find(items, ("..",)):
+            if re.search("cal|𝒩|cN", self.source.typed(head)):
+                raise self.source.error(head, f"unknown set {self.source.quote(head)}: variables are integers or reals")
             self._number_set(name, grouped(items), _NUMBER_SETS[head.text], scripts, is_plain, adds_zero, excluded)
         elif adds_zero:
             raise self.source.error(group, "cannot read a union: check each part on its own")
@@ -175,9 +193,12 @@ class ClauseReader:
         self.domain.give_sort(name, "real" if letter == "R" else "integer")
         bound = scripts[1].items if len(scripts) == 2 and scripts[0].is_symbol("_", "^") else ()
         if len(bound) > 1 and bound[0].is_symbol("<", "<=", ">", ">=") and not adds_zero:
-            self.domain.compare(Relation(bound[0].text, variable, self.parser.value(grouped(bound[1:]))))
-            if letter == "N" and bound[0].text in ("<", "<="):
+            end = self.parser.value(grouped(bound[1:]))
+            self.domain.compare(Relation(bound[0].text, variable, end))
+            if letter == "N" and (bound[0].text in ("<", "<=") or not free_variables(end)):
                 self.domain.doubt_zero(name, span)
+            elif letter == "N":
+                self.domain.naturals.append((name.text, end))
             return
         if text not in _SCRIPTS[letter] or (adds_zero and _SCRIPTS[letter][text] not in (None, ">")):
             raise self.source.error(span, f"unknown set {self.source.quote(span)}: variables are integers or reals")
@@ -243,7 +264,14 @@ class ClauseReader:
         if steps or step is None or step < 1 or (step > 1 and len(head) < 3) or not (head or tail):
             raise self.source.error(group, "cannot tell how this list goes on: write a range such as 1..n")
         lower = head[0] if head and head[0] != MINUS_INFINITY else None
-        self.domain.bind(name, Integers(name.text, lower, tail[-1] if tail and tail[-1] != INFINITY else None))
+        members = Integers(name.text, lower, tail[-1] if tail and tail[-1] != INFINITY else None)
+        if any(is_fractional(end) for end in children(members)):
+            interval = Reals(name.text, members.lower, members.upper, bool(members.lower), bool(members.upper))
+            advice = f"write `{show(interval)}` for an interval, or list the values, or round the ends"
+            raise self.source.error(group, f"an end of this range is not an integer: {advice}")
+        self.domain.bind(name, members)
+        if find(group.items, (",",)):
+            self.domain.listed.append((members, group))
         if step > 1:
             start = integer_value(head[0])
             remainder = call("Mod", head[0], integer(step)) if start is None else integer(start % step)
@@ -280,6 +308,9 @@ class ClauseReader:
         values = [self._values(split(self.source, side, ",")) for side in sides]
         if any(find(side.items, ("±",)) for side in sides) and [sign.text for sign in signs] != ["!="]:
             raise self.source.error(whole, "cannot read `±` in an inequality: write both bounds")
+        if [sign.text for sign in signs].count("!=") > 1:
+            raise self.source.error(whole, "does this mean that all of them differ? Write each `!=` on its own")
+        self._refuse_bounded_constants(sides, values)
         # After `x ∈ ℝ with`, a condition stays one, which is how conditions are printed.
         narrows = clause.lead != "with" or self.members.isdisjoint(name.text for name in names)
         self.domain.chain(names, values, [sign.text for sign in signs], whole, narrows)
@@ -287,10 +318,21 @@ class ClauseReader:
         first = next((side for side in sides if any(side.start <= name.start < side.end for name in names)), whole)
         return (is_new or names) if is_plural else [name for name in names if first.start <= name.start < first.end]
 
+    def _refuse_bounded_constants(self, sides: list[Token], values: list[list[Expr]]) -> None:
+        """Whoever writes `0 < e < x` or `\\pi > 0` in a domain means a variable."""
+        for at, side in enumerate(sides):
+            neighbours = [value for other in (at - 1, at + 1) if 0 <= other < len(sides) for value in values[other]]
+            for name in map(lone_name, split(self.source, side, ",")):
+                is_constant = name and name.text in ("e", "pi") and not self.parser.is_variable(name.text)
+                if name and is_constant and any(isinstance(value, Num) for value in neighbours):
+                    cause = f"{self.source.quote(name)} is a constant unless it has a set, as in `{name.text} in R`"
+                    raise self.source.error(name, cause)
+
     def _describe(self, clause: Clause, names: list[Token]) -> None:
         words = clause.adjectives
         if words and not names:
             raise self.source.error(next(iter(words.values())), "this describes no variable")
+        self.domain.says_integers |= "integer" in words and words["integer"].text.endswith("s")
         for name in names:
             variable = Var(name.text)
             if words.keys() & {"integer", "natural", "even", "odd"}:
@@ -310,6 +352,10 @@ class ClauseReader:
                 law = Random(name.text, "Normal", (ZERO, ONE))
                 give_law(self.parser, name, law, words["standard"])
                 self.domain.bind(name, law)
+
+
+def _is_lettered(name: Token) -> bool:
+    return len(name.items) == 3 and name.items[0].text in INDEXED_LETTERS
 
 
 def _difference(first: Expr, second: Expr) -> int | None:

@@ -10,7 +10,7 @@ from hardcheck.runtime.errors import InputError
 
 from .source import Source, Span
 from .symbols import BRACES, GREEK
-from .tokens import Token, Tokens, grouped, join_names, name_of, tokenize
+from .tokens import Token, Tokens, flattened, grouped, join_names, name_of, tokenize
 from .vocabulary import INDEXED_LETTERS, function_named
 
 T = TypeVar("T")
@@ -30,9 +30,9 @@ Definitions = Mapping[str, Definition]
 
 
 class Cursor:
-    def __init__(self, text: str, definitions: Definitions | None) -> None:
+    def __init__(self, text: str, definitions: Definitions | None, distinct: Collection[str] = ()) -> None:
         self.source = Source(text)
-        self.tokens = tokenize(self.source)
+        self.tokens = tokenize(self.source, distinct)
         self.definitions = definitions or {}
         self.declared: set[str] = set()
         # The variables of the enclosing sums and integrals.
@@ -42,11 +42,16 @@ class Cursor:
         self.last = self.end = Token(len(text.rstrip()), len(text.rstrip()), "end", "")
         self.open_bars = 0
         self._stems: set[str] = set()
-        self._letters = {token.text for token in _flattened(self.tokens) if token.is_name and len(token.text) == 1}
+        self._letters = {token.text for token in flattened(self.tokens) if token.is_name and len(token.text) == 1}
 
     def declare(self, names: Collection[str]) -> None:
+        if "oo" in names:
+            raise InputError("`oo` is infinity, and cannot name a variable")
         self.declared.update(names)
         self._stems.update(name.partition("_")[0] for name in names if "_" in name)
+
+    def has_letter(self, letter: str) -> bool:
+        return letter in self._letters
 
     def peek(self, ahead: int = 0) -> Token:
         return self.pending[-1 - ahead] if ahead < len(self.pending) else self.end
@@ -90,6 +95,8 @@ class Cursor:
 
     @contextmanager
     def binding(self, *names: str) -> Iterator[None]:
+        if "oo" in names:
+            raise InputError("`oo` is infinity, and cannot name a variable")
         outside, self.local = self.local, [*self.local, *names]
         yield
         self.local = outside
@@ -220,11 +227,3 @@ _ADVICE = {
     "~": ": a law belongs after `for`",
     "in": ": a domain belongs after `for`",
 } | dict.fromkeys(("=", "!=", "<", "<=", ">", ">="), ": write indicator(...) for the truth of a relation as 0 or 1")
-
-
-def _flattened(tokens: Tokens) -> Iterator[Token]:
-    pending = list(tokens)
-    while pending:
-        yield (token := pending.pop())
-        if token.kind == "group":
-            pending.extend(token.items)

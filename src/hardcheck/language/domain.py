@@ -2,7 +2,7 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, product
@@ -25,8 +25,9 @@ from hardcheck.kernel.tree import (
 )
 from hardcheck.runtime.errors import InputError
 
-from . import usage
-from .build import ZERO, arguments_of, call, integer, shifted
+from . import progressions, usage
+from .build import ZERO, arguments_of, call, integer, integer_value
+from .doubts import fixed_under_expectation
 from .expressions import Parser
 from .functions import unknown_function
 from .source import Span
@@ -73,6 +74,12 @@ class Domain:
         self._conditions: list[tuple[int, Relation]] = []
         self._lists: list[tuple[list[str], Span]] = []
         self._ranks = 0
+        # Whether the plural "integers" occurs, which may reach past its own clause.
+        self.says_integers = False
+        # The natural numbers that are bounded below by other variables, each with its bound.
+        self.naturals: list[tuple[str, Expr]] = []
+        # The ranges that were written as lists with dots.
+        self.listed: list[tuple[Integers, Span]] = []
 
     def _rank(self) -> int:
         self._ranks += 1
@@ -143,7 +150,8 @@ class Domain:
         given = [variable.binding for variable in self.variables.values() if variable.binding]
         relations = [*(relation for _, relation in self._conditions), *(each.written for each in self._inequalities)]
         uses = usage.of([claim, *given, *relations])
-        self._bind_unbound(uses, given)
+        averaged = {fixed_under_expectation([claim], self.parser.laws)}
+        self._bind_unbound(uses, given, averaged)
         stated = {name for name, variable in self.variables.items() if variable.sort}
         self._open_absolute_values()
         self._infer_sorts(uses)
@@ -156,7 +164,15 @@ class Domain:
         ranked: dict[int, Binding] = dict(self._conditions)
         for name, variable in self.variables.items():
             ranked[variable.rank] = variable.binding or _between(name, variable, integers)
-        return tuple(self._in_order(ranked))
+        for name, end in self.naturals:
+            bound = ranked[self.variables[end.name].rank] if isinstance(end, Var) else None
+            if not (isinstance(bound, Integers | Reals) and isinstance(bound.lower, Num)):
+                ranked[self._rank()] = Relation(">=", Var(name), ZERO)
+        bindings = tuple(self._in_order(ranked))
+        for listed, span in self.listed:
+            if cause := progressions.doubt(listed, bindings):
+                raise self.source.error(span, cause)
+        return bindings
 
     def _reconcile(self, variable: _Variable) -> None:
         """Make a variable's set agree with its adjectives. The integers in an interval become two inequalities."""
@@ -174,7 +190,7 @@ class Domain:
                 if not all(usage.is_integer(value, ()) for value in values):
                     self.require(Relation("=", call("floor", Var(name)), Var(name)))
 
-    def _bind_unbound(self, uses: usage.Usage, given: list[Integers | Reals | OneOf | Random]) -> None:
+    def _bind_unbound(self, uses: usage.Usage, given: Sequence[Binding], averaged: Collection[str | None]) -> None:
         """An unbound degree of a polynomial is an integer, and an unbound argument is real. Nothing else is guessed."""
         in_bounds = frozenset().union(*map(free_variables, given))
         for name, token in sorted(self.parser.unbound.items(), key=lambda item: item[0] not in uses.integers):
@@ -182,7 +198,7 @@ class Domain:
                 continue
             start = uses.first_degree(name)
             if name in in_bounds or not is_letter(name) or (name in uses.integers) == (name in uses.arguments):
-                raise unbound(self.parser, token, "0.." if name in uses.integers else "R")
+                raise unbound(self.parser, token, "0.." if name in uses.integers else "R", name in averaged)
             if name in uses.arguments:
                 self.give_sort(token, "real")
             elif start is None:
@@ -220,9 +236,16 @@ class Domain:
         for name, variable in self.variables.items():
             if name not in unsorted:
                 continue
-            if name in uses.integers or (name in integers and name not in uses.continuous):
+            is_count = usage.is_counting_letter(name) or (name in uses.sizes and not usage.is_real_letter(name))
+            if name in uses.integers or (name in integers and is_count and not self._may_be_small(name, uses)):
                 variable.sort = "integer"
-            elif name not in integers and (name in uses.reals or (name in above and name in below)):
+            elif name in integers or name in uses.doubtful:
+                continue
+            elif (
+                name in uses.continuous
+                or (name in uses.reals and not usage.is_counting_letter(name))
+                or (name in above and name in below and not self._may_count(name))
+            ):
                 variable.sort = "real"
         for names, span in self._lists:
             sorts = {
@@ -234,6 +257,20 @@ class Domain:
         for name, variable in self.variables.items():
             if not (variable.sort or variable.binding):
                 raise self._which_sort(name, variable)
+
+    def _may_be_small(self, name: str, uses: usage.Usage) -> bool:
+        """Whether a variable is differentiated in or the like, or is said to be above 0 rather than at least 1."""
+        is_positive = any(each.low == ZERO and each.high == Var(name) and each.strict for each in self._inequalities)
+        return name in uses.continuous or (is_positive and name not in uses.sizes)
+
+    def _may_count(self, name: str) -> bool:
+        """Whether a variable between two bounds may be meant as an integer, as in `0 <= k <= 5`."""
+        lows = [(integer_value(each.low), each.strict) for each in self._inequalities if each.high == Var(name)]
+        highs = [(integer_value(each.high), each.strict) for each in self._inequalities if each.low == Var(name)]
+        if (0, True) in lows and any(high == 1 for high, _ in highs):
+            return False
+        is_wide = any(high is not None and high > 1 for high, _ in highs) and not usage.is_real_letter(name)
+        return usage.is_counting_letter(name) or (self.says_integers and is_wide)
 
     def _which_sort(self, name: str, variable: _Variable) -> InputError:
         for inequality in self._inequalities:
@@ -310,12 +347,14 @@ class Domain:
             yield ranked[rank]
 
 
-def unbound(parser: Parser, token: Token, members: str | None) -> InputError:
+def unbound(parser: Parser, token: Token, members: str | None, is_random: bool = False) -> InputError:
     """The message for a name that nothing binds. `members` is a set to offer for it."""
     if token.text not in parser.uncalled:
         return unknown_function(parser, token)
     if members is None:
         advice = f": the variables here are {', '.join(sorted(parser.declared)[:20])}" if parser.declared else ""
+    elif is_random:
+        advice = f": give its law, as in `for {token.text[:40]} ~ Normal(0, 1)`"
     else:
         advice = f": give its domain, as in `for {token.text[:40]} in {members}`"
     hint = suggestion(token.text, parser.declared) if len(token.text) > 2 else ""
@@ -332,12 +371,5 @@ def _between(name: str, variable: _Variable, integers: usage.Names) -> Binding:
     if variable.sort == "real":
         ends = [end[0] if end else None for end in (lower, upper)]
         return Reals(name, ends[0], ends[1], bool(lower and not lower[1]), bool(upper and not upper[1]))
-
-    def rounded(end: End | None, step: int, inward: str, outward: str) -> Expr | None:
-        if end is None:
-            return None
-        value, strict = end
-        whole = value if usage.is_integer(value, integers) else call(outward if strict else inward, value)
-        return shifted(whole, step * strict)
-
-    return Integers(name, rounded(lower, 1, "ceiling", "floor"), rounded(upper, -1, "floor", "ceiling"))
+    ends = [end and usage.rounded(end[0], step, end[1], integers) for end, step in ((lower, 1), (upper, -1))]
+    return Integers(name, *ends)

@@ -1,6 +1,6 @@
 """Reads expressions and relations by precedence. Where readers of mathematics would disagree, it refuses."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import pairwise
 from typing import Literal
 
@@ -9,11 +9,11 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Num, Random, Relation, Var, children, free_variables
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
-from . import functions
-from .build import ONE, ZERO, add, call, mul, subtract
+from . import doubts, functions
+from .build import ONE, ZERO, add, arguments_of, call, integer, mul, subtract
 from .cursor import Cursor, Definitions
 from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Span
-from .symbols import BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, ROUND, SET_BRACES, SQUARE
+from .symbols import BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, ROUND, SQUARE
 from .tokens import RELATIONS, Token, find, grouped, lone_group, split
 
 Sorts = Mapping[str, Literal["integer", "real", "random"]]
@@ -21,13 +21,15 @@ _DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
 
 
 class Parser(Cursor):
-    def __init__(self, text: str, definitions: Definitions | None) -> None:
-        super().__init__(text, definitions)
+    def __init__(self, text: str, definitions: Definitions | None, distinct: Collection[str] = ()) -> None:
+        super().__init__(text, definitions, distinct)
         # Names that nothing binds, where each is first used; and those that were ever used with no bracket after them.
         self.unbound: dict[str, Token] = {}
         self.uncalled: set[str] = set()
         # Every use of a variable, with its place.
         self.uses: list[tuple[Var, Token]] = []
+        # For each variable, what follows each of its uses: a bracket and whether a script is on it, or None.
+        self.followers: dict[str, list[tuple[Token, Token, bool] | None]] = {}
         # Every law that was read, with its place. One under an E binds its variable for the whole statement.
         self.laws: dict[str, tuple[Random, Span]] = {}
         # Checks that must wait until every variable's sort is known.
@@ -82,8 +84,8 @@ class Parser(Cursor):
 
     def chain(self) -> list[Relation]:
         """The links of `a < b <= c`."""
-        links, left = [], self.sum()
-        modulus = self._take_modulus()
+        links, first, left = [], self.peek(), self.sum()
+        modulus = self._take_modulus(first, left)
         while self.peek().is_symbol(*RELATIONS):
             before, operator = self.last, self.pop()
             if operator.text == "!=" and self.source.text[operator.start] == "!" and not operator.space:
@@ -109,7 +111,7 @@ class Parser(Cursor):
     def _is_mod(self, token: Token) -> bool:
         return token.is_symbol("bmod") or (token.is_name and token.text == "mod" and not self.is_variable("mod"))
 
-    def _take_modulus(self) -> Expr | None:
+    def _take_modulus(self, first: Token, left: Expr) -> Expr | None:
         """Before the sign of a relation: remove the `(mod n)`, `\\pmod{n}` or `mod n` that makes it a congruence."""
         if len(find(self.pending, RELATIONS)) != 1 or not self.peek().is_symbol("=", "≡", "!="):
             return None
@@ -123,8 +125,12 @@ class Parser(Cursor):
                     tokens, self.pending = self.pending[:at][::-1], self.pending[at + 1 :]
                     return self.value(grouped(tokens))
                 if typed != "\\bmod":
-                    why = "a remainder or a congruence"
-                    raise self.source.ambiguous(word, "a = Mod(b, n)", "Mod(a - b, n) = 0", why=why)
+                    sign, whole = self.peek().text, Span(first.start, self.pending[0].end)
+                    parts = self.pending[at + 1 : -1], self.pending[:at]
+                    right, modulus = (self.value(grouped(part[::-1])) if part else self.sum() for part in parts)
+                    remainder = Relation(sign, left, call("Mod", right, modulus))
+                    congruence = Relation(sign, call("Mod", subtract(left, right), modulus), ZERO)
+                    raise self.source.ambiguous(whole, remainder, congruence, why="a remainder or a congruence")
         return None
 
     def condition(self, group: Token) -> Expr:
@@ -142,12 +148,15 @@ class Parser(Cursor):
         self.pop()
         modulus = self.term()
         if len(terms) > 1 or self.peek().is_symbol("+", "-"):
-            raise self.source.error(self.since(first), "how far `mod` reaches is ambiguous: write Mod(a, n)")
+            after = [self.sum()] if self.peek().is_symbol("+", "-") else []
+            widest = call("Mod", add(*terms), add(modulus, *after))
+            nearest = add(*terms[:-1], call("Mod", terms[-1], modulus), *after)
+            raise self.source.ambiguous(self.since(first), widest, nearest, why="how far `mod` reaches")
         return self.measured(call("Mod", terms[0], modulus))
 
     def signed(self) -> Expr:
-        negations = self._signs()
-        return self._negated(self.term(negated=negations > 0), negations)
+        first, negations = self.peek(), self._signs()
+        return self._negated(self.term(first if negations else None), negations)
 
     def _signs(self) -> int:
         negations = 0
@@ -164,7 +173,7 @@ class Parser(Cursor):
         negations = self._signs()
         return self._negated(self.power(in_exponent), negations)
 
-    def term(self, negated: bool = False) -> Expr:
+    def term(self, minus: Token | None = None) -> Expr:
         first, factors = self.peek(), [self.power()]
         while True:
             if self.at_operand():
@@ -172,24 +181,35 @@ class Parser(Cursor):
                 factors.append(self.power())
             elif self.take("*"):
                 factors.append(self.factor())
-            elif operator := self.take("/", "//", "%"):
-                factors = [self.measured(self._quotient(first, operator, mul(*factors), negated))]
+            elif self.peek().is_symbol("/", "//", "%"):
+                factors = [self.measured(self._quotient(first, factors, minus))]
             else:
                 return self.measured(mul(*factors))
 
-    def _quotient(self, first: Token, operator: str, top: Expr, negated: bool) -> Expr:
+    def _quotient(self, first: Token, factors: list[Expr], minus: Token | None) -> Expr:
+        before, sign, following = self.last, self.pop(), self.peek()
+        operator, top = sign.text, mul(*factors)
+
         def divided(top: Expr, bottom: Expr) -> Expr:
             quotient = call("Mod" if operator == "%" else "div", top, bottom)
             return call("floor", quotient) if operator == "//" else quotient
 
         bottom = self.factor()
         if self.at_operand():
-            after = self.power()
-            outside = f"({show(divided(top, bottom))})*{show(mul(ONE, after))[2:]}"
-            raise self.source.ambiguous(self.since(first), divided(top, mul(bottom, after)), outside)
-        if negated and operator != "/":
+            after = []
+            while self.at_operand():
+                after.append(self.power())
+            outside = f"({show(divided(top, bottom))})*{show(mul(ONE, *after))[2:]}"
+            raise self.source.ambiguous(self.since(first), divided(top, mul(bottom, *after)), outside)
+        if minus and operator != "/":
             readings = divided(call("neg", top), bottom), call("neg", divided(top, bottom))
-            raise self.source.ambiguous(self.since(first), *readings, why="it follows a minus sign")
+            raise self.source.ambiguous(self.since(minus), *readings, why="it follows a minus sign")
+        if before.kind == "number" and operator == "%" and doubts.is_percentage(self, sign, following):
+            share = (add if following.is_symbol("+", "-") else mul)(call("div", top, integer(100)), bottom)
+            why = "a percentage or a remainder"
+            raise self.source.ambiguous(self.since(first), share, divided(top, bottom), why=why)
+        if before.kind == "number" and operator == "/" and isinstance(bottom, Num):
+            doubts.refuse_bare_root(self, first, factors, bottom)
         return divided(top, bottom)
 
     def at_operand(self) -> bool:
@@ -227,9 +247,12 @@ class Parser(Cursor):
         first, uses = self.settle(), len(self.uses)
         base = self.atom()
         is_euler = first is self.last and first.text == "e" and base == call("exp", ONE)
+        unraised = base
         while operator := self.take("^", "_") or (not in_exponent and self.take("!", "!!")):
             if operator in ("^", "_") and self._take_plus():
-                base = call("relu", base)
+                # Both scripts of `x^2_+` are on x, and the subscript is read first.
+                power = arguments_of(base, "pow") if base is not unraised and operator == "_" else ()
+                base = call("pow", call("relu", power[0]), power[1]) if power else call("relu", base)
             elif operator == "^":
                 base = self._raised(first, base, is_euler, len(self.uses) > uses)
             elif operator == "_":
@@ -270,10 +293,12 @@ class Parser(Cursor):
                 return call(function, base, self.value(grouped(script.items[1:])))
             exponent = self.value(script)
             if has_variables and isinstance(exponent, Var | Num) and lone_group(script, ROUND):
-                readings = raised(exponent), call("rf", base, exponent), "diff(f, x, order)"
-                raise self.source.ambiguous(self.since(first), *readings)
+                readings = raised(exponent), call("rf", base, exponent)
+                raise self.source.ambiguous(self.since(first), *readings, why="or a derivative, or an iterate")
             return raised(exponent)
 
+        if self.peek().kind == "number" and self.peek(1).is_symbol("_"):
+            return raised(self.atom())
         exponent = self.factor(in_exponent=True)
         if bang := self.take("!", "!!"):
             function = "factorial" if bang == "!" else "factorial2"
@@ -291,7 +316,9 @@ class Parser(Cursor):
         span = Span(first.start, following.end)
         if self.source.is_latex:
             if final.kind == "number" and len(final.text) > 1:
-                raise self.source.error(span, "TeX raises only one digit here: put the exponent in braces")
+                start, rest = self.source.typed(Span(first.start, final.start)), self.source.typed(following)
+                offers = f"{start}{{{final.text}}} {rest}", f"{start}{{{final.text[0]}}} \\cdot {final.text[1:]} {rest}"
+                raise self.source.ambiguous(span, *offers, why="TeX raises only one digit")
             return
         if not following.is_name or self.peek(1).is_symbol("^", "_"):
             return
@@ -314,7 +341,7 @@ class Parser(Cursor):
         if token.kind == "number":
             return self._number(self.pop())
         if token.kind == "group":
-            return self._bracketed(self.pop())
+            return self._bracketed(self.last, self.pop())
         if token.is_symbol("|"):
             return self._between_bars(self.pop())
         if token.kind in ("symbol", "end"):
@@ -326,29 +353,25 @@ class Parser(Cursor):
             return functions.indicator(self)
         if len(token.text) > 1 and token.text[0] == "0" and token.text[1].isdigit():
             raise self.source.error(token, "a number has no leading zeros and no separators between its digits")
-        for letter in "eE":
-            if letter in token.text and self.is_variable(letter):
-                product = token.text.replace(letter, f"*{letter} ")
-                raise self.source.ambiguous(token, token.text.replace(letter, "*10^"), product)
+        doubts.refuse_scientific(self, token)
         try:
             return Num(rational(token.text))
         except Rejected as error:
             raise self.source.error(token, str(error)) from None
 
-    def _bracketed(self, group: Token) -> Expr:
+    def _bracketed(self, before: Token, group: Token) -> Expr:
         if group.text in HALF_OPEN:
             raise self.source.error(Span(group.end - 1, group.end), f"this bracket does not match `{group.text[0]}`")
         if group.text in _DELIMITERS:
             return call(_DELIMITERS[group.text], self.value(group))
         if group.text == SQUARE and find(group.items, RELATIONS):
             return self.condition(group)
-        if len(group.items) == 1 and group.text == SET_BRACES:
-            inner = self.value(group)
-            raise self.source.ambiguous(group, inner, subtract(inner, call("floor", inner)))
         if len(group.items) == 1 and group.text == BRACES and self.is_function(group.items[0]):
             self.push(group.items)  # As in {\rm He}_n(x).
             return self.power()
-        return self.value(group)
+        inner = self.value(group)
+        doubts.refuse_brackets(self, before, group, inner)
+        return inner
 
     def _between_bars(self, opening: Token) -> Expr:
         self.open_bars += 1
@@ -360,8 +383,17 @@ class Parser(Cursor):
             self._bar_in_doubt = self.pending, opening  # `|a|b|c|` could also be abs(a*abs(b)*c).
         return Call("abs", (inner,))
 
+    def first_use(self, name: str) -> Span:
+        return next((token for variable, token in self.uses if variable.name == name), Span(0, self.end.end))
+
     def variable(self, token: Token) -> Var:
         self.uses.append((variable := Var(token.text), token))
+        group = self.peek()
+        group = (lone_group(group, ROUND) if group.is_group(BRACES) else None) or group
+        is_call = group.is_group(ROUND, SQUARE) and not find(group.items, RELATIONS)
+        if token.text not in self.local:
+            follower = (token, group, self.peek(1).is_symbol("^", "_", "!", "!!")) if is_call else None
+            self.followers.setdefault(token.text, []).append(follower)
         if not self.is_variable(token.text):
             self.unbound.setdefault(token.text, token)
             if not self.peek().is_group(ROUND, SQUARE):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Num, Var
+from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Call, Expr, Num, Var, free_variables
 from hardcheck.runtime.errors import InputError
 
 from . import calculus, definitions, probability
@@ -29,7 +32,7 @@ from .vocabulary import (
 )
 
 if TYPE_CHECKING:
-    from .expressions import Parser
+    from .expressions import Parser, Sorts
 
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc")
 _NEED_NO_BRACKETS = (*_TRIGONOMETRIC, "sinh", "cosh", "coth", *(name for name in ENTRIES if ENTRIES[name].bare))
@@ -55,7 +58,7 @@ def named(parser: Parser) -> Expr:
             return _variable(parser, token)
         if text == parser.defining:
             raise parser.source.error(token, f"{text} cannot be defined in terms of itself")
-        if text in parser.definitions:
+        if text in parser.definitions and not _is_other_family(parser, text):
             return _defined(parser, token)
         if text in INDEXED_LETTERS and following.is_symbol("_", "^", "'") and _has_subscript(parser):
             return _lettered(parser, token)
@@ -64,7 +67,7 @@ def named(parser: Parser) -> Expr:
         if text in ("P", "I") and at_condition(parser):
             return _expectation(parser, token, "Pr") if text == "P" else indicator(parser)
         if text == "C" and following.is_group(ROUND) and len(find(following.items, (",",))) == 1:
-            return call("binomial", *parser.values(parser.pop()))
+            return _combinations(parser, token)
     if text == "e":
         return call("exp", ONE)
     if not parser.is_function(token):
@@ -77,6 +80,34 @@ def named(parser: Parser) -> Expr:
     if name is None:
         raise unknown_function(parser, token)
     return _builtin(parser, token, name)
+
+
+def _is_other_family(parser: Parser, letter: str) -> bool:
+    """`let L_n(x) = laguerre(n, x)` leaves `L_n^{(a)}(x)` as it is, and `let C_n = catalan(n)` leaves `C(n, k)`."""
+    body = parser.definitions[letter].body
+    if letter not in ("L", "C") or not (isinstance(body, Call) and body.function in ("laguerre", "lucas", "catalan")):
+        return False
+    ahead = [parser.peek(at) for at in range(5)]
+    if letter == "C" and ahead[0].is_group(ROUND):
+        return bool(find(ahead[0].items, (",",)))
+    has_both = {ahead[0].text, ahead[2].text} == {"_", "^"} and ahead[4].is_group(ROUND)
+    above = ahead[1 if ahead[0].is_symbol("^") else 3]
+    return has_both and [token.kind for token in above.items or (above,)] != ["number"]
+
+
+def _combinations(parser: Parser, token: Token) -> Expr:
+    """`C(n, k)` is a binomial coefficient, and `C(d, epsilon)` a constant that depends on d and epsilon."""
+    top, bottom = parser.values(parser.pop())
+    span, value = parser.since(token), call("binomial", top, bottom)
+
+    def check(sorts: Sorts) -> None:
+        names = free_variables(value)
+        if names & GREEK.keys() or any(sorts.get(name) == "real" for name in free_variables(bottom)):
+            advice = f"write `{show(value)}`, or bind a constant that depends on these as a variable"
+            raise parser.source.error(span, f"{parser.source.quote(span)} is ambiguous: {advice}")
+
+    parser.checks.append(check)
+    return value
 
 
 def _builtin(parser: Parser, token: Token, name: str) -> Expr:
@@ -101,9 +132,14 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
     if scripts.below and name not in (*POLYNOMIALS, "log"):
         raise parser.source.error(scripts.below, f"{name} takes no subscript: write {_signature(name)}")
     below = parser.values(scripts.below) if scripts.below else []
-    arguments = _arguments(parser, token, name)
-    arguments = [*arguments, *below] if name == "log" else [*below, *arguments]
-    return _with_scripts(parser, token, _applied(parser, token, name, arguments), arguments, scripts)
+    if name == "log" and scripts.above and lone_group(scripts.above, ROUND):
+        raise parser.source.error(scripts.above, "is this an iterate or a derivative? Write log(log(x)) or diff(f, x)")
+
+    def applied(*arguments: Expr) -> Expr:
+        listed = [*arguments, *below] if name == "log" else [*below, *arguments]
+        return _with_scripts(parser, token, _applied(parser, token, name, listed), listed, scripts)
+
+    return applied(*_arguments(parser, token, name, applied))
 
 
 def _expectation(parser: Parser, token: Token, name: str) -> Expr:
@@ -115,26 +151,26 @@ def _averaged(parser: Parser, token: Token, name: str, listed: bool) -> Expr:
     if name == "Pr":
         if not parser.peek().is_group(*BRACKETS):
             raise parser.expected("a relation in brackets, as in Pr(G > 0)")
-        body = parser.condition(parser.pop())
-    elif group := argument_list(parser):
+        return parser.condition(parser.pop())
+    if group := argument_list(parser):
         if find(group.items, (",",)):
             raise parser.source.error(parser.since(token), "E takes 1 argument: write `E(f)`")
         body = parser.value(group)
-        if token.kind == "command" and group.is_group(ROUND) and arguments_of(body, "add") and parser.take("^"):
-            power = parser.value(parser.script())
-            readings = call("E", call("pow", body, power)), call("pow", call("E", body), power)
-            raise parser.source.ambiguous(parser.since(token), *readings)
-    elif token.kind == "command" or listed:
-        body = operand(parser, token, "E")
-    else:
-        raise parser.source.error(token, "`E` is the expectation: write `E(f)`, or exp(1), or bind it as a variable")
-    return body
+        # `E[XY]^2` is the square of a mean. Statisticians write `E(XY)^2` and `E[X - m]^2` for the mean of a square.
+        is_plain = token.kind != "command" and group.is_group(ROUND) and not (parser.source.is_latex or listed)
+        if arguments_of(body, "add") or (group.is_group(ROUND) and not isinstance(body, Var | Num)):
+            refuse_outer_script(parser, token, partial(call, "E"), body, not is_plain)
+        return body
+    if token.kind == "command" or listed:
+        return operand(parser, token, partial(call, "E"))
+    raise parser.source.error(token, "`E` is the expectation: write `E(f)`, or exp(1), or bind it as a variable")
 
 
 def _variable(parser: Parser, token: Token) -> Expr:
-    """In a sum over i, `x_i` would be taken for the terms of a sequence."""
-    stem, _, index = token.text.partition("_")
-    if (len(stem) == 1 or stem in GREEK) and index in parser.local:
+    """In a sum over i, `x_i` and `a_{ij}` would be taken for the terms of a sequence."""
+    index = token.text.partition("_")[2]
+    is_short = re.fullmatch(r"[A-Za-z0-9]{2}", index)
+    if token.text not in parser.local and any(part in parser.local for part in (index, *(index if is_short else ""))):
         raise unknown_sequence(parser, token)
     return parser.variable(token)
 
@@ -232,47 +268,60 @@ def argument_list(parser: Parser) -> Token | None:
     return group
 
 
-def _arguments(parser: Parser, token: Token, name: str) -> list[Expr]:
+def _arguments(parser: Parser, token: Token, name: str, applied: Callable[..., Expr]) -> list[Expr]:
+    """`applied` builds the call with its scripts, for the readings that a refusal offers."""
+    is_bare = parser.peek().is_group(ROUND, SQUARE)
     if group := argument_list(parser):
         arguments = parser.values(group)
         if name in _TRIGONOMETRIC and len(arguments) == 1 and arguments_of(arguments[0], "add"):
-            _refuse_multiple_angle(parser, token, name, arguments[0])
+            _refuse_multiple_angle(parser, token, applied, arguments[0])
+        if name == "log" and is_bare and len(arguments) == 1 and not isinstance(arguments[0], Var | Num):
+            refuse_outer_script(parser, token, applied, arguments[0], parser.source.is_latex)
         return arguments
     if name in _NEED_NO_BRACKETS:
-        return [operand(parser, token, name)]
+        return [operand(parser, token, applied)]
     if parser.peek().is_group(BRACES):
         return parser.values(parser.pop())
     cause = f"{parser.source.quote(token)} is a function: write {_signature(name)}, or bind it if it is a variable"
     raise parser.source.error(token, cause)
 
 
-def _refuse_multiple_angle(parser: Parser, token: Token, name: str, angle: Expr) -> None:
+def refuse_outer_script(parser: Parser, token: Token, applied: Callable[..., Expr], inner: Expr, powers: bool) -> None:
+    """In `\\log(n + 1)!` and, if `powers`, in `\\log(1 + x)^2`, the brackets may be there for what follows them."""
+    if mark := parser.take("!", "!!", *(["^"] if powers else [])):
+        function = {"!": "factorial", "!!": "factorial2", "^": "pow"}[mark]
+        power = [parser.value(parser.script())] if mark == "^" else []
+        readings = applied(call(function, inner, *power)), call(function, applied(inner), *power)
+        # The call gets brackets of its own, without which LaTeX around it would raise the same doubt again.
+        outer = f"({show(applied(inner))})^{show(call('pow', ONE, *power))[2:]}" if power else readings[1]
+        raise parser.source.ambiguous(parser.since(token), readings[0], outer)
+
+
+def _refuse_multiple_angle(parser: Parser, token: Token, applied: Callable[..., Expr], angle: Expr) -> None:
     """Books write sin(n+1)θ for the sine of (n+1)θ."""
     following = parser.settle()
     is_factor = parser.at_operand() and following.is_name and following.text != "e"
     if is_factor and (following.text == "pi" or not parser.is_function(following)) and not _is_lettered(parser):
         factor = parser.power()
-        readings = (
-            _applied(parser, token, name, [mul(angle, factor)]),
-            mul(_applied(parser, token, name, [angle]), factor),
-        )
-        raise parser.source.ambiguous(parser.since(token), *readings)
+        raise parser.source.ambiguous(parser.since(token), applied(mul(angle, factor)), mul(applied(angle), factor))
 
 
 def _is_lettered(parser: Parser) -> bool:
     return parser.peek().text in INDEXED_LETTERS and parser.peek(1).is_symbol("_")
 
 
-def operand(parser: Parser, token: Token, name: str) -> Expr:
+def operand(parser: Parser, token: Token, function: Callable[..., Expr]) -> Expr:
     """The argument of `sin 2x`: numbers and variables, up to the next function or operator."""
 
     def applied(*factors: Expr) -> Expr:
-        return _applied(parser, token, name, [mul(*factors)])
+        return function(mul(*factors))
 
     def at_function(ahead: int) -> bool:
         following = parser.peek(ahead) if ahead else parser.settle()
         return parser.is_function(following) and following.text not in ("pi", "frac", "sqrt", "√")
 
+    if parser.peek().is_group(BRACES) and parser.peek(1).is_symbol("^") and token.text != "E":
+        refuse_outer_script(parser, token, function, parser.value(parser.pop()), True)
     factors = [parser.factor()]
     while parser.at_operand() and not at_function(0):
         previous, following = parser.last, parser.peek()
@@ -308,7 +357,11 @@ def _root(parser: Parser, token: Token) -> Expr:
     first, radicand = parser.settle(), parser.power()
     touches = parser.at_operand() and not parser.peek().space and parser.peek().text != "√"
     if touches or (parser.last is not first and not arguments_of(radicand, "abs") and first.text != "√"):
-        raise parser.source.error(parser.since(token), "how far this root reaches is ambiguous: write sqrt(...)")
+        rest = [parser.power()] if touches else []
+        readings = [call("sqrt", mul(radicand, *rest)), mul(call("sqrt", radicand), *rest)]
+        if not touches and isinstance(radicand, Call) and radicand.args:
+            readings[1] = call(radicand.function, call("sqrt", radicand.args[0]), *radicand.args[1:])
+        raise parser.source.ambiguous(parser.since(token), *readings, why="how far the root reaches")
     return call("sqrt", radicand)
 
 
@@ -354,37 +407,45 @@ def _defined(parser: Parser, token: Token) -> Expr:
 
 
 def _lettered(parser: Parser, token: Token) -> Expr:
-    """`T_n(x)`, `C_n^{(a)}(x)`, `F_n` and their like."""
+    """`T_n(x)`, `C_n^{(a)}(x)` and their like."""
     letter, scripts = token.text, _scripts(parser)
     if scripts.below is None:
         raise parser.expected("a subscript")
     degree, head = parser.value(scripts.below), parser.since(token)
-    if letter == "F" or not parser.peek().is_group(ROUND):
-        if letter not in SEQUENCE_LETTERS or scripts.primes or (scripts.above and lone_group(scripts.above, ROUND)):
+    if letter == "F" or not parser.peek().is_group(ROUND) or (letter == "C" and not scripts.above):
+        if letter not in SEQUENCE_LETTERS:
             raise unknown_sequence(parser, head)
-        value = call(SEQUENCE_LETTERS[letter], degree)
-        if letter == "C" and scripts.above:
-            above = parser.value(scripts.above)
-            raise parser.source.ambiguous(head, call("binomial", degree, above), call("pow", value, above))
-        return _with_scripts(parser, token, value, [], scripts)
+        raise _needs_let(parser, head, f"{letter}_n = {SEQUENCE_LETTERS[letter]}(n)")
 
     point = parser.value(parser.pop())
+
+    def family(name: str, *parameters: Expr) -> Expr:
+        arguments = [degree, *parameters, point]
+        rest = Scripts(primes=scripts.primes) if parameters else scripts
+        return _with_scripts(parser, token, call(name, *arguments), arguments, rest)
+
     if letter == "H":
-        why = "the probabilists' or the physicists' Hermite polynomial"
-        raise parser.source.ambiguous(head, call("He", degree, point), call("hermite", degree, point), why=why)
-    name, parameters = POLYNOMIAL_LETTERS.get(letter), []
-    if scripts.above and letter in PARAMETER_LETTERS:
-        bracketed = lone_group(scripts.above, ROUND)
-        name, parameters = PARAMETER_LETTERS[letter], parser.values(bracketed or scripts.above)
-        is_power = letter == "L" and not bracketed and any(isinstance(parameter, Num) for parameter in parameters)
-        if is_power or len(parameters) != FUNCTIONS[name][0] - 2:
-            name = None
-        scripts.above = None
-    if name is None:
-        choices = " or ".join(_signature(table[letter]) for table in _LETTER_TABLES if letter in table)
-        raise parser.source.error(head, f"{parser.source.quote(head)} is ambiguous: write it with {choices}")
-    arguments = [degree, *parameters, point]
-    return _with_scripts(parser, token, call(name, *arguments), arguments, scripts)
+        why = f"{parser.source.quote(head)} is the probabilists' or the physicists' Hermite polynomial"
+        raise parser.source.ambiguous(parser.since(token), family("He"), family("hermite"), why=why)
+    if not (scripts.above and letter in PARAMETER_LETTERS):
+        if letter == "L":
+            raise _needs_let(parser, head, "L_n(x) = laguerre(n, x)")
+        return family(POLYNOMIAL_LETTERS[letter])
+    bracketed = lone_group(scripts.above, ROUND)
+    name, parameters = PARAMETER_LETTERS[letter], parser.values(bracketed or scripts.above)
+    fits = len(parameters) == FUNCTIONS[name][0] - 2
+    if fits and (bracketed or not (len(parameters) == 1 and integer_value(parameters[0]))):
+        return family(name, *parameters)
+    if letter == "L" and fits:
+        raise _needs_let(parser, head, "L_n(x) = laguerre(n, x)", f"; or write `{show(family(name, *parameters))}`")
+    if letter == "P" and len(parameters) == 1:
+        cause = f"write `{show(family('legendre'))}`; the language has no associated Legendre functions"
+    else:
+        cause = f"write `{show(family(name, *parameters))}`" if fits else f"write it with {_signature(name)}"
+        cause += ", or bind a constant as a variable"
+    raise parser.source.error(head, f"{parser.source.quote(head)} is ambiguous: {cause}")
 
 
-_LETTER_TABLES = (POLYNOMIAL_LETTERS, PARAMETER_LETTERS, SEQUENCE_LETTERS)
+def _needs_let(parser: Parser, span: Span, definition: str, more: str = "") -> InputError:
+    advice = f"give its domain if it is a variable, or define it, as with `let {definition}`{more}"
+    return parser.source.error(span, f"{parser.source.quote(span)} is not bound: {advice}")

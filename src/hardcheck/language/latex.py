@@ -18,26 +18,24 @@ from hardcheck.kernel.tree import (
     Statement,
     Var,
     children,
+    free_variables,
 )
 
+from . import progressions
 from .build import arguments_of, integer_value, names_in, shifted
+from .doubts import FUNCTION_LETTERS
 from .symbols import GREEK
-from .vocabulary import PARAMETER_LETTERS, POLYNOMIAL_LETTERS, SEQUENCE_LETTERS
+from .vocabulary import PARAMETER_LETTERS, POLYNOMIAL_LETTERS
 
 _SUM, _NEGATION, _PRODUCT, _FACTOR, _ATOM = range(5)
 _LEVELS = {"add": _SUM, "neg": _NEGATION, "mul": _PRODUCT}
-_LEVELS |= dict.fromkeys(
-    ("div", "pow", "factorial", "factorial2", "diff", "delta", *SEQUENCE_LETTERS.values()), _FACTOR
-)
+_LEVELS |= dict.fromkeys(("div", "pow", "factorial", "factorial2", "diff", "delta", "E", "log"), _FACTOR)
 
 _RELATIONS = {"!=": r"\neq", "<=": r"\le", ">=": r"\ge"}
 _BINDERS = {"Sum": r"\sum", "Product": r"\prod", "Integral": r"\int"}
 _FENCES = {"abs": (r"\lvert ", r"\rvert"), "floor": (r"\lfloor ", r"\rfloor"), "ceiling": (r"\lceil ", r"\rceil")}
-_LETTERS = {
-    name: letter
-    for table in (POLYNOMIAL_LETTERS, PARAMETER_LETTERS, SEQUENCE_LETTERS)
-    for letter, name in table.items()
-}
+_LETTERS = {name: letter for table in (POLYNOMIAL_LETTERS, PARAMETER_LETTERS) for letter, name in table.items()}
+del _LETTERS["laguerre"]
 _LAWS = {"Normal": r"\mathcal{N}"}
 _TALL = re.compile(r"\\(?:frac|binom|sum|prod|int)\b")
 
@@ -58,7 +56,7 @@ def to_latex(node: Statement | Expr) -> str:
     text = printer.expression(node.relation)
     for at, binding in enumerate(node.bindings):
         word = r"\text{with } " if isinstance(binding, Relation) else "" if at else r"\text{for } "
-        text += (r",\ " if at else r" \quad ") + word + printer.binding(binding)
+        text += (r",\ " if at else r" \quad ") + word + printer.binding(binding, node.bindings)
     return text
 
 
@@ -75,6 +73,11 @@ def _name(name: str) -> str:
     return r"\mathit{" + name.replace("_", r"\_") + "}"
 
 
+def _could_be_call(variable: Var, factor: Expr, text: str) -> bool:
+    is_factor = variable.name.partition("_")[0] not in FUNCTION_LETTERS and arguments_of(factor, "add")
+    return text.startswith(("(", r"\left(")) and not is_factor
+
+
 class _Printer:
     """`last` says that nothing follows a node inside its brackets, so that a sum there needs none of its own."""
 
@@ -82,10 +85,13 @@ class _Printer:
         # A letter that names a variable cannot also stand for a function.
         self.taken = {name.partition("_")[0] for name in variables}
 
-    def binding(self, binding: Binding) -> str:
+    def binding(self, binding: Binding, domain: tuple[Binding, ...]) -> str:
         match binding:
             case Integers(name, None, None) | Reals(name, None, None):
                 return rf"{_name(name)} \in \mathbb{{{'Z' if isinstance(binding, Integers) else 'R'}}}"
+            case Integers(name, lower, upper) if progressions.doubt(binding, domain):
+                first, final = (self.expression(end) if end else "" for end in (lower, upper))
+                return rf"{_name(name)} \in " + _fenced(rf"{first}\,..\,{final}", "[", "]")
             case Integers(name, lower, upper):
                 second = shifted(lower, 1) if lower and not upper and integer_value(lower) is not None else None
                 items = [*(self.expression(end) for end in (lower, second) if end), r"\dots"]
@@ -140,16 +146,14 @@ class _Printer:
     def _product(self, factors: tuple[Expr, ...], last: bool) -> str:
         texts = [self.expression(factor, _FACTOR, last and at == len(factors)) for at, factor in enumerate(factors, 1)]
         pieces = texts[:1]
-        for previous, before, text in zip(factors, texts, texts[1:], strict=False):
+        for previous, factor, before, text in zip(factors, factors[1:], texts, texts[1:], strict=False):
             # Side by side, these would look like one number, a differential, or a function with its argument.
             is_unclear = (
                 text[0].isdigit()
                 or (isinstance(previous, Num) and text.startswith(r"\frac"))
                 or before == "d"
-                or (
-                    isinstance(previous, Call)
-                    and previous.function in ("sin", "cos", "tan", *SEQUENCE_LETTERS.values())
-                )
+                or (isinstance(previous, Call) and previous.function in ("sin", "cos", "tan"))
+                or (isinstance(previous, Var) and _could_be_call(previous, factor, text))
             )
             pieces += r" \cdot " if is_unclear else " " if isinstance(previous, Num) else r"\,", text
         return "".join(pieces)
@@ -171,7 +175,7 @@ class _Printer:
                 text = self.expression(operand)
                 bare = isinstance(operand, Var | Num)
                 return (text if bare else _fenced(text)) + ("!" if node.function == "factorial" else "!!")
-            case "diff", (body, point, *order):
+            case "diff", (body, Var(name) as point, *order) if name in free_variables(body):
                 power = f"^{{{self.expression(order[0])}}}" if order else ""
                 operator = rf"\frac{{\mathrm{{d}}{power}}}{{\mathrm{{d}}{self.expression(point)}{power}}}"
                 return operator + _fenced(self.expression(body), "[", "]")
@@ -181,10 +185,10 @@ class _Printer:
         if function in ("pi", "oo"):
             return r"\pi" if function == "pi" else r"\infty"
         letter = "He" if function == "He" else _LETTERS.get(function)
-        if letter and letter not in self.taken and not (len(args) == 1 and isinstance(args[0], Num)):
+        if letter and letter not in self.taken:
             head = (r"\mathrm{He}" if letter == "He" else letter) + f"_{{{self.expression(args[0])}}}"
             parameters = f"^{{{_fenced(self._listed(args[1:-1]))}}}" if len(args) > 2 else ""
-            return head + parameters + (_fenced(self.expression(args[-1])) if len(args) > 1 else "")
+            return head + parameters + _fenced(self.expression(args[-1]))
         inside = self._listed(args)
         if function in _FENCES:
             return _fenced(inside, *_FENCES[function])

@@ -12,6 +12,7 @@ from hardcheck.kernel.wellformed import validate
 from hardcheck.runtime.errors import InputError
 
 from . import definitions as defining
+from . import doubts
 from .build import ZERO, substitute
 from .clauses import ClauseReader
 from .cursor import Definition
@@ -21,7 +22,7 @@ from .expressions import Parser, Sorts
 from .probability import refuse_scaled_normals, refuse_unaveraged
 from .sentence import Clause, take_apart
 from .source import shortened
-from .tokens import RELATIONS, Token, find, grouped
+from .tokens import RELATIONS, Token, clashing_styles, find, grouped
 
 T = TypeVar("T", bound=Expr)
 NUMBERED = r"[a-zA-Z]_?[0-9]+"
@@ -42,7 +43,21 @@ def allow_deep_trees() -> None:
 
 def _parser(text: str, definitions: Definitions | None) -> Parser:
     allow_deep_trees()
-    return Parser(text, definitions)
+    parser = Parser(text, definitions)
+    distinct = clashing_styles(parser.tokens)
+    return Parser(text, definitions, distinct) if distinct else parser
+
+
+def _sentence(text: str, definitions: Definitions | None) -> tuple[Parser, Token, list[Clause]]:
+    """`\\ell` and `l` are two variables if the claim has both, or the domain does."""
+    allow_deep_trees()
+    parser = Parser(text, definitions)
+    claim, clauses = take_apart(parser.source, parser.tokens)
+    domain = [token for clause in clauses for token in clause.tokens]
+    if distinct := clashing_styles(claim.items) | clashing_styles(domain):
+        parser = Parser(text, definitions, distinct)
+        claim, clauses = take_apart(parser.source, parser.tokens)
+    return parser, claim, clauses
 
 
 def read_statement(text: str, definitions: Definitions | None = None) -> Statement:
@@ -52,14 +67,13 @@ def read_statement(text: str, definitions: Definitions | None = None) -> Stateme
     >>> show(read_statement(r"\\sum_{k=1}^n (2k-1) = n² for all n ≥ 0"))
     'Sum(2*k - 1, (k, 1, n)) = n^2 for n in 0..'
     """
-    parser = _parser(text, definitions)
-    return _statement(parser, *take_apart(parser.source, parser.tokens), parser.relation)
+    parser, claim, clauses = _sentence(text, definitions)
+    return _statement(parser, claim, clauses, parser.relation)
 
 
 def read_entry(text: str, definitions: Definitions | None = None) -> Statement | Question:
     """A line of the prompt: a statement or, with no relation, an expression whose value is asked for."""
-    parser = _parser(text, definitions)
-    claim, clauses = take_apart(parser.source, parser.tokens)
+    parser, claim, clauses = _sentence(text, definitions)
     if find(claim.items, RELATIONS):
         return _statement(parser, claim, clauses, parser.relation)
     statement = _statement(parser, claim, clauses, lambda: Relation("=", parser.sum(), ZERO))
@@ -81,6 +95,10 @@ def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Calla
     claim = parser.inside(tokens, read)
     domain = reader.read()
     refuse_scaled_normals(parser, claim)
+    doubts.refuse_functions_as_factors(parser)
+    given = (variable.binding for variable in domain.variables.values())
+    named = {each.name: each.values for each in given if isinstance(each, OneOf)}
+    doubts.refuse_hidden_dependence(parser, claim, named)
     claim = _unshadowed(claim, parser.declared | parser.unbound.keys())
     bindings = domain.resolve(claim)
     sorts: Sorts = {
@@ -95,7 +113,13 @@ def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Calla
     for check in parser.checks:
         check(sorts)
     refuse_unaveraged(parser, claim)
+    if name := doubts.fixed_under_expectation([claim, *bindings], parser.laws):
+        raise parser.source.error(parser.first_use(name), not_random(name))
     return checked(Statement(claim, bindings))
+
+
+def not_random(name: str) -> str:
+    return f"nothing is random in the E around {name}: give it a law, as in `{name} ~ Normal(0, 1)`, or remove the E"
 
 
 def checked(statement: Statement) -> Statement:

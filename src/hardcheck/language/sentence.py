@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from .source import Source
 from .symbols import ROUND
-from .tokens import RELATIONS, Space, Token, Tokens, find, grouped
+from .tokens import RELATIONS, Space, Token, Tokens, find, flattened, grouped
 from .vocabulary import function_named
 
 # How a clause may be introduced: "for" starts the domain, "with" adds a condition, "then" starts the claim.
@@ -41,6 +41,10 @@ class Clause:
     tokens: list[Token]
     # The words that describe its variables, in the singular: "positive", "integer".
     adjectives: dict[str, Token] = field(default_factory=dict)
+    # Whether it starts a line of a display, or a sentence; and whether a comma or a word leads to it.
+    starts_line: bool = False
+    starts_sentence: bool = False
+    is_led: bool = False
 
     @property
     def is_name(self) -> bool:
@@ -65,6 +69,7 @@ def take_apart(source: Source, tokens: Tokens) -> tuple[Token, list[Clause]]:
     at = _claim_index(source, clauses)
     before, after = clauses[:at], clauses[at + 1 :]
     _check_after(source, after)
+    _check_lines(source, clauses[at])
     return grouped(clauses[at].tokens), [*_regroup(source, before), *_regroup(source, after)]
 
 
@@ -107,11 +112,16 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
             raise source.error(token, "unexpected `.`: write * for a product, and a digit after a decimal point")
         if (word := _word(token)) in _REFUSED:
             raise source.error(token, f"cannot read `{word}`: {_REFUSED[word]}")
+        is_led = bool(lead)
         if not lead and clause.tokens and _is_break(clause.tokens[-1], token):
             lead = ","
         if lead and clause.tokens:
             yield clause
             clause = Clause("", [])
+        if not clause.tokens:
+            clause.starts_line |= token.space == Space.LINE
+            clause.starts_sentence |= token.is_symbol(".")
+            clause.is_led |= is_led
         if lead:
             clause.lead = max(clause.lead, lead, key=_STRENGTH.index)
         elif not clause.tokens and clause.lead and word in ("all", "every", "each", "any"):
@@ -140,6 +150,9 @@ def _has_bare_side(clause: Clause) -> bool:
     tokens = [token for token in clause.tokens if not token.is_symbol("|") and not _adjective(token)]
     marks = [-1, *(at for at, token in enumerate(tokens) if token.is_symbol(*RELATIONS)), len(tokens)]
     bare = [end - start == 2 and _is_variable(tokens[start + 1]) for start, end in pairwise(marks)]
+    names = [token.text for token in flattened(tokens) if token.is_name]
+    for at, start in enumerate(marks[:-1]):
+        bare[at] = bare[at] and all(names.count(token.text) < 2 for token in flattened(tokens[start + 1 : start + 2]))
     return bare[0] if find(tokens, ("=",)) else any(bare)
 
 
@@ -175,8 +188,16 @@ def _check_after(source: Source, clauses: list[Clause]) -> None:
     """A second claim must not pass for a condition of the first."""
     in_domain = False
     for at, clause in enumerate(clauses):
+        is_new_sentence = in_domain and clause.starts_sentence
         in_domain = in_domain or clause.lead in ("for", "with")
-        if in_domain:
+        is_unmarked = clause.is_relation and clause.lead not in ("for", "with")
+        if (
+            is_new_sentence
+            or (is_unmarked and clause.starts_line and not _continues_domain(clause, in_domain))
+            or (is_unmarked and not in_domain and _is_bound_later(clause, clauses[at + 1 :]))
+        ):
+            is_second = True
+        elif in_domain:
             has_own_domain = at + 1 < len(clauses) and clauses[at + 1].lead == "for"
             starts_anew = clause.lead == ";" or (clause.lead in (",", "and") and has_own_domain)
             is_second = starts_anew and _could_be_claim(clause)
@@ -187,6 +208,28 @@ def _check_after(source: Source, clauses: list[Clause]) -> None:
         if is_second:
             cause = "a statement has one relation: check this on its own, or put `for` before it if it is a condition"
             raise source.error(grouped(clause.tokens), cause)
+
+
+def _continues_domain(clause: Clause, in_domain: bool) -> bool:
+    """Whether a line of a display goes on with a list of conditions. One that is aligned at its sign does not."""
+    return in_domain and clause.is_led and all(sign.space < Space.WIDE for sign in find(clause.tokens, RELATIONS))
+
+
+def _is_bound_later(clause: Clause, rest: list[Clause]) -> bool:
+    """In `A, x >= 0 for x in R`, the `for` may serve two claims."""
+    start = next((at for at, other in enumerate(rest) if other.lead == "for"), len(rest))
+    later = {token.text for other in rest[start:] for token in other.tokens if token.is_name}
+    names = {token.text for token in flattened(clause.tokens) if token.is_name}
+    return bool(names) and names <= later and not find(clause.tokens, ("!=",))
+
+
+def _check_lines(source: Source, claim: Clause) -> None:
+    """Two lines of plain text, each with a relation, must not run together."""
+    if not source.is_latex and len(find(claim.tokens, RELATIONS)) > 1:
+        for previous, token in pairwise(claim.tokens):
+            is_open = previous.kind == "symbol" and not previous.is_symbol("!", "!!", "|")
+            if "\n" in source.text[previous.end : token.start] and not (is_open or token.is_symbol(*RELATIONS)):
+                raise source.error(token, "this line starts a second statement: check it on its own")
 
 
 def _adjective(token: Token) -> str:

@@ -13,6 +13,7 @@ TOO_DEEP = f"the statement reaches the limit of nesting, {MAX_DEPTH} deep"
 MAX_NODES = 200_000
 TOO_LARGE = f"written out, the statement reaches the limit of {MAX_NODES:,} symbols"
 _CONTEXT = 50
+_LONGEST_OFFER = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,11 @@ class Source:
         # TeX has rules of its own for `%`, `~`, `&` and for how far `^` reaches.
         self.is_latex = "\\" in text or "$" in text
 
+    def typed(self, span: Span) -> str:
+        return self.text[span.start : span.end]
+
     def quote(self, span: Span) -> str:
-        return f"`{shortened(' '.join(self.text[span.start : span.end].split()), 60)}`"
+        return f"`{shortened(' '.join(self.typed(span).split()), 60)}`"
 
     def error(self, span: Span, cause: str) -> InputError:
         """The place and the cause, then the line with carets under `span`."""
@@ -53,6 +57,7 @@ class Source:
         return InputError(f"{place}: {cause}\n  {excerpt}\n  {' ' * len(before)}{carets}")
 
     def ambiguous(self, span: Span, *readings: Expr | str, why: str = "") -> InputError:
-        offers = [f"`{shortened(reading if isinstance(reading, str) else show(reading))}`" for reading in readings]
+        """A refusal that offers each reading, as text that can take the place of `span`."""
+        offers = [f"`{shortened(text if isinstance(text, str) else show(text), _LONGEST_OFFER)}`" for text in readings]
         reason = f" ({why})" if why else ""
         return self.error(span, f"{self.quote(span)} is ambiguous{reason}: write {' or '.join(offers)}")

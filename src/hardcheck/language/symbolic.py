@@ -26,7 +26,8 @@ from hardcheck.runtime.errors import InputError
 
 from . import usage
 from .build import ONE, TWO, ZERO, add, call, integer, mul
-from .reader import allow_deep_trees, checked
+from .doubts import fixed_under_expectation
+from .reader import allow_deep_trees, checked, not_random
 from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Source, shortened
 from .tokens import tokenize
 from .vocabulary import DERIVED, logarithm
@@ -59,7 +60,10 @@ def from_sympy(relation: Basic) -> Statement:
     allow_deep_trees()
     converter = _Converter()
     claim = converter.relation(relation, 0)
-    integers = usage.of([claim, *converter.laws.values()]).integers
+    if fixed := fixed_under_expectation([claim], converter.laws):
+        raise InputError(not_random(fixed))
+    uses = usage.of([claim, *converter.laws.values()])
+    integers = uses.integers | uses.doubtful
     bindings = [
         binding
         for name, symbol in sorted(converter.free.items())

@@ -25,6 +25,7 @@ def is_letter(name: str) -> bool:
 # Letters, which may name variables.
 LETTERS = _inverted({name: f"\\{name} {letter}" for name, letter in (GREEK | _VARIANTS).items()})
 LETTERS |= {"\\ell": "l", "ℓ": "l", "µ": "mu"}
+ELL = ("\\ell", "ℓ")
 
 SYMBOLS = {symbol: symbol for symbol in "+ - * / // % ^ _ ! !! ' , ; : . | = != < <= > >= ~ ..".split()}  # noqa: SIM905
 SYMBOLS |= _inverted(
@@ -112,10 +113,13 @@ FONTS = TEXT_FONTS | _inverted(
         "roman": r"\mathrm \mathit \mathsf \mathop \ensuremath \boxed",
         "operator": r"\operatorname",
         "underset": r"\underset",
-        "alphabet": r"\mathbb \mathbbm \mathds \mathbf \mathcal \Bbb \bm \boldsymbol \textbf",
+        "alphabet": r"\mathbb \mathbbm \mathds \mathbf \Bbb \bm \boldsymbol \textbf",
+        "cal": r"\mathcal",
     }
 )
-# What a letter means in a bold, blackboard or script alphabet.
+# The fonts in which a letter may be another variable than the plain one, each with the mark that tells them apart.
+STYLES = {r"\mathrm": "rm", r"\mathsf": "sf"}
+# What a letter means in a bold or blackboard alphabet.
 ALPHABET = {"E": "E", "P": "Pr", "V": "Var", "1": "indicator", "I": "indicator", "R": "R", "Z": "Z", "N": "N"}
 
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺᵝᵞᵟᶿ"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -13,8 +14,8 @@ from hardcheck.kernel.wellformed import MAX_DEPTH
 
 from . import symbols
 from .source import TOO_DEEP, Source, Span
-from .symbols import BRACES
-from .vocabulary import LAWS
+from .symbols import BRACES, SQUARE
+from .vocabulary import LAWS, function_named
 
 # A "word" is a run of letters, which may turn out to be a product. A "name" is one name, and a "command" is never a
 # variable. The kinds after "group" do not leave this module, but for "end", which a cursor finds past the last token.
@@ -28,6 +29,7 @@ class Space(IntEnum):
     BLANK = 1
     THIN = 2
     WIDE = 3
+    LINE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,8 @@ class Token(Span):
     space: Space = Space.NONE
     # The inside of a group, or the parts of a name with a subscript.
     items: tuple[Token, ...] = ()
+    # What the name is called if the text also has the same letter in another style: `ell`, `x_sf`.
+    styled: str = ""
 
     def is_symbol(self, *texts: str) -> bool:
         return self.kind == "symbol" and self.text in texts
@@ -72,8 +76,8 @@ _LEXEME = re.compile(
         |\\(?:label|tag\*?)\s*\{{[^{{}}]*\}}
         |\\(?:nonumber|notag|displaystyle|textstyle|limits|nolimits|rm|it|allowbreak)(?![A-Za-z]))
     |(?P<THIN>\\[,;:!> \n]|\\(?:thinspace|enspace)(?![A-Za-z]))
-    |(?P<WIDE>\$|\\[][()]|\\\\(?:\[[0-9.]+(?:pt|ex|em|mm)\])?|\\q?quad(?![A-Za-z])|\\hspace\*?\{{[^{{}}]*\}}
-        |\\(?:begin|end)\s*\{{(?:{_ENVIRONMENTS})\*?\}})
+    |(?P<WIDE>\$(?!\$)|\\[()]|\\q?quad(?![A-Za-z])|\\hspace\*?\{{[^{{}}]*\}})
+    |(?P<LINE>\$\$|\\[][]|\\\\(?:\[[0-9.]+(?:pt|ex|em|mm)\])?|\\(?:begin|end)\s*\{{(?:{_ENVIRONMENTS})\*?\}})
     |(?P<bar>\\(?:m?left|m?right|[bB]igg?[lr])\s*(?:\||\\vert(?![A-Za-z])))
     |(?P<size>\\(?:m?left|m?right)(?![A-Za-z])(?:\s*\.)?|\\[bB]igg?[lr]?(?![A-Za-z]))
     |(?P<iid>\\(?:overset|stackrel)\s*\{{{_IID}\}}\s*\{{\\sim\}})
@@ -87,6 +91,8 @@ _LEXEME = re.compile(
 )
 # After a `%`, this is prose or nothing, so it cannot be the divisor of a remainder.
 _COMMENT = re.compile(r"%+[ \t]*(?:\r|$|[A-Za-z]{2,}(?:[ .,:\r]|$))", re.MULTILINE)
+# After a numeral, this is a percentage as likely as a comment.
+_PERCENT = re.compile(r"%[ \t]*(?:\r|$|(?:of|for|if|when|where|and)\b)", re.MULTILINE)
 _TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
     ("symbol", symbols.SYMBOLS),
     ("open", symbols.OPENING),
@@ -99,8 +105,10 @@ _TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
 _PAIRS = (*symbols.BRACKETS, *symbols.HALF_OPEN, symbols.BARS, symbols.FLOOR, symbols.CEILING)
 
 
-def tokenize(source: Source) -> list[Token]:
+def tokenize(source: Source, distinct: Collection[str] = ()) -> list[Token]:
+    """A letter in a style of its own is the plain letter, unless its styled name is one of `distinct`."""
     flat = _fold_variants(list(_scan(source, "".join(map(_upright, source.text)), 0)))
+    flat = [_told_apart(token, distinct) for token in flat] if distinct else flat
     opened: list[tuple[Token, list[Token]]] = []
     tokens: list[Token] = []
     for token in flat:
@@ -112,7 +120,7 @@ def tokenize(source: Source) -> list[Token]:
         elif token.kind == "close":
             if not opened:
                 raise source.error(token, f"{source.quote(token)} closes no bracket")
-            inside, (opening, tokens) = _tidy(source, tokens), opened.pop()
+            inside, (opening, tokens) = _tidy(source, tokens, distinct), opened.pop()
             if (pair := opening.text + token.text) not in _PAIRS:
                 raise source.error(token, f"{source.quote(token)} does not match {source.quote(opening)}")
             tokens.append(Token(opening.start, token.end, "group", pair, opening.space, tuple(inside)))
@@ -120,7 +128,32 @@ def tokenize(source: Source) -> list[Token]:
             tokens.append(token)
     if opened:
         raise source.error(opened[-1][0], f"{source.quote(opened[-1][0])} is never closed")
-    return _tidy(source, tokens)
+    return _tidy(source, tokens, distinct)
+
+
+def _told_apart(token: Token, distinct: Collection[str]) -> Token:
+    return replace(token, text=token.styled) if token.styled in distinct else token
+
+
+def flattened(tokens: Tokens) -> Iterator[Token]:
+    pending = list(tokens)
+    while pending:
+        yield (token := pending.pop())
+        if token.kind == "group":
+            pending.extend(token.items)
+
+
+def clashing_styles(tokens: Tokens) -> set[str]:
+    """The styled names of the letters that `tokens` have in two styles, as `\\ell` and `l`."""
+    styles, pending = defaultdict(set), list(tokens)
+    while pending:
+        token = pending.pop()
+        pending.extend(token.items)
+        if token.is_name and not token.items:
+            is_product = token.kind == "word" and token.text not in symbols.GREEK and not function_named(token.text)
+            for letter in token.text if is_product else (token.text,):
+                styles[letter].add(token.styled)
+    return {name for names in styles.values() if len(names) > 1 for name in names if name}
 
 
 def _upright(character: str) -> str:
@@ -144,10 +177,14 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
         span = Span(offset + match.start(), offset + at)
         if kind in Space.__members__:
             space = max(space, Space[kind])
-            previous = "\n" if "\n" in lexeme or kind == "WIDE" else previous
+            previous = "\n" if "\n" in lexeme or space >= Space.WIDE else previous
         elif source.is_latex and lexeme in ("&", "&&"):
-            space = Space.WIDE
+            space = max(space, Space.WIDE)
         elif source.is_latex and lexeme == "%":
+            is_numeral = re.search(r"(?<![\^_0-9.])[0-9.]*[0-9] *$", text[max(0, match.start() - 40) : match.start()])
+            if is_numeral and previous[-1:].isdigit() and (not space or _PERCENT.match(text, match.start())):
+                advice = f"write `{previous}/100` for a percentage, `Mod(a, b)` for a remainder, or remove the comment"
+                raise source.error(span, f"`%` is ambiguous: {advice}")
             if previous not in ("", "\n", ".", ",", ";") and not _COMMENT.match(text, match.start()):
                 raise source.error(span, "`%` is ambiguous: write `Mod(a, b)` for a remainder, or remove the comment")
             at += len(re.split(r"[\r\n]", text[at:], maxsplit=1)[0])
@@ -162,7 +199,8 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
             yield from (Token(span.start, span.end, "number", n) for n in unicodedata.normalize("NFKC", lexeme)[::2])
             space, previous = Space.NONE, lexeme
         elif kind != "size":
-            yield Token(span.start, span.end, *_classify(source, span, kind, lexeme), space)
+            styled = "ell" * (lexeme in symbols.ELL)
+            yield Token(span.start, span.end, *_classify(source, span, kind, lexeme), space, styled=styled)
             space, previous = Space.NONE, lexeme
 
 
@@ -192,22 +230,51 @@ def _classify(source: Source, span: Span, kind: str, lexeme: str) -> tuple[Kind,
     raise source.error(span, f"cannot read the character {lexeme!r}{hint}")
 
 
-def _tidy(source: Source, tokens: Tokens) -> list[Token]:
+def _tidy(source: Source, tokens: Tokens, distinct: Collection[str]) -> list[Token]:
     """The tokens of one group, with fonts applied and subscripted names joined."""
     done: list[Token] = []
     for token in reversed(tokens):
         if token.kind == "font":
             if not done:
                 raise source.error(token, f"{source.quote(token)} needs an argument")
-            done.extend(reversed(_in_font(source, token, done)))
+            done.extend(_told_apart(each, distinct) for each in reversed(_in_font(source, token, done)))
         elif token.is_symbol("~") and source.is_latex and source.text[token.start] == "~" and not _is_law(done):
             done[-1:] = [replace(following, space=max(following.space, Space.THIN)) for following in done[-1:]]
         elif token.is_group(BRACES) and _is_one_command(source, token):
             done.append(replace(token, kind="command", text=token.items[0].text, items=()))
         else:
             done.append(token)
-    joined = join_names(done[::-1])
+    joined = join_names(_subscripts_first(done[::-1]))
     return [replace(token, kind="symbol") if token.is_name and token.text == "in" else token for token in joined]
+
+
+def _subscripts_first(tokens: list[Token]) -> list[Token]:
+    """`{w}_3` is `w_3`, and `r^{2}_{i}` is `r_{i}^{2}`."""
+    for at, token in enumerate(tokens):
+        after = tokens[at + 1 : at + 5]
+        is_swapped = len(after) == 4 and after[0].is_symbol("^") and after[2].is_symbol("_")
+        if not (is_swapped or (after and after[0].is_symbol("_"))) or _is_argument(tokens, at):
+            continue
+        while token.is_group(BRACES) and len(token.items) == 1:
+            token = replace(token.items[0], start=token.start, end=token.end, space=token.space)
+        if not token.is_name or token.items:
+            continue
+        tokens[at] = replace(token, kind="name") if token.start != tokens[at].start or tokens[at].items else token
+        if is_swapped and (after[1].is_group(BRACES) or after[1].kind == "number"):
+            is_one = after[3].kind in ("name", "number") or after[3].is_group(BRACES) or len(after[3].text) == 1
+            if is_one and after[3].kind != "symbol":
+                power = after[1] if after[1].kind == "group" else grouped(after[1:2])
+                tokens[at + 1 : at + 5] = *after[2:], after[0], replace(power, end=after[3].end)
+    return tokens
+
+
+def _is_argument(tokens: Tokens, at: int) -> bool:
+    """Whether the token at `at` is a script, or an argument of a fraction, a binomial coefficient or a root."""
+    before = tokens[max(0, at - 2) : at]
+    commands = [token.text if token.kind == "command" else "" for token in before]
+    if before and (before[-1].is_symbol("^", "_") or commands[-1] == "sqrt"):
+        return True
+    return "frac" in commands or "binom" in commands or (commands[:1] == ["sqrt"] and before[-1].is_group(SQUARE))
 
 
 def _is_one_command(source: Source, group: Token) -> bool:
@@ -229,14 +296,17 @@ def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]
     following.extend(reversed(rest))
     inside = argument.items if argument.is_group(BRACES) else (argument,)
     whole = Token(font.start, argument.end, "command", "".join(item.text for item in inside), font.space)
-    if font.text == "alphabet":
-        if whole.text not in symbols.ALPHABET:
+    if font.text in ("alphabet", "cal"):
+        # Script capitals are sample spaces, risks and the like.
+        if whole.text not in (symbols.ALPHABET if font.text == "alphabet" else ("N",)):
             raise source.error(whole, f"cannot read {source.quote(whole)}: variables are plain letters, for numbers")
         return [replace(whole, text=symbols.ALPHABET[whole.text])]
     if len(inside) == 1 and inside[0].is_name and font.text != "text":
         is_command = font.text == "operator" or whole.text == "d"
         is_differential = re.fullmatch(r"\\mathrm\{d[a-z]\}", source.text[whole.start : whole.end])
-        return [whole if is_command else inside[0] if is_differential else replace(whole, kind="name")]
+        style = symbols.STYLES.get(source.typed(font)) if symbols.is_letter(whole.text) else None
+        name = replace(whole, kind="name", styled=f"{whole.text}_{style}" if style else "")
+        return [whole if is_command else inside[0] if is_differential else name]
     if font.text == "text" and [item.text for item in inside] == ["d"]:
         return [whole]
     is_script = font.start > 0 and source.text[font.start - 1] in "^_"
@@ -284,7 +354,7 @@ def name_of(parts: Tokens) -> Token:
     if len(parts) == 1:
         return parts[0]
     text = "".join(part.items[0].text if part.kind == "group" else part.text for part in parts)
-    return replace(parts[0], end=parts[-1].end, text=text, items=tuple(parts))
+    return replace(parts[0], end=parts[-1].end, text=text, items=tuple(parts), styled="")
 
 
 def find(tokens: Tokens, texts: Collection[str]) -> list[Token]:

@@ -19,7 +19,8 @@ from hardcheck.kernel.tree import (
     walk,
 )
 
-from .build import integer, integer_value
+from .build import call, integer, integer_value, shifted
+from .symbols import GREEK
 from .vocabulary import POLYNOMIALS
 
 Names = Collection[str]
@@ -29,10 +30,27 @@ _INTEGER_ARGUMENTS = {name: entry.integers for name, entry in ENTRIES.items() if
 _INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi"), (0,))
 
 
+def is_counting_letter(name: str) -> bool:
+    """Whether a name is one that authors keep for integers."""
+    return _stem(name) in ("i", "j", "k", "l", "ell", "m", "n", "d", "N")
+
+
+def is_real_letter(name: str) -> bool:
+    return _stem(name) in ("x", "y", "z", "eps", *GREEK) or name.startswith("var")
+
+
+def _stem(name: str) -> str:
+    return name.partition("_")[0].rstrip("0123456789")
+
+
 @dataclass
 class Usage:
     # Variables that occur in a degree, an argument of a factorial, a limit of a sum or the like.
     integers: set[str] = field(default_factory=set)
+    # Those of them that need not be integers for that: the p of binomial(n, p*n).
+    doubtful: set[str] = field(default_factory=set)
+    # Those that are the upper index of a binomial coefficient.
+    sizes: set[str] = field(default_factory=set)
     # Those that occur in a parameter or the argument of a polynomial, or that a derivative is taken in.
     reals: set[str] = field(default_factory=set)
     # Those that are the whole argument of a polynomial, and those of them that are not a count of signs.
@@ -50,26 +68,47 @@ class Usage:
 def of(parts: Iterable[Expr | Binding]) -> Usage:
     """The uses of the variables in `parts`, in which no sum or integral rebinds a variable that is free elsewhere."""
     usage = Usage()
+    whole: list[Expr] = []
     for part in parts:
         for node in walk(part) if isinstance(part, Expr) else (part, *walk(part)):
             match node:
                 case Binder("Sum" | "Product", _, _, lower, upper):
-                    usage.integers.update(_arithmetic(lower), _arithmetic(upper))
+                    whole += lower, upper
                 case Integers():
-                    usage.integers.update(*map(_arithmetic, children(node)))
+                    whole += children(node)
                 case Call("pow", (base, exponent)) if base == integer(-1):
-                    usage.integers.update(_arithmetic(exponent))
+                    whole.append(exponent)
                 case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
                     usage.degrees.extend(args[:1] if name in POLYNOMIALS else ())
+                    usage.sizes.update(_linear(args[0]) if name == "binomial" else ())
                     for at, argument in enumerate(args):
                         if at in _INTEGER_ARGUMENTS[name]:
-                            usage.integers.update(_arithmetic(argument))
+                            whole.append(argument)
                         elif name in POLYNOMIALS or (name, at) == ("diff", 1):
                             usage.reals.update(_arithmetic(argument))
                             if isinstance(argument, Var) and at == POLYNOMIALS.get(name, 1):
                                 usage.arguments.update([argument.name] if name != "diff" else [])
                                 usage.continuous.update([argument.name] if name != "krawtchouk" else [])
+    for node in whole:
+        names = set(_arithmetic(node))
+        usage.integers.update(name for name in names if is_counting_letter(name) or _stem(name) in ("T", "K", "M"))
+        usage.integers.update(name for name in _linear(node) if not is_real_letter(name))
+        usage.integers.update(name for name in names if (_line(node, name) or (0,))[0] in (1, -1))
+        usage.doubtful.update(names)
+    usage.doubtful -= usage.integers
     return usage
+
+
+def _linear(node: Expr) -> Iterator[str]:
+    """The variables that are terms of `node`, each perhaps times a whole numeral."""
+    match node:
+        case Var(name):
+            yield name
+        case Call("add" | "neg", args):
+            for argument in args:
+                yield from _linear(argument)
+        case Call("mul", (factor, other)) if integer_value(factor):
+            yield from _linear(other)
 
 
 def _arithmetic(node: Expr) -> Iterator[str]:
@@ -92,6 +131,8 @@ def _line(node: Expr, name: str) -> tuple[int, int] | None:
             return (sum(a for a, _ in lines), sum(b for _, b in lines)) if len(lines) == len(terms) else None
         case Call("mul", (factor, Var(other))) if other == name and (slope := integer_value(factor)):
             return slope, 0
+        case Call("neg", (Var(other),)) if other == name:
+            return -1, 0
     constant = integer_value(node)
     return (1, 0) if node == Var(name) else None if constant is None else (0, constant)
 
@@ -112,6 +153,12 @@ def compared_with_integers(integers: set[str], undecided: Names, pairs: Iterable
                 found.add(name)
                 pending.append(name)
     return found
+
+
+def rounded(end: Expr, step: int, strict: bool, integers: Names) -> Expr:
+    """The first integer from `end`, or past it if `strict`: upward if `step` is 1, and downward if it is -1."""
+    function = "ceiling" if (step > 0) != strict else "floor"
+    return shifted(end if is_integer(end, integers) else call(function, end), step * strict)
 
 
 def is_integer(node: Expr, integers: Names) -> bool:

@@ -27,6 +27,7 @@ POLYNOMIALS = {name: entry.variable for name, entry in ENTRIES.items() if entry.
 # Letters that name a polynomial or a sequence when they carry a subscript.
 POLYNOMIAL_LETTERS = {"P": "legendre", "T": "chebyshevt", "U": "chebyshevu", "L": "laguerre"}
 PARAMETER_LETTERS = {"C": "gegenbauer", "L": "assoc_laguerre", "P": "jacobi"}
+# These name a sequence, and L a polynomial with no parameter, only after a `let`: most are constants or losses.
 SEQUENCE_LETTERS = {"F": "fibonacci", "L": "lucas", "H": "harmonic", "C": "catalan"}
 INDEXED_LETTERS = {*POLYNOMIAL_LETTERS, *SEQUENCE_LETTERS}
 
