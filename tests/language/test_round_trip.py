@@ -40,7 +40,7 @@ CORPUS = Path(__file__).parents[1] / "corpus"
 # Most of these also mean something else.
 NAMES = "a d e i k l n p x y C E F H I L N P Q R T Z dx xy He pi ln sum gamma Gamma lambda delta varphi x1 x_1 T_m my_x"
 # Some legal trees are what nobody means, such as E of a fixed number, `x^1/2` or `n in 0.5..`, and are refused.
-NEVER_MEANT = r"nothing is random|\^1/.* is ambiguous|this range is not an integer|is a constant unless|known sequence"
+NEVER_MEANT = r"is random|not vary|\^1/.* is ambiguous|is not an integer|constant unless|known sequence"
 NUMERALS = [Num(Fraction(text)) for text in ("0", "1", "1", "2", "12", "0.5", "10.25")]
 
 

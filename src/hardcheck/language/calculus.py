@@ -254,7 +254,7 @@ def derivative(parser: Parser) -> Expr | None:
     orders = [parser.value(order)] if order else []
     if order and not ((below := _power_of(bottom[end:])[0]) and parser.value(below) == orders[0]):
         raise parser.source.error(parser.since(first), "the orders above and below this derivative differ")
-    point = parser.variable(replace(bottom[end - 1], text=found[0]))
+    point = parser.variable(replace(bottom[end - 1], text=found[0]), is_operand=False)
     if operand:
         return _derivative_of(parser, first, parser.value(grouped(operand)), point, orders)
     return _differentiated(parser, first, point, orders)

@@ -386,12 +386,12 @@ class Parser(Cursor):
     def first_use(self, name: str) -> Span:
         return next((token for variable, token in self.uses if variable.name == name), Span(0, self.end.end))
 
-    def variable(self, token: Token) -> Var:
+    def variable(self, token: Token, is_operand: bool = True) -> Var:
         self.uses.append((variable := Var(token.text), token))
         group = self.peek()
         group = (lone_group(group, ROUND) if group.is_group(BRACES) else None) or group
         is_call = group.is_group(ROUND, SQUARE) and not find(group.items, RELATIONS)
-        if token.text not in self.local:
+        if is_operand and token.text not in self.local:
             follower = (token, group, self.peek(1).is_symbol("^", "_", "!", "!!")) if is_call else None
             self.followers.setdefault(token.text, []).append(follower)
         if not self.is_variable(token.text):
