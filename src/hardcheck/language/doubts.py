@@ -115,8 +115,9 @@ def refuse_hidden_dependence(parser: Parser, claim: Expr, defined: Mapping[str, 
 
 def fixed_under_expectation(parts: Iterable[Expr | Binding], random: Iterable[str]) -> str | None:
     """A variable inside an `E` that has nothing random in it. Its author takes that variable to be random."""
-    for node in (node for part in parts for node in walk(part)):
-        for body in arguments_of(node, "E"):
-            if (names := free_variables(body)) and names.isdisjoint(random):
+    for part in parts:
+        averaged = free_variables(part).intersection(random)
+        for body in (body for node in walk(part) for body in arguments_of(node, "E")):
+            if (names := free_variables(body)) and names.isdisjoint(averaged):
                 return min(names)
     return None
