@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, LAWS
+from hardcheck.kernel.tree import BINDERS, LAWS
 from hardcheck.language.reader import read_entry, read_expression, read_relation, read_statement
 from hardcheck.language.vocabulary import HELP
 from hardcheck.runtime.errors import InputError

@@ -11,10 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import (
     BINDERS,
-    FUNCTIONS,
     INFINITY,
     LAWS,
     MINUS_INFINITY,

@@ -3,8 +3,8 @@ import sympy as sp
 from sympy import stats
 
 from hardcheck.exact.values import value_text
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import FUNCTIONS
 from hardcheck.language.reader import read_expression, read_statement
 from hardcheck.language.symbolic import from_sympy, to_sympy
 from hardcheck.runtime.errors import InputError

@@ -70,6 +70,8 @@ class Scope:
                 return self._call(node)
             if isinstance(node, Binder):
                 return self._integral(node) if node.kind == "Integral" else self._sum_or_product(node)
+            if not isinstance(node, Relation):
+                raise Unknown("a limit or a range")
             left, right = self.sides(node)
             return fmpq(int(self.region.sign(left - right) in HOLDS_AT[node.op]))
         except NoValue as error:

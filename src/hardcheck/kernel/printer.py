@@ -3,7 +3,8 @@
 from decimal import Decimal
 from fractions import Fraction
 
-from .tree import Binder, Binding, Call, Expr, Integers, Num, OneOf, Random, Reals, Relation, Statement, Var
+from . import tree
+from .tree import Binding, Call, Expr, Integers, Num, OneOf, Reals, Space, Statement
 
 # How tightly each operator binds. Everything else is an atom.
 _SUM, _NEGATION, _PRODUCT, _POWER, _ATOM = range(5)
@@ -12,31 +13,63 @@ _LEVELS = {"add": _SUM, "neg": _NEGATION, "mul": _PRODUCT, "div": _PRODUCT, "pow
 
 def show(node: Statement | Expr | Binding) -> str:
     match node:
-        case Statement(relation, bindings):
-            return f"{show(relation)} for {_listed(bindings)}" if bindings else show(relation)
+        case Statement(relation, bindings, rest, approach):
+            text = show(relation) + "".join(f" {link.op} {show(link.right)}" for link in rest)
+            if approach:
+                point = _operand(approach.point, _PRODUCT) if approach.side else show(approach.point)
+                text += f" as {approach.variable} -> {point}{('', '+', '-')[approach.side]}{' in Z' * approach.whole}"
+            return f"{text} for {_listed(bindings)}" if bindings else text
         case Num(value):
             return _decimal(value)
-        case Var(name):
+        case tree.Var(name):
             return name
         case Call():
             return _call(node)
-        case Binder(kind, body, variable, lower, upper):
+        case tree.Binder(kind, body, variable, lower, upper):
             return f"{kind}({show(body)}, ({variable}, {show(lower)}, {show(upper)}))"
-        case Relation(op, left, right):
+        case tree.Limit(body, tree.Approach(variable, point, side, whole)):
+            return f"limit({show(body)}, {variable}, {show(point)}{('', ', right', ', left')[side]}{', Z' * whole})"
+        case tree.Ranged(kind, body, bindings):
+            return f"{kind}({show(body)} for {_listed(bindings)})"
+        case tree.Relation(op, left, right):
             return f"{show(left)} {op} {show(right)}"
-        case Integers(name, None, None):
-            return f"{name} in Z"
-        case Integers(name, lower, upper):
-            return f"{name} in {show(lower) if lower else ''}..{show(upper) if upper else ''}"
-        case Reals(name, None, None):
-            return f"{name} in R"
-        case Reals(name, lower, upper, lower_closed, upper_closed):
-            ends = f"{show(lower) if lower else '-oo'}, {show(upper) if upper else 'oo'}"
-            return f"{name} in {'[' if lower_closed else '('}{ends}{']' if upper_closed else ')'}"
-        case OneOf(name, values):
-            return f"{name} in {{{_listed(values)}}}"
-        case Random(name, law, parameters):
-            return f"{name} ~ {law}({_listed(parameters)})"
+        case Integers() | Reals() | OneOf():
+            return f"{node.name} in {_set(node)}"
+        case tree.Array(name, space):
+            return f"{name} in {_space(space)}"
+        case tree.Map(name, sources, target):
+            return f"{name}: {' * '.join(map(_space, sources))} -> {_space(target)}"
+        case tree.Random(name, law, parameters, copies):
+            listed = _listed(parameters)
+            if law == "Normal" and parameters[1] != Num(Fraction(1)):
+                listed = f"{show(parameters[0])}, variance={show(parameters[1])}"
+            return f"{name} ~ {law}{f'({listed})' if parameters else ''}{_copies(copies)}"
+        case tree.Law(names, space, copies):
+            listed = f"({', '.join(names)})" if names[1:] else names[0]
+            return f"{listed} ~ Law({_space(space)}){_copies(copies)}"
+
+
+def _set(node: Integers | Reals | OneOf) -> str:
+    if isinstance(node, OneOf):
+        return f"{{{_listed(node.values)}}}"
+    lower, upper = (show(end) if end else "" for end in (node.lower, node.upper))
+    if isinstance(node, Integers):
+        return f"{lower}..{upper}" if lower or upper else "Z"
+    ends = f"{'[' if node.lower_closed else '('}{lower or '-oo'}, {upper or 'oo'}{']' if node.upper_closed else ')'}"
+    return ends if lower or upper else "R"
+
+
+def _space(space: Space) -> str:
+    sizes = _listed(space.shape)
+    if space.entries is None:
+        return f"Simplex({sizes})"
+    entries = _set(space.entries)
+    entries = f"({entries})" if isinstance(space.entries, Integers) and entries != "Z" else entries
+    return (entries, f"{entries}^{sizes}", f"{entries}^({sizes})")[len(space.shape)]
+
+
+def _copies(count: Expr | None) -> str:
+    return f"^{show(count)}" if count else ""
 
 
 def _listed(nodes: tuple[Expr | Binding, ...]) -> str:
@@ -75,4 +108,10 @@ def _call(node: Call) -> str:
             return f"{_operand(numerator, _PRODUCT)}/{_operand(denominator, _POWER)}"
         case "pow", (base, exponent):
             return f"{_operand(base, _ATOM)}^{_operand(exponent, _ATOM)}"
+        case "at", (base, *indices):
+            return f"{_operand(base, _ATOM)}[{_listed(tuple(indices))}]"
+        case "array", entries:
+            return f"[{_listed(entries)}]"
+        case "apply", (function, *arguments):
+            return f"{show(function)}({_listed(tuple(arguments))})"
     return f"{node.function}({_listed(node.args)})" if node.args else node.function

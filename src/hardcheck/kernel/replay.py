@@ -63,8 +63,13 @@ def replay(certificate: Json) -> Established:
                 from .point.checker import check_in_domain
 
                 # A proof over an empty domain would be valid and say nothing.
-                check_in_domain(decode(certificate["statement"]), certificate["point"])
+                if "witness" not in certificate:
+                    check_in_domain(decode(certificate["statement"]), certificate["point"])
                 return check_proof(certificate)
+            case "counterexample":
+                from .identity.checker import check_counterexample
+
+                return check_counterexample(certificate)
             case "point":
                 from .point.checker import check_point
 

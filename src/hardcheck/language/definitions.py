@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Var, free_variables, walk
+from hardcheck.kernel.functions import FUNCTIONS
+from hardcheck.kernel.tree import BINDERS, Expr, Var, free_variables, walk
 
 from .build import arguments_of, substitute, unaveraged
 from .cursor import Definition

@@ -9,8 +9,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hardcheck.functions.table import ENTRIES
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Call, Expr, Num, Var, free_variables
+from hardcheck.kernel.tree import BINDERS, Call, Expr, Num, Var, free_variables
 from hardcheck.runtime.errors import InputError
 
 from . import calculus, definitions, probability

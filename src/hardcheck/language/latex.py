@@ -19,6 +19,7 @@ from hardcheck.kernel.tree import (
     Var,
     children,
     free_variables,
+    names_of,
 )
 
 from . import progressions
@@ -49,7 +50,7 @@ def to_latex(node: Statement | Expr) -> str:
     """
     if not isinstance(node, Statement):
         return _Printer(names_in(node)).expression(node)
-    names = {binding.name for binding in node.bindings if not isinstance(binding, Relation)}
+    names = {name for binding in node.bindings for name in names_of(binding)}
     printer = _Printer(
         names.union(*(names_in(part) for each in (node.relation, *node.bindings) for part in children(each)))
     )
@@ -106,7 +107,7 @@ class _Printer:
                 return (
                     rf"{_name(name)} \sim " + _LAWS.get(law, rf"\mathrm{{{law}}}") + _fenced(self._listed(parameters))
                 )
-        return self.expression(binding)
+        return self.expression(binding) if isinstance(binding, Relation) else show(binding)
 
     def _listed(self, nodes: tuple[Expr, ...]) -> str:
         return ", ".join([self.expression(node) for node in nodes])
@@ -123,6 +124,8 @@ class _Printer:
             case Binder(kind):
                 is_closed = level < _ATOM and (last or kind == "Integral")
                 return self._binder(node) if is_closed else _fenced(self._binder(node))
+        if not isinstance(node, Call):
+            return show(node)
         loose = _LEVELS.get(node.function, _ATOM) < level
         return _fenced(self._call(node, True)) if loose else self._call(node, last)
 

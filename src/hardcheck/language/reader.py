@@ -7,7 +7,18 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from hardcheck.kernel.evidence import Rejected
-from hardcheck.kernel.tree import Binding, Expr, Integers, OneOf, Random, Reals, Relation, Statement, free_variables
+from hardcheck.kernel.tree import (
+    Binding,
+    Expr,
+    Integers,
+    OneOf,
+    Random,
+    Reals,
+    Relation,
+    Statement,
+    free_variables,
+    names_of,
+)
 from hardcheck.kernel.wellformed import validate
 from hardcheck.runtime.errors import InputError
 
@@ -108,7 +119,7 @@ def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Calla
         if isinstance(binding, Random)
         else "real"
         for binding in bindings
-        if not isinstance(binding, Relation)
+        if isinstance(binding, Integers | Reals | OneOf | Random)
     }
     for check in parser.checks:
         check(sorts)
@@ -127,8 +138,7 @@ def checked(statement: Statement) -> Statement:
     bindings, names = [], set[str]()
     for binding in statement.bindings:
         bindings.append(_binding_unshadowed(binding, names))
-        if not isinstance(binding, Relation):
-            names.add(binding.name)
+        names.update(names_of(binding))
     statement = Statement(_unshadowed(statement.relation, names), tuple(bindings))
     try:
         validate(statement)
@@ -153,7 +163,7 @@ def _binding_unshadowed(binding: Binding, names: Collection[str]) -> Binding:
             return replace(binding, values=tuple(_unshadowed(value, names) for value in values))
         case Random(_, _, parameters):
             return replace(binding, parameters=tuple(_unshadowed(value, names) for value in parameters))
-    return _unshadowed(binding, names)
+    return _unshadowed(binding, names) if isinstance(binding, Relation) else binding
 
 
 def read_expression(

@@ -7,10 +7,11 @@ import sympy
 
 from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.evidence import MAX_DIGITS, Rejected, rational
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.tree import (
-    FUNCTIONS,
     Binder,
     Binding,
+    Call,
     Expr,
     Integers,
     Num,
@@ -269,7 +270,7 @@ def to_sympy(node: Expr, bindings: Iterable[Binding] = ()) -> Basic:
     """
     symbols: dict[str, Basic] = {}
     for binding in bindings:
-        if not isinstance(binding, Relation):
+        if isinstance(binding, Integers | Reals | OneOf | Random):
             symbols[binding.name] = _symbol(binding, symbols)
     return _built(node, symbols)
 
@@ -342,4 +343,6 @@ def _built(node: Expr, symbols: dict[str, Basic]) -> Basic:
             symbol = sympy.Symbol(name, **{"real" if kind == "Integral" else "integer": True})
             limits = symbol, _built(lower, symbols), _built(upper, symbols)
             return getattr(sympy, kind)(_built(body, symbols | {name: symbol}), limits)
+    if not isinstance(node, Call):
+        raise InputError("SymPy has no form for a limit or a range here")
     return _BUILDERS[node.function](*[_built(argument, symbols) for argument in node.args])

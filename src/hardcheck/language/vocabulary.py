@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 
 from hardcheck.functions.table import ENTRIES
+from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import BINDERS, FUNCTIONS, Expr, Var
+from hardcheck.kernel.tree import BINDERS, Expr, Var
 
 from .build import ONE, TWO, add, call, integer, mul, subtract
 

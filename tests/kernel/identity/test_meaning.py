@@ -20,12 +20,13 @@ from hardcheck.kernel.algebra.terms import (
     is_integer,
     power,
     root,
+    sort_of,
     step,
     unused,
     variable,
 )
 from hardcheck.kernel.identity.calculus import derivative, higher_derivative
-from hardcheck.kernel.identity.measures import measure, sort_of
+from hardcheck.kernel.identity.measures import measure
 from hardcheck.kernel.identity.operators import unfold
 from hardcheck.kernel.identity.table import TABLE, a, m, n, x
 from hardcheck.kernel.identity.translate import translate

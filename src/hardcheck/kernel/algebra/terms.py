@@ -10,41 +10,51 @@ and terms that differ in the name of a bound variable alone are equal. Terms out
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from itertools import product as grid
 from math import factorial, floor, prod
 
-from ..evidence import require
+from ..evidence import Rejected, require
 from .polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, product, total
 
-# The number of arguments of each function.
-FUNCTIONS = {
-    "pi": 0,
+# The number of arguments of each atom that is no entry of `functions.py`, family or binder.
+PRIMITIVES = {
     "e": 0,
     "pow": 2,  # 0^0 = 1. Other powers of 0, and fractional powers of a negative number, are 0.
     "step": 1,  # 1 from 0 upwards, and 0 below.
-    "floor": 1,
-    "log": 1,
-    "sin": 1,
-    "cos": 1,
     "rgamma": 1,  # 1/gamma, which is 0 at 0, -1, -2, ...
-    "rf": 2,  # The rising factorial. For a negative length n, it is 1/((a-1)(a-2)...(a+n)).
-    "factorial2": 1,
-    "fibonacci": 1,
-    "lucas": 1,
-    "harmonic": 1,
-    "harmonic_dim": 2,
     "krawtchouk": 3,  # (k, x, d - x)
+    "entry": 2,  # Of the vector that a number codes; see Vec.
+    "inverse": 3,  # An entry of the inverse of the matrix that a number codes.
+    "if": 2,  # if(u, v) is 0 where u != 0 and v = 0, and 1 elsewhere.
+    **{f"not{op}": 1 for op in ("=", "!=", ">=", ">")},  # 0 where `u op 0`, and 1 elsewhere.
 }
 # A family takes (degree, x, order, parameters...): its derivative of that order in x. It is 0 unless the degree and
 # the order are integers.
 FAMILIES = {"He": 3, "hermite": 3, "gegenbauer": 4, "zonal": 4, "laguerre": 4, "jacobi": 5}
-# The number of arguments after the body. Sum and Product run over the integers between their limits. Each of the others
-# is the usual integral or expectation, extended to a linear map on all functions that ignores null sets. Series and
-# Tail are a sum and an integral from a limit to infinity. A Half law is that of the absolute value.
-BINDERS = {"Sum": 2, "Product": 2, "Integral": 2, "Normal": 0, "HalfNormal": 0, "SphereCoord": 1, "Chi": 1}
-BINDERS |= {"Binomial": 2, "HalfSphereCoord": 1, "Series": 1, "Tail": 1}
-VARIABLES = ("integer", "real")
+# The number of arguments after the body. Each measure is the usual integral or expectation, extended to a linear map
+# on all functions that ignores null sets, and is positive on those below an integrable one. Series and Tail are a sum
+# and an integral from a limit to infinity. A Half law is that of the absolute value. For Mean, see `sampling.py`.
+MEASURES = {"Integral": 2, "Normal": 0, "HalfNormal": 0, "SphereCoord": 1, "Chi": 1, "Binomial": 2}
+MEASURES |= {"HalfSphereCoord": 1, "Series": 1, "Tail": 1, "Mean": 0}
+# By sort: 1 if the body is never 0, and 0 otherwise.
+ALL = {"real": "AllReal", "integer": "AllInteger", "function": "AllFunction"}
+BINDERS = MEASURES | dict.fromkeys(ALL.values(), 0)
+BINDERS |= {
+    "Sum": 2,  # This and the next run over the integers between their limits.
+    "Product": 2,
+    "Lambda": 0,  # k nested ones are a function of k arguments.
+    "Vec": 1,  # A number that codes the values of the body at 1..n, one to one. A matrix is a vector of rows.
+    "Sup": 0,  # Of the numbers at which the body is at least 0.
+    "Limit": 0,  # At infinity, over the reals.
+    "WholeLimit": 0,  # The same over the integers.
+    "Finite": 0,  # 1 if the body lies below a function that is integrable for Mean, in size; 0 otherwise.
+    "Isotropic": 1,  # 1 if the body codes a vector that is standard normal (0), or uniform on the sphere (1).
+}
+# A function variable maps each tuple of reals to a real, and apply(f, ...) is its value. As a number it is f().
+VARIABLES = ("integer", "real", "function")
+_WHOLE = ("Sum", "Product", "Binomial", "Series", "Vec", "WholeLimit", "AllInteger")
 
 # Calls with numerals beyond these sizes stay atoms, so that building a term is quick.
 _MAX_EXPANDED = 100
@@ -78,13 +88,39 @@ def unused(sort: str, taken: frozenset[Atom]) -> Atom:
     return next(x for number in count() if (x := variable(sort, f"#{number}")) not in taken)
 
 
+def sort_of(head: str) -> str:
+    """The sort of the variable that a binder binds."""
+    return "integer" if head in _WHOLE else "function" if head == "AllFunction" else "real"
+
+
+def only_atom(term: Term) -> Atom | None:
+    """The atom that `term` is, if it is one."""
+    return next((atom for atom in term.atoms if term == as_term(atom)), None) if len(term.atoms) == 1 else None
+
+
+def has_sort(term: Term, sort: str) -> bool:
+    """Whether `term` may stand for a variable of this sort."""
+    if sort == "function":
+        return (atom := only_atom(term)) is not None and atom.head in ("function", "Lambda")
+    return sort == "real" or is_integer(term)
+
+
 def apply(head: str, *operands: Operand) -> Term:
-    """One of FUNCTIONS or FAMILIES at these arguments."""
-    arity = FUNCTIONS.get(head, FAMILIES.get(head))
-    require(arity == len(operands), "unknown function, or the wrong number of arguments")
+    """An atom that is no variable and no binder. The caller answers for the number of arguments."""
     args = tuple(map(as_term, operands))
-    value = _evaluated(head, args)
+    value = _applied(*args) if head == "apply" else _evaluated(head, args)
     return as_term(_atom(head, "", args) if value is None else value)
+
+
+def _applied(function: Term, *args: Term) -> Term | None:
+    """The value of a Lambda at its arguments, or None for a function variable."""
+    if (atom := only_atom(function)) and atom.head in ("function", "bound"):
+        return None
+    for _ in args:
+        if (atom := only_atom(function)) is None or atom.head != "Lambda":
+            raise Rejected("this is no function of so many arguments")
+        function = atom.args[0]
+    return substitute(function, {_atom("bound", index): arg for index, arg in enumerate(reversed(args))})
 
 
 def _evaluated(head: str, args: tuple[Term, ...]) -> Operand | None:
@@ -114,6 +150,7 @@ def _evaluated(head: str, args: tuple[Term, ...]) -> Operand | None:
 def bind(head: str, bound: Atom, body: Term, *operands: Operand) -> Term:
     """One of BINDERS, with the variable `bound` bound in `body` only."""
     require(BINDERS[head] == len(operands), "a binder has the wrong number of arguments")
+    require((bound.head == "function") == (head == "AllFunction"), "a bound variable has the wrong sort")
     body = substitute(body, {bound: as_term(_atom("bound", 0))})
     return as_term(_atom(head, "", (body, *map(as_term, operands))))
 
@@ -141,14 +178,20 @@ def _image(atom: Atom, values: Mapping[Atom, Term]) -> Term:
         return values[atom]
     if atom.head not in BINDERS:
         return apply(atom.head, *(substitute(arg, values) for arg in atom.args))
-    # A value has no loose index, or is one index alone (from `bind`). Under a binder, indices are one higher.
+    # Under a binder, indices are one higher.
     lifted = {_shifted(key, 1): _lifted(value) for key, value in values.items()}
     body, *rest = atom.args
     return as_term(_atom(atom.head, "", (substitute(body, lifted), *(substitute(arg, values) for arg in rest))))
 
 
+@lru_cache(maxsize=10_000)
 def _lifted(value: Term) -> Term:
-    return next((as_term(_shifted(atom, 1)) for atom in value.atoms if atom.head == "bound"), value)
+    loose = (inner for atom in value.atoms for inner in (atom, *atom.inside) if inner.head == "bound")
+    return substitute(value, {atom: as_term(_shifted(atom, 1)) for atom in loose})
+
+
+def variables_in(*terms: Term) -> set[Atom]:
+    return {x for term in terms for atom in term.atoms for x in (atom, *atom.inside) if x.head in VARIABLES}
 
 
 def is_integer(term: Term) -> bool:

@@ -1,4 +1,5 @@
-"""The checker of proofs.
+"""The checker of proofs. It builds on `algebra` and `functions.py`.
 
-Read it in this order: polynomial, terms, logic, table, calculus, decay, measures, translate, rules, operators, checker.
+What a step may do: table, rules, calculus, decay, measures, operators, enclosure, checker.
+What a statement means: arrays, properties, sampling, scope, translate.
 """

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from ..algebra.logic import Fact, Sequent, conclude, ge, gt, ne
 from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ..algebra.terms import FAMILIES, E, apply, bind, body_at, is_integer, power, rf, unused
+from ..algebra.terms import BINDERS, FAMILIES, MEASURES, E, apply, bind, body_at, is_integer, power, rf, unused
 from ..evidence import Rejected, require
+from ..functions import TABLE
 
 
 def derivative(term: Term, x: Atom) -> Term:
@@ -31,16 +32,13 @@ def _atom_derivative(atom: Atom, x: Atom) -> Term:
     if atom.head in FAMILIES:
         degree, argument, order, *parameters = atom.args
         return apply(atom.head, degree, argument, order + 1, *parameters) * derivative(argument, x)
-    require(atom.head in ("pow", "log", "sin", "cos"), f"the kernel has no derivative of {atom.head}")
-    u = atom.args[0]
-    slope = derivative(u, x)
     if atom.head == "pow":
-        v = atom.args[1]
+        u, v = atom.args
         rate = ONE if u == E else apply("log", u)
-        return v * power(u, v - 1) * slope + as_term(atom) * rate * derivative(v, x)
-    if atom.head == "log":
-        return power(u, -1) * slope
-    return slope * (apply("cos", u) if atom.head == "sin" else -apply("sin", u))
+        return v * power(u, v - 1) * derivative(u, x) + as_term(atom) * rate * derivative(v, x)
+    if atom.head in TABLE and (slope := TABLE[atom.head].derivative):
+        return slope(atom.args[0]) * derivative(atom.args[0], x)
+    raise Rejected(f"the kernel has no derivative of {atom.head}")
 
 
 def higher_derivative(term: Term, x: Atom, order: Term) -> Term:
@@ -80,12 +78,14 @@ class Regularity:
 
     If `smooth`, its members are infinitely differentiable near each point at which the demands hold. If not, they are
     bounded on each compact set on which the demands hold. If `unbounded`, and the demands hold on a whole line or half
-    line, they (and, if `smooth`, their derivatives) are also at most C*exp(C*|x|).
+    line, they (and, if `smooth`, their derivatives) are also at most C*exp(C*|x|). With `ends`, smooth is weakened to
+    continuous on the set on which the demands hold. All members are measurable.
     """
 
     variables: frozenset[Atom]
     smooth: bool
     unbounded: bool
+    ends: bool = False
     # Those of the sums around the term, which an inner sum must not take for its own.
     indices: frozenset[Atom] = frozenset()
 
@@ -104,7 +104,9 @@ class Regularity:
             if self.smooth:
                 yield from self.demands(args[0])
                 yield conclude(ne(args[0]))
-        elif head in ("sin", "cos") or (head == "floor" and not self.smooth):
+            varying = [inner for inner in atom.inside if self._varies(as_term(inner))]
+            require(not any(map(_is_wild, varying)), "the kernel cannot show that this condition is measurable")
+        elif (head in TABLE and TABLE[head].bounded) or (head == "floor" and not self.smooth):
             yield from self.demands(args[0])
         elif head in FAMILIES and not self._varies(args[0], *args[2:]):
             yield from self.demands(args[1])
@@ -112,6 +114,10 @@ class Regularity:
             yield from self._power(args[0], args[1])
         elif head == "log":
             yield from self._logarithm(args[0])
+        elif head in TABLE and TABLE[head].derivative and not self.unbounded:
+            ends = self.ends or not self.smooth
+            yield from replace(self, smooth=True, ends=ends).demands(args[0])
+            yield from (conclude(fact if ends else gt(fact.term)) for fact in TABLE[head].domain(args[0]))
         elif head == "Sum" and not self._varies(*args[1:]):
             index = unused("integer", atom.inside | self.indices)
             k = as_term(index)
@@ -125,9 +131,15 @@ class Regularity:
             yield from self.demands(exponent)
             yield from map(conclude, self._slow_exponent(base, exponent) if self.unbounded else [gt(base)])
             return
-        require(not self._varies(exponent), "the kernel cannot bound a power whose base and exponent both vary")
         negative = exponent.value is not None and exponent.value < 0
-        if not negative and (is_integer(exponent) or not self.smooth):
+        if self._varies(exponent):
+            require(not self.unbounded, "the kernel cannot bound a power whose base and exponent both vary")
+            yield from self.demands(exponent)
+            yield from self._away_from_zero(base, gt(base))
+        elif self.ends and not (negative or is_integer(exponent)):
+            yield from self.demands(base)
+            yield from (conclude(ge(base)), conclude(gt(base), [ge(-exponent)]))
+        elif not negative and (is_integer(exponent) or not self.smooth):
             yield from self.demands(base)
             polynomial = not self._varies(*map(as_term, base.atoms - self.variables))
             yield conclude(ne(base), [gt(-exponent)]) if polynomial and not self.unbounded else conclude(ge(exponent))
@@ -157,3 +169,10 @@ class Regularity:
             yield from self.demands(total(atom.args[1] for atom in powers))
         else:
             yield from self._away_from_zero(argument, gt(argument))
+
+
+def _is_wild(atom: Atom) -> bool:
+    """Whether it may depend on its arguments in any way at all, as an arbitrary function does."""
+    if atom.head in ("Sum", "Product", *MEASURES):
+        return atom.head == "Mean" or any(map(_is_wild, atom.inside))
+    return atom.head in ("apply", "entry", "inverse", *BINDERS)

@@ -1,19 +1,31 @@
 """Replay a proof: a list of terms, and a list of steps, each of which may refer to earlier ones only."""
 
+from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from ..algebra.logic import OPS, Fact, Sequent
+from .. import functions
+from ..algebra.logic import OPS, Fact, Sequent, conclude
 from ..algebra.polynomial import Atom, Term, as_term, product, total
-from ..algebra.terms import BINDERS, VARIABLES, apply, bind, variable
-from ..evidence import Certificate, Established, Json, integer, rational, require
+from ..algebra.terms import BINDERS, FAMILIES, PRIMITIVES, VARIABLES, apply, bind, variable, variables_in
+from ..evidence import Certificate, Established, Json, integer, number_text, rational, require
 from ..printer import show
+from ..tree import ESTIMATES, Statement
 from ..treejson import decode
-from . import operators, rules
-from .translate import translate
+from ..witness import CONSTANT, decode_witness, value_text
+from . import enclosure, operators, rules, sampling
+from .operators import Inference
+from .translate import at_witness, translate
 
 # How an argument is stored: a kind, a list of any length of one shape, or a tuple with a shape for each place.
 Shape = str | list[Any] | tuple[Any, ...]
+
+
+def _given(inference: Callable[..., Inference]) -> Callable[..., Sequent]:
+    """The rule whose last argument lists the proofs of what an inference needs."""
+    return lambda *args: inference(*args[:-1]).given(args[-1])
+
 
 _VALUES: Shape = [("atom", "term")]
 _COMBINATION: Shape = [("term", "atom")]
@@ -35,8 +47,17 @@ RULES: dict[str, tuple[Callable[..., Sequent], tuple[Shape, ...]]] = {
     "split": (operators.split, ("atom", "term")),
     "unfold": (operators.unfold, ("atom",)),
     "telescope": (operators.telescope, (_COMBINATION, "atom", "term", "term", "term", "step")),
-    "stein": (operators.stein, (_COMBINATION, ["atom"], ["term"], "term", ["step"])),
+    "stein": (_given(operators.by_parts), (_COMBINATION, ["atom"], ["term"], "term", ["step"])),
+    # Version 2
+    "stein>=": (_given(partial(operators.by_parts, op=">=")), (_COMBINATION, ["atom"], ["term"], "term", ["step"])),
+    "specialize": (rules.specialize, ("atom", "term")),
+    "generalize": (_given(operators.generalizing), ("atom", "atom", ["step"])),
+    "monotone": (_given(operators.mean_value), ("name", "term", "atom", "term", "term", ["step"])),
+    "converges": (_given(operators.converging), ("atom", "atom", ["step"])),
+    "project": (_given(sampling.projecting), ("name", "atom", ["term"], ["term"], ["atom"], "term", ["step"])),
+    "enclose": (enclosure.enclose, ("fact", [("atom", "term", "term")], "count", ["count"])),
 }
+_ARITY = PRIMITIVES | FAMILIES | {name: each.arity for name, each in functions.TABLE.items() if not each.term}
 
 _TRUSTED_TABLE = "the kernel's table of definitions"
 _TRUSTED_DERIVATIVES = "the kernel's rules of differentiation"
@@ -52,39 +73,86 @@ _TRUSTED_MEASURES = {
     "Binomial": "Stein's rule for Binomial",
 }
 _CONTINUOUS = _TRUSTED_MEASURES.keys() - {"Binomial", "Series"}
+_TRUSTED_RULES = {
+    "monotone": "the mean value theorem",
+    "enclose": "the kernel's interval arithmetic",
+    "stein>=": "that an integrable function with no negative value has no negative integral",
+    "converges": "that a series or an integral converges if its terms fall fast enough",
+    "project": "the law of a Gaussian or spherical vector in a plane",
+}
 
 
 def check_proof(certificate: Certificate) -> Established:
-    """Check that the statement has a value at each point of its domain, and holds there."""
-    statement = decode(certificate["statement"])
-    replay = _Replay()
-    for entry in certificate["terms"]:
-        replay.add_term(entry)
-    for entry in certificate["steps"]:
-        replay.add_step(entry)
+    """Check that the statement has a value at each point of its domain, and holds there; and any "witness"."""
+    statement, replay = decode(certificate["statement"]), _Replay.of(certificate)
+    options = certificate.get("links", [{}] * len(statement.links))
+    text = f"proved: {show(statement)}"
+    for link, chosen in zip(statement.links, options, strict=True):
+        constant = rational(chosen["constant"]) if link.relation.op in ESTIMATES else None
+        demands, claim = translate(link, chosen.get("ways", ()), constant)
+        require(all(map(replay.shows, demands)), "no step shows that the statement has a value on its whole domain")
+        require(replay.shows(claim), "no step proves the statement")
+        text += "" if constant is None else f"; {link.relation.op} holds with the constant {number_text(constant)}"
+        if "witness" in certificate:
+            inside = at_witness(link, decode_witness(certificate["witness"]), False, chosen.get("ways", ()))
+            require(all(map(replay.shows, inside)), "no step shows that the witness lies in the domain")
+    return Established("proved", text, statement=statement, trusted=replay.trusted(statement))
 
-    proved: dict[Fact, list[Sequent]] = {}
-    for step in replay.steps:
-        proved.setdefault(step.fact, []).append(step)
 
-    def holds(goal: Sequent) -> bool:
-        return any(step.covers(goal) for step in proved.get(goal.fact, ()))
+def check_counterexample(certificate: Certificate) -> Established:
+    """Check that the witness lies in the domain, and that one link has a value there and is false."""
+    statement, replay = decode(certificate["statement"]), _Replay.of(certificate)
+    link = dict(enumerate(statement.links))[integer(certificate.get("link", 0))]
+    witness = decode_witness(certificate["witness"])
+    goals = at_witness(link, witness, True, certificate.get("ways", ()))
+    require(all(map(replay.shows, goals)), "no step shows that the witness is in the domain, and refutes the statement")
+    where = ", ".join(f"{name} = {value_text(given)}" for name, given in witness.items())
+    where = f" at {where}" * bool(where) + f", for each constant {CONSTANT}" * (link.relation.op in ESTIMATES)
+    return Established("refuted", f"{show(statement)} is false{where}", statement, trusted=replay.trusted(statement))
 
-    demands, claim = translate(statement)
-    require(all(map(holds, demands)), "no step shows that the statement has a value on its whole domain")
-    require(holds(claim), "no step proves the statement")
-    text = show(statement)
-    differentiates = "diff(" in text or not replay.integrated.isdisjoint(_CONTINUOUS)
-    trusted = [_TRUSTED_TABLE, _TRUSTED_DERIVATIVES] if differentiates else [_TRUSTED_TABLE]
-    trusted += [description for head, description in _TRUSTED_MEASURES.items() if head in replay.integrated]
-    return Established("proved", f"proved: {text}", statement=statement, trusted=tuple(trusted))
+
+def _renamed(sequent: Sequent) -> Sequent:
+    """With the variables name#i of each name numbered afresh, in their order, so that no counter's values matter."""
+    numbered = []
+    for x in variables_in(sequent.fact.term, *(fact.term for fact in sequent.assumptions)):
+        name, _, number = str(x.name).partition("#")
+        numbered += [(name, int(number), x)] if name and number.isdecimal() else []
+    ranks: Counter[str] = Counter()
+    values = {}
+    for name, _, x in sorted(numbered, key=lambda each: each[1]):
+        values[x] = as_term(variable(x.head, f"{name}#{ranks[name]}"))
+        ranks[name] += 1
+    return conclude(sequent.fact.at(values), (fact.at(values) for fact in sequent.assumptions))
 
 
 class _Replay:
     def __init__(self) -> None:
         self.terms: list[Term] = []
         self.steps: list[Sequent] = []
-        self.integrated: set[str] = set()
+        self.used: set[str] = set()  # Rules, and the measures that they were used on.
+        self._proved: dict[Fact, list[Sequent]] = {}
+
+    @classmethod
+    def of(cls, certificate: Certificate) -> "_Replay":
+        replay = cls()
+        for entry in certificate["terms"]:
+            replay.add_term(entry)
+        for entry in certificate["steps"]:
+            replay.add_step(entry)
+        return replay
+
+    def shows(self, goal: Sequent) -> bool:
+        if any(step.covers(goal) for step in self._proved.get(goal.fact, ())):
+            return True
+        goal = _renamed(goal)
+        return any(
+            _renamed(step).covers(goal) for step in self.steps if step.fact.op == goal.fact.op and not step.hypotheses
+        )
+
+    def trusted(self, statement: Statement) -> tuple[str, ...]:
+        differentiates = "diff(" in show(statement) or not self.used.isdisjoint({*_CONTINUOUS, "monotone", "enclose"})
+        more = [description for name, description in (_TRUSTED_MEASURES | _TRUSTED_RULES).items() if name in self.used]
+        return _TRUSTED_TABLE, *[_TRUSTED_DERIVATIVES] * differentiates, *more
 
     def add_term(self, entry: Json) -> None:
         head, *rest = entry
@@ -99,6 +167,8 @@ class _Replay:
             require(bound.head in VARIABLES, "only a variable can be bound")
             term = bind(head, bound, *self._read(["term"], rest[1:]))
         else:
+            known = len(rest) > 1 if head == "apply" else _ARITY.get(head) == len(rest)
+            require(known, "unknown function, or the wrong number of arguments")
             term = apply(head, *self._read(["term"], rest))
         self.terms.append(term)
 
@@ -107,8 +177,10 @@ class _Replay:
         rule, shapes = RULES[name]
         arguments = self._read(shapes, stored)
         self.steps.append(rule(*arguments))
-        if name == "stein":
-            self.integrated.update(atom.head for _, each in arguments[0] for atom in (each, *each.inside))
+        self._proved.setdefault(self.steps[-1].fact, []).append(self.steps[-1])
+        self.used.add(name)
+        if name.startswith("stein"):
+            self.used.update(atom.head for _, each in arguments[0] for atom in (each, *each.inside))
 
     def _read(self, shape: Shape, data: Json) -> Any:
         if isinstance(shape, list):
@@ -121,6 +193,8 @@ class _Replay:
             op, term = data
             return Fact(OPS[OPS.index(op)], self._read("term", term))
         require(integer(data) >= 0, "a reference is negative")
+        if shape == "count":
+            return data
         if shape == "step":
             return self.steps[data]
         return self.terms[data] if shape == "term" else _only_atom(self.terms[data])

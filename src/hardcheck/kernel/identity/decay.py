@@ -6,6 +6,7 @@ from ..algebra.logic import Fact, gt, ne
 from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
 from ..algebra.terms import FAMILIES, E, is_integer, power
 from ..evidence import require
+from ..functions import TABLE
 
 
 def decay(term: Term, x: Atom, rate: int) -> Iterator[Fact]:
@@ -13,13 +14,26 @@ def decay(term: Term, x: Atom, rate: int) -> Iterator[Fact]:
     for monomial in term.coefficients:
         varying = [atom for atom in monomial if as_term(atom).mentions([x])]
         exponentials = [atom for atom in varying if atom.head == "pow" and not atom.args[0].mentions([x])]
-        others = [atom for atom in varying if atom not in exponentials]
-        if exponentials:
+        others = [atom for atom in varying if atom not in exponentials and not _is_bounded(atom)]
+        if factorials := [atom for atom in others if atom.head == "rgamma"]:
+            # 1/gamma of a rising line falls faster than any exponential rises.
+            for degree, lead in (_polynomial(atom.args[0], x) for atom in factorials):
+                require(degree == 1, "the kernel needs a linear argument of gamma here")
+                yield gt(lead)
+            linear = all(_polynomial(atom.args[1], x)[0] == 1 for atom in exponentials)
+            require(linear, "the kernel needs a linear exponent here")
+            for atom in set(others).difference(factorials):
+                _require_polynomial_growth(atom, x)
+        elif any(atom.args[0] != -ONE for atom in exponentials):
             for atom in others:
                 _require_polynomial_growth(atom, x)
             yield from _exponential_decay(exponentials, x)
         else:
             yield from _power_decay(others, x, rate)
+
+
+def _is_bounded(atom: Atom) -> bool:
+    return atom.head == "step" or (atom.head in TABLE and TABLE[atom.head].bounded)
 
 
 def _polynomial(term: Term, x: Atom) -> tuple[int, Term]:
@@ -31,11 +45,11 @@ def _polynomial(term: Term, x: Atom) -> tuple[int, Term]:
 
 def _require_polynomial_growth(atom: Atom, x: Atom) -> None:
     """Any fixed power of a polynomial qualifies, since far out the polynomial is either 0 or bounded away from 0."""
-    if atom is x or atom.head in ("sin", "cos", "step"):
+    if atom is x:
         return
     place = 1 if atom.head in FAMILIES else 0
     fixed = not any(arg.mentions([x]) for arg in (*atom.args[:place], *atom.args[place + 1 :]))
-    require(fixed and atom.head in ("pow", *FAMILIES), f"the kernel cannot bound {atom.head} at infinity")
+    require(fixed and atom.head in ("pow", "log", *FAMILIES), f"the kernel cannot bound {atom.head} at infinity")
     _polynomial(atom.args[place], x)
 
 
@@ -57,6 +71,9 @@ def _exponential_decay(powers: list[Atom], x: Atom) -> Iterator[Fact]:
 def _power_decay(atoms: list[Atom], x: Atom, rate: int) -> Iterator[Fact]:
     order = as_term(atoms.count(x))
     for atom in (atom for atom in atoms if atom is not x):
+        if atom.head == "log":
+            _require_polynomial_growth(atom, x)  # So it is below every positive power.
+            continue
         require(atom.head == "pow" and not atom.args[1].mentions([x]), "the kernel cannot bound this at infinity")
         degree, lead = _polynomial(atom.args[0], x)
         order += degree * atom.args[1]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ..algebra.logic import Fact, ge, gt
 from ..algebra.polynomial import ONE, ZERO, Atom, Operand, Term, as_term
-from ..algebra.terms import PI, apply, inverse, rgamma, root, substitute
+from ..algebra.terms import MEASURES, PI, apply, inverse, rgamma, root, substitute
+from ..evidence import require
 from .calculus import derivative
 
 
@@ -36,13 +37,9 @@ class Measure:
         return self.closure if self.x.head == "integer" else [gt(margin) for margin in self.margins]
 
 
-def sort_of(head: str) -> str:
-    """The sort of the variable that a binder binds."""
-    return "integer" if head in ("Sum", "Product", "Binomial", "Series") else "real"
-
-
 def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
-    """The measure of a binder that is neither Sum nor Product, in a variable of its sort."""
+    """One of MEASURES, in a variable of its sort."""
+    require(head in MEASURES, "expected an integral or an expectation")
     x = as_term(variable)
 
     def pearson(scale: Operand, drift: Operand) -> Callable[[Term], Term]:
@@ -52,6 +49,8 @@ def measure(head: str, variable: Atom, parameters: tuple[Term, ...]) -> Measure:
     def following(g: Term) -> Term:
         return substitute(g, {variable: x + 1})
 
+    if head == "Mean":
+        return Measure(variable, lambda _: ZERO)
     if head == "Normal":
         return Measure(variable, pearson(1, -x), unbounded=True)
     if head == "HalfNormal":

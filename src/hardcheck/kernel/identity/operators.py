@@ -1,18 +1,31 @@
-"""The rules for sums, products, integrals and expectations."""
+"""The rules with a bound variable: for quantifiers, sums, products, derivatives, integrals and expectations."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt
 from ..algebra.polynomial import Atom, Term, as_term, product, total
-from ..algebra.terms import BINDERS, bind, binomial, body_at, is_integer, power, substitute, unused
+from ..algebra.quantifiers import converges, opened
+from ..algebra.terms import (
+    MEASURES,
+    bind,
+    binomial,
+    body_at,
+    is_integer,
+    power,
+    sort_of,
+    substitute,
+    unused,
+    variables_in,
+)
 from ..evidence import require
-from .calculus import Regularity
+from .calculus import Regularity, derivative
 from .decay import decay
-from .measures import measure, sort_of
+from .measures import measure
 
 # A linear combination of binders.
 Combination = Sequence[tuple[Term, Atom]]
+_PARTIAL = {"Series": "Sum", "Tail": "Integral"}
 
 
 def _limits(binder: Atom, *heads: str) -> tuple[Term, Term]:
@@ -41,6 +54,11 @@ def last(binder: Atom) -> Sequent:
 
 def split(binder: Atom, middle: Term) -> Sequent:
     """Cut a sum after the index `middle`, or an integral at that point."""
+    if binder.head in ("Series", "Tail"):
+        (start,), gap, (x, body) = binder.args[1:], int(binder.head == "Series"), _opened(binder)
+        require(not gap or (is_integer(start) and is_integer(middle)), "a sum is cut at an integer")
+        parts = bind(_PARTIAL[binder.head], x, body, start, middle) + bind(binder.head, x, body, middle + gap)
+        return conclude(eq(as_term(binder), parts), [ge(middle + gap, start)])
     lower, upper = _limits(binder, "Sum", "Integral")
     gap = int(binder.head == "Sum")
     require(not gap or is_integer(middle), "a sum is cut at an integer")
@@ -69,6 +87,7 @@ class Inference:
     variables: Sequence[Atom]
     needs: Sequence[Sequent]
     result: Sequent
+    opens_sums: bool = True
 
     def given(self, premises: Sequence[Sequent]) -> Sequent:
         """Each need takes the first premise that has its fact and assumes nothing that only other needs may."""
@@ -81,8 +100,11 @@ class Inference:
             require(fitting, "a fact under the sum or integral was not proved")
             rests.append(fitting[0].without(need.assumptions))
         result = conclude(self.result.fact, (), [self.result, *rests])
-        require(not result.hypotheses, "an induction hypothesis is used under a sum or an integral")
-        _require_free_of(self.variables, (fact.term for fact in result.assumptions))
+        # The indices of sums that `Regularity` opened are as arbitrary as the rule's own variables.
+        indices = (x for x in variables_in(*(fact.term for fact in local)) if str(x.name).startswith("#"))
+        bound = [*self.variables, *(indices if self.opens_sums else ())]
+        _require_free_of(bound, (result.fact.term, *(fact.term for fact in result.assumptions)))
+        _require_free_of(bound, (each.measure for each in result.hypotheses))
         return result
 
 
@@ -110,7 +132,8 @@ def telescoping(sums: Combination, k: Atom, lower: Term, upper: Term, antidiffer
     index = as_term(k)
     summand = total(weight * body_at(each, index) for weight, each in sums)
     need = conclude(Fact(op, summand - at(index + 1) + antidifference), [ge(index, lower), ge(upper, index)])
-    return Inference([k], [need], conclude(Fact(op, total(inner) - at(upper + 1) + at(lower)), [ge(upper + 1, lower)]))
+    result = conclude(Fact(op, total(inner) - at(upper + 1) + at(lower)), [ge(upper + 1, lower)])
+    return Inference([k], [need], result, opens_sums=False)
 
 
 def _count(term: Term) -> range:
@@ -118,16 +141,18 @@ def _count(term: Term) -> range:
     return range(int(term.value or 0))
 
 
-def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence[Term], mean: Term) -> Inference:
+def by_parts(
+    integrals: Combination, variables: Sequence[Atom], fields: Sequence[Term], mean: Term, op: str = "="
+) -> Inference:
     """Stein's rule and the fundamental theorem of calculus, for as many nested binders as there are `variables`.
 
     If the integrands add up to `mean` plus each measure's operator on its field, the integrals add up to `mean` times
-    the mass, plus what the ends contribute.
+    the mass, plus what the ends contribute. With op ">=", read "add up to at least"; their sum must be integrable.
     """
     require(len(set(variables)) == len(variables) > 0, "the bound variables must differ")
     _require_free_of(variables, (mean, *(part for weight, each in integrals for part in (weight, as_term(each)))))
-    opened = [_open_nested(each, variables) for _, each in integrals]
-    (laws,) = {laws for laws, _ in opened}
+    nests = [_open_nested(each, variables) for _, each in integrals]
+    (laws,) = {laws for laws, _ in nests}
     _require_free_of(variables, (parameter for _, parameters in laws for parameter in parameters))
     measures = [measure(head, x, parameters) for x, (head, parameters) in zip(variables, laws, strict=True)]
     require(len(measures) == 1 or not any(each.ends for each in measures), "a measure with ends cannot be nested")
@@ -144,15 +169,21 @@ def by_parts(integrals: Combination, variables: Sequence[Atom], fields: Sequence
             demands |= {conclude(fact) for fact in decay(field, each.x, 0) if not fact.evident}
     closure = [fact for each in measures for fact in each.closure]
 
-    integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, opened, strict=True))
-    identity = eq(integrand, mean + total(each.operator(field) for each, field in paired))
+    integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, nests, strict=True))
+    if op != "=":
+        require(all(head != "Mean" for head, _ in laws), "only an axiom knows when a Mean is positive")
+        demands |= {*replace(regularity, smooth=False).demands(integrand)}
+        demands |= {conclude(fact) for each in measures if not each.mass for fact in decay(integrand, each.x, 1)}
+        demands = {demand for demand in demands if not demand.evident}
+    identity = Fact(op, integrand - mean - total(each.operator(field) for each, field in paired))
     needs = [conclude(identity, (fact for each in measures for fact in each.interior))]
     needs += [conclude(demand.fact, closure, [demand]) for demand in demands]
     value = mean * product(each.mass for each in measures) + total(
         weight * substitute(field, {each.x: as_term(point)}) for each, field in paired for weight, point in each.ends
     )
-    result = eq(total(weight * as_term(each) for weight, each in integrals), value)
-    return Inference(variables, needs, conclude(result, (guard for each in measures for guard in each.guards)))
+    result = Fact(op, total(weight * as_term(each) for weight, each in integrals) - value)
+    guards = (guard for each in measures for guard in each.guards)
+    return Inference(variables, needs, conclude(result, guards), opens_sums=op != "=")
 
 
 def _open_nested(binder: Atom, variables: Sequence[Atom]) -> tuple[tuple[tuple[str, tuple[Term, ...]], ...], Term]:
@@ -160,19 +191,46 @@ def _open_nested(binder: Atom, variables: Sequence[Atom]) -> tuple[tuple[tuple[s
     laws, body = [], as_term(binder)
     for x in variables:
         (binder,) = body.atoms
-        is_measure = binder.head in BINDERS and binder.head not in ("Sum", "Product")
-        require(is_measure and body == as_term(binder), "expected an integral or an expectation")
+        require(binder.head in MEASURES and body == as_term(binder), "expected an integral or an expectation")
         require(x.head == sort_of(binder.head), "a bound variable has the wrong sort")
         laws.append((binder.head, binder.args[1:]))
         body = body_at(binder, as_term(x))
     return tuple(laws), body
 
 
+def within(demands: Iterable[Sequent], facts: Sequence[Fact]) -> list[Sequent]:
+    return [conclude(demand.fact, facts, [demand]) for demand in dict.fromkeys(demands) if not demand.evident]
+
+
+def generalizing(universal: Atom, x: Atom) -> Inference:
+    """What holds of a fresh variable holds of all values."""
+    require(x.head == sort_of(universal.head), "a bound variable has the wrong sort")
+    guards, fact = opened(universal, as_term(x))
+    return Inference([x], [conclude(fact, guards)], conclude(gt(as_term(universal))), opens_sums=False)
+
+
+def mean_value(op: str, term: Term, x: Atom, lower: Term, upper: Term) -> Inference:
+    """If `term` is continuous from `lower` to `upper` and smooth between, its rise has the sign of its derivative."""
+    require(op in ("=", ">=", ">") and x.head == "real", "this rule orders the values of a function of a real")
+    _require_free_of([x], (lower, upper))
+    inside, closure = ([order(as_term(x), lower), order(upper, as_term(x))] for order in (gt, ge))
+    smooth = Regularity(frozenset([x]), smooth=True, unbounded=False)
+    needs = [conclude(Fact(op, derivative(term, x)), inside), *within(smooth.demands(term), inside)]
+    needs += within(replace(smooth, ends=True).demands(term), closure)
+    rise = substitute(term, {x: upper}) - substitute(term, {x: lower})
+    return Inference([x], needs, conclude(Fact(op, rise), [(gt if op == ">" else ge)(upper, lower)]))
+
+
+def converging(binder: Atom, x: Atom) -> Inference:
+    """A Series or a Tail whose body falls fast enough is the limit of its first parts."""
+    require(binder.head in _PARTIAL and x.head == sort_of(binder.head), "this rule is for Series or Tail")
+    body, start = body_at(binder, as_term(x)), binder.args[1]
+    locally = Regularity(frozenset([x] * (binder.head == "Tail")), smooth=False, unbounded=False)
+    limit = converges(x, [bind(_PARTIAL[binder.head], x, body, start, as_term(x))], as_term(binder))
+    _require_free_of([x], [as_term(binder)])
+    guards = (*decay(body, x, 1), *measure(binder.head, x, (start,)).guards)
+    return Inference([x], within(locally.demands(body), [ge(as_term(x), start)]), conclude(limit, guards))
+
+
 def telescope(sums: Combination, k: Atom, lower: Term, upper: Term, antidifference: Term, premise: Sequent) -> Sequent:
     return telescoping(sums, k, lower, upper, antidifference, premise.fact.op).given([premise])
-
-
-def stein(
-    integrals: Combination, variables: Sequence[Atom], fields: Sequence[Term], mean: Term, premises: Sequence[Sequent]
-) -> Sequent:
-    return by_parts(integrals, variables, fields, mean).given(premises)

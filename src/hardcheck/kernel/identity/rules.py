@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ..algebra.logic import Fact, Hypothesis, Sequent, conclude, eq, ge, gt
-from ..algebra.polynomial import Atom, Term, exact_quotient, product, pseudo_remainder, total
-from ..algebra.terms import VARIABLES, is_integer, substitute
+from ..algebra.polynomial import Atom, Term, as_term, exact_quotient, product, pseudo_remainder, total
+from ..algebra.quantifiers import opened
+from ..algebra.terms import VARIABLES, has_sort, sort_of, substitute
 from ..evidence import require
 from .table import TABLE
 
@@ -29,13 +30,21 @@ def instance(sequent: Sequent, values: Values) -> Sequent:
     require(not sequent.hypotheses, "an induction hypothesis cannot be instantiated")
     for atom, value in values:
         require(atom.head in VARIABLES, "only a variable can be instantiated")
-        require(atom.head == "real" or is_integer(value), "an integer variable needs an integer term")
+        require(has_sort(value, atom.head), f"the term does not have the sort of its variable, {atom.head}")
     mapping = dict(values)
     return conclude(sequent.fact.at(mapping), (fact.at(mapping) for fact in sequent.assumptions))
 
 
+def specialize(universal: Atom, value: Term) -> Sequent:
+    """What holds of all values holds of this one."""
+    require(has_sort(value, sort_of(universal.head)), "the term does not have the sort of the bound variable")
+    guards, fact = opened(universal, value)
+    return conclude(fact, [gt(as_term(universal)), *guards])
+
+
 def rewrite(sequent: Sequent, atom: Atom, value: Term, fact: Fact, assumptions: Sequence[Fact]) -> Sequent:
     """`sequent` shows `fact` from `assumptions`, with `value` for `atom` in both. If these are equal, undo that."""
+    require(atom.head != "function", "two functions that agree as numbers may differ")
     mapping = {atom: value}
     require(fact.at(mapping) == sequent.fact, "rewriting the fact does not give what was proved")
     rest = sequent.without(each.at(mapping) for each in assumptions)

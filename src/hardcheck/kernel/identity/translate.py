@@ -1,309 +1,194 @@
-"""From the statement as typed to sequents: one for its relation, and one for each thing that could lack a value.
+"""What a certificate must prove: of a statement on its whole domain, or at one point of it."""
 
-Once the latter hold, each part of the tree has a value on the whole domain, and it is the value of its term.
-"""
-
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
-from itertools import count
+from functools import partial
+from itertools import product as grid
 
-from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt, ne
-from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
-from ..algebra.terms import (
-    PI,
-    E,
-    apply,
-    bind,
-    binomial,
-    family,
-    inverse,
-    is_integer,
-    power,
-    rf,
-    rgamma,
-    root,
-    step,
-    variable,
-)
+from .. import tree
+from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt
+from ..algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ..algebra.quantifiers import eventually, for_all, some
+from ..algebra.terms import substitute, variable
 from ..evidence import Rejected, require
-from ..tree import (
-    INFINITY,
-    MINUS_INFINITY,
-    Binder,
-    Binding,
-    Call,
-    Expr,
-    Integers,
-    Num,
-    OneOf,
-    Random,
-    Reals,
-    Relation,
-    Statement,
-    Var,
-    children,
-)
-from .calculus import Regularity, derivative, higher_derivative
-from .decay import decay
-from .measures import measure, sort_of
+from ..functions import term_of
+from ..tree import INFINITY, MINUS_INFINITY, Expr, Statement
+from ..wellformed import Name, Place
+from ..witness import CONSTANT, Formula, Masses, Witness
+from .arrays import Arrays, Set, Value, array, entry_of, literal, pointwise, shape_of
+from .calculus import Regularity, derivative
+from .operators import within
+from .properties import Function
+from .scope import Scope
 
-_MAX_ORDER = 100
-
-# The functions that need nothing of their arguments beyond _LEAST.
-_PLAIN: dict[str, Callable[..., Term]] = {
-    "add": lambda *terms: total(terms),
-    "mul": lambda *terms: product(terms),
-    "neg": lambda u: -u,
-    "pi": lambda: PI,
-    "exp": lambda u: power(E, u),
-    "tanh": lambda u: 1 - 2 * inverse(power(E, 2 * u) + 1),
-    "ceiling": lambda u: -apply("floor", -u),
-    "relu": lambda u: u * step(u),
-    "abs": lambda u: u * (2 * step(u) - 1),
-    "sign": lambda u: step(u) - step(-u),
-    "delta": lambda u, v: step(u - v) * step(v - u),
-    "max": lambda *terms: reduce(lambda u, v: v + (u - v) * step(u - v), terms),
-    "min": lambda *terms: reduce(lambda u, v: u - (u - v) * step(u - v), terms),
-    "factorial": lambda n: inverse(rgamma(n + 1)),
-    "binomial": binomial,
-    "rf": rf,
-    "ff": lambda a, n: rf(a - n + 1, n),
-    "catalan": lambda n: binomial(2 * n, n) * inverse(n + 1),
-    "He": lambda n, x: family("He", n, x),
-    "hermite": lambda n, x: family("hermite", n, x),
-    "gegenbauer": lambda n, a, x: family("gegenbauer", n, x, a),
-    "legendre": lambda n, x: family("gegenbauer", n, x, Fraction(1, 2)),
-    "chebyshevu": lambda n, x: family("gegenbauer", n, x, 1),
-    "chebyshevt": lambda n, x: family("zonal", n, x, 2),
-    "Q": lambda n, d, x: root(apply("harmonic_dim", n, d)) * family("zonal", n, x, d),
-    "laguerre": lambda n, x: family("laguerre", n, x, 0),
-    "assoc_laguerre": lambda n, a, x: family("laguerre", n, x, a),
-    "jacobi": lambda n, a, b, x: family("jacobi", n, x, a, b),
-    "krawtchouk": lambda k, x, d: apply("krawtchouk", k, x, d - x),
-}
-# By position, the arguments that must be integers, each with its least value, if it has one.
-_COUNTED = "factorial fibonacci lucas harmonic catalan He hermite gegenbauer legendre chebyshevu chebyshevt laguerre"
-_LEAST: dict[str, dict[int, int | None]] = {name: {0: 0} for name in _COUNTED.split()}
-_LEAST |= {"assoc_laguerre": {0: 0}, "jacobi": {0: 0}, "krawtchouk": {0: 0}}
-_LEAST |= {"factorial2": {0: -1}, "binomial": {1: None}, "rf": {1: 0}, "ff": {1: 0}}
-_LEAST |= {"Q": {0: 0, 1: 2}, "harmonic_dim": {0: 0, 1: 2}, "SphereCoord": {0: 2}, "Chi": {0: 1}, "Binomial": {0: 0}}
+# Stands for the constant of an estimate, where that is to be beaten.
+ANY_CONSTANT = as_term(variable("real", "%constant"))
 
 
-def translate(statement: Statement) -> tuple[list[Sequent], Sequent]:
-    """The sequents that say that a legal statement is defined, and the one that says that it holds."""
-    scope = Scope()
+def scope_of(statement: Statement, ways: Collection[str] = ()) -> Scope:
+    """The scope after the statement's bindings."""
+    random = [each for each in statement.bindings if isinstance(each, tree.Random | tree.Law)]
+    sampled = any(isinstance(each, tree.Law) or each.copies or each.law == "Sphere" for each in random)
+    several = sampled and (len(random) > 1 or random[0].copies is not None)
+    scope = Scope(ways=frozenset(ways), sampled=sampled, seeds=ZERO if several else None)
     for binding in statement.bindings:
         scope = scope.after(binding)
-    claim = conclude(scope.fact(statement.relation), scope.facts)
-    return [demand for demand in scope.demands if not demand.evident], claim
+    return scope
 
 
-@dataclass(frozen=True)
-class Scope:
-    """A place in the tree: what names mean there, and what is known. `varying` is what `diff` varies around it."""
+def translate(
+    link: Statement, ways: Collection[str] = (), constant: Fraction | None = None
+) -> tuple[list[Sequent], Sequent]:
+    """The sequents that say that a legal statement, which is no chain, is defined; and the one that says that it holds.
 
-    names: Mapping[str, Term] = field(default_factory=dict)
-    laws: Mapping[str, tuple[str, tuple[Term, ...]]] = field(default_factory=dict)
-    facts: tuple[Fact, ...] = ()
-    varying: frozenset[Atom] = frozenset()
-    # These two are shared by all the scopes of one statement.
-    demands: list[Sequent] = field(default_factory=list)
-    serials: Iterator[int] = field(default_factory=count)
-
-    def after(self, binding: Binding) -> Scope:
-        if isinstance(binding, Relation):
-            return replace(self, facts=(*self.facts, self.fact(binding)))
-        if isinstance(binding, Random):
-            parameters = tuple(map(self.term, binding.parameters))
-            self._demand_integers(binding.law, parameters)
-            if binding.law == "Binomial":
-                self._demand(ge(parameters[1]), ge(1, parameters[1]))
-            return replace(self, laws={**self.laws, binding.name: (binding.law, parameters)})
-        if isinstance(binding, OneOf):
-            values = [self.term(value) for value in binding.values]
-            x = as_term(variable("integer" if all(map(is_integer, values)) else "real", binding.name))
-            return self._with(binding.name, x, [eq(product(x - value for value in values))])
-        x = as_term(variable("integer" if isinstance(binding, Integers) else "real", binding.name))
-        above, below = ge, ge
-        if isinstance(binding, Reals):
-            above, below = ge if binding.lower_closed else gt, ge if binding.upper_closed else gt
-        facts = [] if binding.lower is None else [above(x, self.term(binding.lower))]
-        facts += [] if binding.upper is None else [below(self.term(binding.upper), x)]
-        return self._with(binding.name, x, facts)
-
-    def _with(self, name: str, meaning: Term, facts: Iterable[Fact]) -> Scope:
-        return replace(self, names={**self.names, name: meaning}, facts=(*self.facts, *facts))
-
-    def _fresh(self, head: str, name: str) -> Atom:
-        return variable(sort_of(head), f"{name}#{next(self.serials)}")
-
-    def _demand(self, *facts: Fact) -> None:
-        """Under `diff` the facts must hold near the point too: they must be strict, and their terms continuous."""
-        for fact in facts:
-            if fact.term.mentions(self.varying):
-                self._adopt(Regularity(self.varying, smooth=True, unbounded=False).demands(fact.term))
-                fact = Fact(">" if fact.op == ">=" else fact.op, fact.term)
-            self._adopt([conclude(fact)])
-
-    def _adopt(self, demands: Iterable[Sequent]) -> None:
-        self.demands.extend(conclude(demand.fact, self.facts, [demand]) for demand in demands)
-
-    def _demand_integer(self, term: Term, least: int | None = None) -> None:
-        require(not term.mentions(self.varying), "a degree or a limit depends on the variable of diff")
-        if not is_integer(term):
-            self._demand(eq(apply("floor", term), term))
-        if least is not None:
-            self._demand(ge(term, least))
-
-    def _demand_integers(self, function: str, args: tuple[Term, ...]) -> None:
-        for position, least in _LEAST.get(function, {}).items():
-            self._demand_integer(args[position], least)
-
-    def fact(self, relation: Relation) -> Fact:
-        difference = self.term(relation.left) - self.term(relation.right)
-        if relation.op in ("<", "<="):
-            return Fact(relation.op.replace("<", ">"), -difference)
-        return Fact(relation.op, difference)
-
-    def term(self, node: Expr) -> Term:
-        match node:
-            case Num(value):
-                return as_term(value)
-            case Var(name):
-                return self.names[name]
-            case Binder():
-                return self._binder(node)
-            case Call("E", (body,)):
-                return self._expectation(body)
-            case Call("diff", (body, Var(name), *order)):
-                return self._derivative(body, name, self.term(order[0]) if order else ONE)
-            case Call("indicator", (Relation() as relation,)):
-                op, u = self.fact(relation)
-                equal = step(u) * step(-u)
-                return {">=": step(u), ">": 1 - step(-u), "=": equal, "!=": 1 - equal}[op]
-            case Call(function, args) if function != "oo":
-                return self._call(function, tuple(map(self.term, args)))
-        raise Rejected("the kernel has no rule for this infinite limit")
-
-    def _call(self, function: str, args: tuple[Term, ...]) -> Term:
-        self._demand_integers(function, args)
-        if function in _PLAIN:
-            return _PLAIN[function](*args)
-        match function, args:
-            case "div", (u, v):
-                return self._quotient(u, v)
-            case "Mod", (u, v):
-                return u - v * apply("floor", self._quotient(u, v))
-            case "tan", (u,):
-                return self._quotient(apply("sin", u), apply("cos", u))
-            case "gamma", (u,):
-                return self._quotient(ONE, rgamma(u))
-            case "sqrt", (u,):
-                self._demand(ge(u))
-                return root(u)
-            case "log", (u,):
-                self._demand(gt(u))
-            case "pow", (base, exponent):
-                self._demand_power(base, exponent)
-        return apply(function, *args)
-
-    def _quotient(self, top: Term, bottom: Term) -> Term:
-        self._demand(ne(bottom))
-        if len(bottom.coefficients) > 1:
-            return top * inverse(bottom)
-        # 1/2^k is written 2^-k, and 1/exp(x) exp(-x), so that their growth can be read off.
-        for atom in next(iter(bottom.coefficients), ()):
-            if atom.head == "pow" and (atom.args[0] == E or gt(atom.args[0]).evident):
-                top, bottom = top * power(atom.args[0], -atom.args[1]), exact_quotient(bottom, as_term(atom))
-        return top * inverse(bottom)
-
-    def _demand_power(self, base: Term, exponent: Term) -> None:
-        """The base is not 0 if the exponent is negative, and not negative unless the exponent is an integer."""
-        if not is_integer(exponent):
-            self._demand(ge(base))
-        negative = () if exponent.mentions(self.varying) else (gt(-exponent),)
-        replace(self, facts=(*self.facts, *negative))._demand(ne(base))
-
-    def _binder(self, node: Binder) -> Term:
-        if node.lower == MINUS_INFINITY and node.kind == "Integral" and node.upper == INFINITY:
-            return self._to_infinity(node, ZERO, 1) + self._to_infinity(node, ZERO, -1)
-        if node.lower == MINUS_INFINITY and node.kind != "Product":
-            return self._to_infinity(node, -self.term(node.upper), -1)
-        if node.upper == INFINITY and node.kind != "Product":
-            return self._to_infinity(node, self.term(node.lower), 1)
-        lower, upper = self.term(node.lower), self.term(node.upper)
-        if node.kind == "Integral":
-            forward = step(upper - lower)
-            return forward * self._between(node, lower, upper) - (1 - forward) * self._between(node, upper, lower)
-        self._demand_integer(lower)
-        self._demand_integer(upper)
-        return self._between(node, lower, upper)
-
-    def _between(self, node: Binder, lower: Term, upper: Term) -> Term:
-        k = self._fresh(node.kind, node.variable)
-        inner = self._with(node.variable, as_term(k), (ge(as_term(k), lower), ge(upper, as_term(k))))
-        body = inner.term(node.body)
-        if node.kind == "Integral":
-            inner._demand_integrable(body, [k], unbounded=False)
-        return bind(node.kind, k, body, lower, upper)
-
-    def _to_infinity(self, node: Binder, start: Term, sign: int) -> Term:
-        """The sum or integral over x from `start` upwards, with sign * x for the bound variable."""
-        head = "Series" if node.kind == "Sum" else "Tail"
-        x = self._fresh(head, node.variable)
-        inner = self._with(node.variable, sign * as_term(x), [ge(as_term(x), start)])
-        body = inner.term(node.body)
-        inner._demand_integrable(body, [x] if head == "Tail" else [], unbounded=False)
-        self._demand(*decay(body, x, 1))
-        if head == "Series":
-            self._demand_integer(start)
-        return bind(head, x, body, start)
-
-    def _expectation(self, node: Expr) -> Term:
-        """One binder for each random variable that this E averages over, the first bound outermost."""
-        averaged = _unaveraged(node)
-        inner, binders = self, []
-        for name, (law, parameters) in self.laws.items():
-            if name in averaged:
-                shift, parameters = (parameters[0], ()) if law == "Normal" else (ZERO, parameters)
-                each = measure(law, self._fresh(law, name), parameters)
-                inner = inner._with(name, shift + as_term(each.x), each.closure)
-                binders.append((law, each, parameters))
-        body = inner.term(node)
-        continuous = [each for _, each, _ in binders if each.x.head == "real"]
-        inner._demand_integrable(body, [each.x for each in continuous], any(each.unbounded for each in continuous))
-        for law, each, parameters in reversed(binders):
-            body = bind(law, each.x, body, *parameters)
-        return body
-
-    def _demand_integrable(self, body: Term, variables: list[Atom], unbounded: bool) -> None:
-        require(not self.varying, "the kernel has no derivative of an integral, an expectation or a series")
-        self._adopt(Regularity(frozenset(variables), smooth=False, unbounded=unbounded).demands(body))
-
-    def _derivative(self, node: Expr, name: str, order: Term) -> Term:
-        x = next(atom for atom in self.names[name].atoms if str(atom.name).partition("#")[0] == name)
-        require(x.head == "real", "the variable of diff takes integer values only")
-        require(self.names[name].by_power(x)[1] == ONE, "the kernel has no diff in an integral from -oo")
-        others = (meaning for other, meaning in self.names.items() if other != name)
-        require(not any(meaning.mentions([x]) for meaning in others), "the variable of diff is in the mean of a Normal")
-        body = replace(self, varying=self.varying | {x}).term(node)
-        self._demand_integer(order, 0)
-        self._adopt(Regularity(self.varying | {x}, smooth=True, unbounded=False).demands(body))
-        if order.value is None or order.value > _MAX_ORDER:
-            return higher_derivative(body, x, order)
-        for _ in range(int(order.value)):
-            body = derivative(body, x)
-        return body
+    An estimate is to hold with `constant`.
+    """
+    require(not link.rest, "a chain is translated link by link")
+    require(link.relation.op not in tree.ESTIMATES or (constant or 0) > 0, "an estimate needs a positive constant")
+    scope = scope_of(link, ways)
+    fact = _claim(scope, link, as_term(constant or 1))
+    demands = (conclude(each.fact, scope.finite, [each]) for each in scope.demands if not each.evident)
+    return list(demands), conclude(fact, (*scope.facts, *scope.finite))
 
 
-def _unaveraged(node: Expr) -> set[str]:
-    """The names in `node` that are outside each E in it."""
-    if isinstance(node, Var):
-        return {node.name}
-    if isinstance(node, Call) and node.function == "E":
-        return set()
-    return set().union(*map(_unaveraged, children(node)))
+def _claim(scope: Scope, link: Statement, constant: Term) -> Fact:
+    relation = link.relation
+    if link.approach:
+        return _rate(scope, relation, link.approach)
+    if relation.op in tree.ESTIMATES:
+        small, large = map(scope.term, tree.children(relation)[:: 1 if relation.op == "<~" else -1])
+        return ge(constant * large, small)
+    if isinstance(limit := relation.left, tree.Limit) and relation.right in (INFINITY, MINUS_INFINITY):
+        x, sides = scope.approached(limit.approach, lambda inner: inner.term(limit.body))
+        bound, sign = scope.arrays.fresh("real", "M"), 1 if relation.right == INFINITY else -1
+        return for_all(bound, [], eventually(x, [ge(sign * side, as_term(bound)) for side in sides]))
+    return scope.fact(relation)
+
+
+def _rate(scope: Scope, relation: tree.Relation, approach: tree.Approach) -> Fact:
+    """Near the point, the error is at most c times the scale in size (O, o), at least 1/c times (Omega), or both."""
+    leading, _, last = tree.remainder(relation.right)
+    order, (scale,) = last.function if isinstance(last, tree.Call) else "", tree.children(last)
+    c = as_term(constant := scope.arrays.fresh("real", "c"))
+
+    def bounds(inner: Scope) -> list[Fact]:
+        error, size = inner.term(relation.left) - total(map(inner.term, leading)), term_of("abs", inner.term(scale))
+        signs = {"=": (1, -1), "<=": (1,), ">=": (-1,)}[relation.op]
+        above = [ge(c * size, sign * error) for sign in signs] if order != "Omega" else []
+        return above + [ge(c * term_of("abs", error), size)] * (order in ("Theta", "Omega"))
+
+    x, sides = scope.approached(approach, bounds)
+    near = eventually(x, [fact for side in sides for fact in side])
+    return for_all(constant, [gt(c)], near) if order == "o" else some([(constant, [gt(c)])], [near])
+
+
+def at_witness(link: Statement, witness: Witness, refuting: bool, ways: Collection[str] = ()) -> list[Sequent]:
+    """The sequents that put `witness` in the domain and, if `refuting`, give the claim a value and make it false there.
+
+    Against an estimate, the witness may depend on the constant.
+    """
+    beaten = refuting and link.relation.op in tree.ESTIMATES
+    base = Scope(ways=frozenset(ways), arrays=Arrays(concrete=True))
+    base = base.naming(CONSTANT, ANY_CONSTANT, [gt(ANY_CONSTANT)]) if beaten else base
+    scope, used = replace(base, names={}), set()
+    for binding in link.bindings:
+        if isinstance(binding, tree.Condition):
+            scope.demand(*scope.condition(binding))
+        elif isinstance(binding, tree.Random):
+            scope = scope.after(binding)
+        else:
+            used.add(name := ",".join(tree.names_of(binding)))
+            scope = _given(scope, base, binding, witness[name])
+    require(used == witness.keys(), "the point names a variable that the statement does not have")
+    # Beside a named law, finitely many outcomes do not make each E finite.
+    if refuting or {tree.Law, tree.Random} <= set(map(type, link.bindings)):
+        claim = _claim(scope, link, ANY_CONSTANT if beaten else ONE)
+        scope.demand(*[claim.negated()] * refuting)
+    return [each for each in dict.fromkeys(scope.demands) if not each.evident]
+
+
+def _given(scope: Scope, base: Scope, binding: tree.Binding, given: Formula | Masses) -> Scope:
+    """The scope in which a name has the meaning that the witness gives it. Formulas are read in `base`."""
+
+    def member(where: Set, formula: Formula) -> Value:
+        value = _value(base, formula, where.shape)
+        scope.demand(*scope.arrays.contains(where, value))
+        return value
+
+    match binding, given:
+        case tree.Law(names, space, copies), tuple():
+            where = scope.set(space)
+            masses = [
+                (entry_of(_value(base, Formula(mass), ())), member(where, Formula(point))) for point, mass in given
+            ]
+            scope.demand(eq(total(mass for mass, _ in masses), 1), *(gt(mass) for mass, _ in masses))
+            return scope.drawing(names, scope.term(copies) if copies else None, [masses], lambda drawn: drawn[0])
+        case tree.Map(name, sources, target), Formula():
+            return scope.naming(name, _function(base, list(map(scope.set, sources)), scope.set(target), given))
+        case tree.Array(name, space), Formula():
+            return scope.naming(name, member(scope.set(space), given))
+        case tree.Integers() | tree.Reals() | tree.OneOf(), Formula():
+            return scope.naming(binding.name, member(scope.set(tree.Space(binding)), given))
+    raise Rejected("the point gives a variable a value of another kind")
+
+
+def _read(scope: Scope, body: Expr) -> Value:
+    """Of a formula, which is checked first. The sizes in reach are numerals."""
+    place = Place()
+    for name, meaning in scope.names.items():
+        sizes = (
+            [] if isinstance(meaning, Function) else [tree.Num(size.value or Fraction()) for size in shape_of(meaning)]
+        )
+        place = place.bind(name, Name(shape=tuple(sizes)))
+    place.shape(body)
+    return scope.value(body)
+
+
+def _value(base: Scope, formula: Formula, shape: tuple[Term, ...]) -> Value:
+    """A formula with parameters gives each entry from its indices."""
+    if not formula.parameters:
+        value = _read(base, formula.body)
+    else:
+        entries = _function(base, [Set(True, partial(_between, size)) for size in shape], Set(), formula)
+        value = array(shape, lambda *indices: entry_of(entries.at(*indices)))
+    require(shape_of(value) == shape, "the point gives a variable a value of another shape")
+    return value
+
+
+def _between(size: Term, index: Term) -> list[Fact]:
+    return [ge(index, 1), ge(size, index)]
+
+
+def _function(base: Scope, sources: Sequence[Set], target: Set, formula: Formula) -> Function:
+    """The formula is read once, with a variable for each entry of each argument."""
+    inner, places = base, []
+    for name, where in zip(formula.parameters, sources, strict=True):
+        sort, indices = "integer" if where.whole else "real", list(grid(*map(base.count, where.shape)))
+        places.append({at: base.arrays.fresh(sort, name) for at in indices})
+        inner = inner.naming(name, value := _filled(where.shape, base, places[-1]), base.arrays.contains(where, value))
+    body = _read(inner, formula.body)
+    require(shape_of(body) == target.shape, "the point gives a function values of another shape")
+    inner.demand(*base.arrays.contains(target, body))
+
+    def at(value: Value, *args: Value) -> Value:
+        values = {
+            x: entry_of(arg, *index) for arg, entries in zip(args, places, strict=True) for index, x in entries.items()
+        }
+        return pointwise(lambda term: substitute(term, values), value)
+
+    def gradient(point: Value) -> Value:
+        slopes = {index: derivative(entry_of(body), x) for index, x in places[0].items()}
+        return at(_filled(sources[0].shape, base, slopes), point)
+
+    def smoothness() -> list[Sequent]:
+        smooth = Regularity(frozenset(places[0].values()), smooth=True, unbounded=False)
+        return within(smooth.demands(entry_of(body)), inner.facts)
+
+    return Function(sources, partial(at, body), gradient, smoothness)
+
+
+def _filled(shape: tuple[Term, ...], base: Scope, entries: Mapping[tuple[Term, ...], Atom | Term], *at: Term) -> Value:
+    if not shape:
+        return as_term(entries[at])
+    return literal([_filled(shape[1:], base, entries, *at, i) for i in base.count(shape[0])])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ..evidence import require
-from .values import Value, number, square_root, total
+from .values import BEYOND, Value, number, square_root, total
 
 MAX_COUNT = 20_000
 MAX_DEGREE = 300
@@ -41,17 +41,40 @@ def double_factorial(n: int) -> Value:
     return number(math.prod(range(counted(n), 0, -2)))
 
 
-def sequence(name: str, n: int) -> Value:
-    if name == "factorial":
-        return number(factorial(n))
-    if name == "catalan":
-        return number(factorial(2 * n) / factorial(n) / factorial(n + 1))
-    if name == "harmonic":
-        return number(sum(Fraction(1, k + 1) for k in range(counted(n))))
-    current, following = {"fibonacci": (0, 1), "lucas": (2, 1)}[name]
+def catalan(n: int) -> Fraction:
+    return factorial(2 * n) / factorial(n) / factorial(n + 1)
+
+
+def harmonic(n: int) -> Fraction:
+    return sum((Fraction(1, k + 1) for k in range(counted(n))), Fraction(0))
+
+
+def recurrent(current: int, following: int, n: int) -> Fraction:
+    """Term n of the sequence that starts with these two, and in which each is the sum of the two before."""
     for _ in range(counted(n)):
         current, following = following, current + following
-    return number(current)
+    return Fraction(current)
+
+
+def _stirling_row(kind: int, n: int) -> list[int]:
+    require(n <= 5 * MAX_DEGREE, "a count is too large")
+    row = [1]
+    for size in range(n):
+        pairs = enumerate(zip([*row, 0], [0, *row], strict=True))
+        row = [(size if kind == 1 else k) * same + fewer for k, (same, fewer) in pairs]
+    return row
+
+
+def stirling(kind: int, n: int, k: int) -> Fraction:
+    return Fraction(_stirling_row(kind, n)[k] if k <= n else 0)
+
+
+def bell(n: int) -> Fraction:
+    return Fraction(sum(_stirling_row(2, n)))
+
+
+def bernoulli(n: int) -> Fraction:
+    return sum(((-1) ** k * factorial(k) * s / (k + 1) for k, s in enumerate(_stirling_row(2, n + 1)[1:])), Fraction(0))
 
 
 def harmonic_dimension(l: int, d: int) -> Fraction:
@@ -95,7 +118,7 @@ def _zonal(l: int, d: int, z: Value) -> Value:
 
 
 def normalised_zonal(l: int, d: int, z: Value) -> Value:
-    """Q, for d >= 2."""
+    require(d >= 2, BEYOND + "a small or fractional dimension")
     return square_root(harmonic_dimension(l, d)) * _zonal(l, d, z)
 
 

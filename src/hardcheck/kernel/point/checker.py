@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..evidence import Certificate, Contradicted, Established, Json, integer, number_text, rational, require
-from ..numbers.values import Value, number, square_root
+from ..evidence import Certificate, Contradicted, Established, Json, Rejected, integer, number_text, rational, require
+from ..numbers.values import BEYOND, Value, number, square_root
 from ..printer import show
-from ..tree import Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
+from ..tree import RELATIONS, Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
 from ..treejson import decode
 from .evaluation import NoValue, Scope
 
@@ -16,9 +16,11 @@ MAX_PRECISION = 2048
 def check_point(certificate: Certificate) -> Established:
     statement, bits = decode(certificate["statement"]), integer(certificate["precision"])
     require(16 <= bits <= MAX_PRECISION, f"the precision must be from 16 to {MAX_PRECISION} bits")
+    link = dict(enumerate(statement.links))[integer(certificate.get("link", 0))]
+    require(link.relation.op in RELATIONS and not link.approach, "one point cannot refute a rate or an estimate")
     scope, where = _located(statement, certificate["point"], bits)
     try:
-        holds = scope.holds(statement.relation)
+        holds = scope.holds(link.relation)
     except NoValue as lack:
         require(
             certificate["verdict"] == "undefined",
@@ -44,6 +46,8 @@ def _located(statement: Statement, point: Json, bits: int) -> tuple[Scope, str]:
             scope = replace(scope, laws={**scope.laws, binding.name: binding})
         elif isinstance(binding, Relation):
             require(scope.holds(binding), f"the point is outside the domain: {show(binding)} fails", Contradicted)
+        elif not isinstance(binding, Integers | Reals | OneOf):
+            raise Rejected(BEYOND + show(binding)[:80])
         else:
             if isinstance(binding, OneOf):
                 # By position, since intervals cannot show that a number equals a member such as pi.

@@ -8,17 +8,22 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache, reduce
 
+from ..algebra.polynomial import Atom, Term, as_term
+from ..algebra.terms import E, substitute, variable
 from ..evidence import Imprecise, Rejected, require
+from ..functions import TABLE, term_of
 from ..numbers import formulas, intervals
 from ..numbers.values import BEYOND, Value, number, positive_power, product_of_powers, total
 from ..tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Random, Relation, Var, free_variables
 
 MAX_STEPS = 300_000
 HALF = Fraction(1, 2)
+_UNIT = Num(Fraction(1))
 # The signs of left - right at which each relation holds.
 _HOLDS_AT = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 
@@ -30,6 +35,22 @@ class NoValue(Rejected):
 def _needs(condition: bool, lack: str) -> None:
     if not condition:
         raise NoValue(lack)
+
+
+_OPERATORS: dict[str, Callable[..., Value]] = {
+    "indicator": lambda _, x: x,
+    "neg": lambda _, x: -x,
+    "add": lambda _, *args: total(args),
+    "mul": lambda _, first, *rest: math.prod(rest, start=first),
+    "div": lambda scope, top, bottom: scope._quotient(top, bottom),
+    "pow": lambda scope, base, exponent: scope._power(base, exponent),
+}
+
+
+@cache
+def _definition(name: str, count: int) -> tuple[list[Atom], Term]:
+    holes = [variable("real", f"#{place}") for place in range(count)]
+    return holes, term_of(name, *map(as_term, holes))
 
 
 def _polynomial(formula: Value, index: int) -> dict[int, Value]:
@@ -83,79 +104,54 @@ class Scope:
                 return self._mean(body, laws, self.depth)
             case Call("diff", (body, Var(name), *order)):
                 return self._derivative(body, name, self._integer(self.value(order[0]), "an order", 0) if order else 1)
-        return self._elementary(node.function, [self.value(argument) for argument in node.args])
+            case Call("pi"):
+                return number(intervals.pi(self.bits))
+            case Call(name, args) if name in _OPERATORS or name in TABLE:
+                return self._call(name, [self.value(argument) for argument in args])
+        raise Rejected(BEYOND + "a limit, a range, a vector or an unknown function")
 
-    def _elementary(self, name: str, args: list[Value]) -> Value:
-        bits, x = self.bits, args[0] if args else number(0)
-        match name:
-            case "pi":
-                return number(intervals.pi(bits))
-            case "indicator":
-                return x
-            case "neg":
-                return -x
-            case "add":
-                return total(args)
-            case "mul":
-                return math.prod(args[1:], start=x)
-            case "div":
-                return self._quotient(*args)
-            case "pow":
-                return self._power(*args)
-            case "sqrt":
-                return self._power(x, number(HALF))
-            case "exp":
-                return number(intervals.exp(x.interval(bits), bits))
-            case "log":
-                _needs(self.sign(x) > 0, "the logarithm of a number that is not positive")
-                return number(intervals.log(x.interval(bits), bits))
-            case "cos" | "sin" | "tan":
-                cos, sin = map(number, intervals.cos_and_sin(x.interval(bits), bits))
-                return cos if name == "cos" else sin if name == "sin" else self._quotient(sin, cos)
-            case "tanh":
-                growth = self._elementary("exp", [x * 2])
-                return self._quotient(growth - 1, growth + 1)
-            case "sign":
-                return number(self.sign(x))
-            case "abs":
-                return x * self.sign(x)
-            case "relu":
-                return x * max(self.sign(x), 0)
-            case "max" | "min":
-                for other in args[1:]:
-                    x = other if self.sign(other - x) == (1 if name == "max" else -1) else x
-                return x
-            case "delta":
-                return number(int(self.sign(x - args[1]) == 0))
-            case "floor":
-                return number(self._floor(x))
-            case "ceiling":
-                return number(-self._floor(-x))
-            case "Mod":
-                return x - args[1] * self._floor(self._quotient(*args))
-        return self._counting(name, args)
+    def _call(self, name: str, args: list[Value]) -> Value:
+        if name in _OPERATORS:
+            return _OPERATORS[name](self, *args)
+        if name == "gamma":
+            return self._gamma(args[0])
+        function = TABLE[name]
+        if function.value:
+            whole = {place: self._counter(args[place], *role) for place, role in function.whole.items()}
+            is_family = name == "Q" or name in formulas.FAMILIES
+            require(not is_family or whole[0] <= formulas.MAX_DEGREE, "a degree is too large")
+            return number(function.value(*(whole.get(place, x) for place, x in enumerate(args))))
+        if len(args) > 2 and function.arity is None:
+            return reduce(lambda left, right: self._call(name, [left, right]), args)
+        holes, term = _definition(name, len(args))
+        values = dict(zip(holes, args, strict=True))
+        for op, margin in function.domain(*map(as_term, holes)):
+            _needs(self.sign(self._term(margin, values)) in _HOLDS_AT[op], function.lack)
+        return self._term(term, values)
 
-    def _counting(self, name: str, args: list[Value]) -> Value:
-        match name:
-            case "gamma":
-                return self._gamma(args[0])
-            case "factorial2":
-                return formulas.double_factorial(self._integer(args[0], "an argument", -1))
-            case "binomial":
-                return formulas.binomial(args[0], self._integer(args[1], "a lower index"))
-            case "rf" | "ff":
-                count = self._integer(args[1], "a number of factors", 0)
-                return (formulas.rising if name == "rf" else formulas.falling)(args[0], count)
-            case "harmonic_dim":
-                degree = self._integer(args[0], "a degree", 0)
-                return number(formulas.harmonic_dimension(degree, self._dimension(args[1], 1)))
-        if name not in (*formulas.FAMILIES, "Q"):
-            return formulas.sequence(name, self._integer(args[0], "an argument", 0))
-        degree = self._integer(args[0], "a degree", 0)
-        require(degree <= formulas.MAX_DEGREE, "a degree is too large")
-        if name == "Q":
-            return formulas.normalised_zonal(degree, self._dimension(args[1], 2), args[2])
-        return formulas.FAMILIES[name](degree, *args[1:])
+    def _term(self, term: Term, values: Mapping[Atom, Value]) -> Value:
+        """A function's definition. Its pieces are chosen first, so that an argument that is not taken drops out."""
+        steps = (atom for atom in term.atoms if atom.head == "step")
+        term = substitute(term, {s: as_term(int(self.sign(self._term(s.args[0], values)) >= 0)) for s in steps})
+        atoms = {atom: values[atom] if atom in values else self._atom(atom, values) for atom in term.atoms}
+        return total(
+            math.prod((atoms[atom] for atom in monomial), start=number(Fraction(c, term.denominator)))
+            for monomial, c in term.coefficients.items()
+        )
+
+    def _atom(self, atom: Atom, values: Mapping[Atom, Value]) -> Value:
+        if atom.head == "pow" and atom.args[0] == E:
+            return number(intervals.exp(self._term(atom.args[1], values).interval(self.bits), self.bits))
+        args = [self._term(argument, values) for argument in atom.args]
+        if atom.head in ("pi", "pow"):
+            return self._power(*args) if args else number(intervals.pi(self.bits))
+        enclosure = TABLE[atom.head].enclosure if atom.head in TABLE else None
+        if enclosure is None:
+            raise Rejected(BEYOND + atom.head)
+        return number(enclosure(args[0].interval(self.bits), self.bits))
+
+    def _counter(self, x: Value, role: str, least: int | None) -> int:
+        return self._dimension(x, 1) if role == "a dimension" else self._integer(x, role, least)
 
     def _quotient(self, top: Value, bottom: Value) -> Value:
         return top * self._power(bottom, number(-1))
@@ -193,8 +189,12 @@ class Scope:
     def _gamma(self, x: Value) -> Value:
         steps = -self._floor(-x) - 1
         start = (x - steps).rational()
-        require(start in (HALF, 1), BEYOND + "gamma, other than at halves of integers")
-        seed = number(1 if start == 1 else intervals.sqrt(intervals.pi(self.bits), self.bits))
+        if start in (HALF, 1):
+            seed = number(1 if start == 1 else intervals.sqrt(intervals.pi(self.bits), self.bits))
+        else:
+            fractional = (x - steps).interval(self.bits)
+            require(0 < fractional.low <= fractional.high <= 1, "the precision is too low for gamma", Imprecise)
+            seed = number(intervals.gamma(fractional, self.bits))
         return (
             seed * formulas.rising(x - steps, steps) if steps >= 0 else self._quotient(seed, formulas.rising(x, -steps))
         )
@@ -225,7 +225,7 @@ class Scope:
         """max(side*limit, 0), where None is infinite."""
         if limit in (INFINITY, MINUS_INFINITY):
             return None if (limit == INFINITY) == (side > 0) else number(0)
-        return self._elementary("relu", [self.value(limit) * side])
+        return self._call("relu", [self.value(limit) * side])
 
     def _antiderivative(self, c: Value, exponent: Fraction | int, u: Value | None) -> Value:
         """Of c u^exponent. Distinct powers cannot cancel at 0 or at infinity, so one that diverges is enough."""
@@ -234,7 +234,7 @@ class Scope:
             _needs(converges or self.sign(c) == 0, "a divergent integral")
             return number(0)
         if exponent == -1:
-            return c * self._elementary("log", [u])
+            return c * self._call("log", [u])
         return c * self._power(u, number(exponent + 1)) * (1 / Fraction(exponent + 1))
 
     def _at_one_point(self, name: str, point: Value, body: Expr, laws: list[Random]) -> None:
@@ -253,7 +253,11 @@ class Scope:
                 _polynomial(value, index)
             return value
         law, *others = laws
-        first, *second = (self.value(parameter) for parameter in law.parameters)
+        known = law.law in ("SphereCoord", "Binomial", "Chi") or (law.law, *law.parameters[1:]) == ("Normal", _UNIT)
+        require(known and not law.copies, BEYOND + "this law")
+        # A name that is bound inside a parameter may be that of a later random variable.
+        earlier = replace(self, laws=dict(itertools.takewhile(lambda each: each[1] is not law, self.laws.items())))
+        first, *second = (earlier.value(parameter) for parameter in law.parameters)
         if law.law == "Binomial":
             return self._binomial_mean(body, laws, outer, self._integer(first, "a number of trials", 0), second[0])
         d = 0 if law.law == "Normal" else self._dimension(first, 1 if law.law == "Chi" else 2)

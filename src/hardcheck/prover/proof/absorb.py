@@ -7,9 +7,8 @@ should at n = 0 and at u = 0.
 from collections import Counter
 
 from ...kernel.algebra.polynomial import ONE, Term, as_term, product, total
-from ...kernel.algebra.terms import inverse, power, rf, rgamma
+from ...kernel.algebra.terms import inverse, only_atom, power, rf, rgamma
 from .algebra import collect, factor
-from .structure import only_atom
 
 
 def absorbed(field: Term) -> Term:

@@ -15,7 +15,7 @@ from typing import Any
 from ...kernel.algebra import polynomial
 from ...kernel.algebra.logic import gt
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import FAMILIES, apply, inverse, power, substitute
+from ...kernel.algebra.terms import FAMILIES, apply, inverse, only_atom, power, substitute
 from ...kernel.evidence import Rejected
 from . import clock, polynomials
 from .absorb import absorbed
@@ -24,7 +24,7 @@ from .context import Context
 from .normalform import normal_forms
 from .nullspace import PRIME, Sample, dependence, support
 from .rewriter import Rewriter
-from .structure import deep_atoms, is_plain, is_root, offset, only_atom, ordered, slope
+from .structure import deep_atoms, is_plain, is_root, offset, ordered, slope
 
 _MAX_COLUMNS = 2_500
 _MAX_GAP = 12

@@ -9,9 +9,21 @@ from itertools import product as pairs
 
 from ...kernel.algebra.logic import Fact, Sequent, ge, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ...kernel.algebra.terms import BINDERS, E, bind, body_at, is_integer, power, substitute, variable
+from ...kernel.algebra.terms import (
+    BINDERS,
+    MEASURES,
+    E,
+    bind,
+    body_at,
+    is_integer,
+    only_atom,
+    power,
+    sort_of,
+    substitute,
+    variable,
+)
 from ...kernel.evidence import Rejected
-from ...kernel.identity.measures import measure, sort_of
+from ...kernel.identity.measures import measure
 from ...kernel.identity.operators import by_parts, telescoping
 from .algebra import collect
 from .ansatz import Relation, Setting
@@ -19,7 +31,7 @@ from .context import Context, Stuck
 from .discrete import is_gaussian_kernel
 from .goals import Disproved, Goal
 from .steps import Step, combine, infer, noted
-from .structure import constant_of, fresh, in_fixed_order, only_atom, ordered, residue
+from .structure import constant_of, fresh, in_fixed_order, ordered, residue
 from .text import text
 
 LAWS = ("Normal", "SphereCoord", "Chi", "Binomial")
@@ -45,7 +57,7 @@ def signature(atom: Atom) -> Hashable:
     """What the binders have in common that one rule can treat together. None if no rule does."""
     if atom.head == "Sum":
         return tuple(map(residue, atom.args[1:])) if all(map(is_integer, atom.args[1:])) else None
-    return layers(atom) if atom.head in BINDERS and atom.head != "Product" else None
+    return layers(atom) if atom.head in MEASURES else None
 
 
 def openings(goal: Goal) -> list[Opening]:

@@ -6,10 +6,10 @@ from functools import reduce
 
 from ...kernel.algebra.logic import Fact, Sequent
 from ...kernel.algebra.polynomial import Term
-from ...kernel.algebra.terms import substitute, variable
+from ...kernel.algebra.terms import only_atom, sort_of, substitute, variable
 from ...kernel.evidence import Rejected
-from ...kernel.identity.measures import sort_of
-from ...kernel.identity.translate import Scope, translate
+from ...kernel.identity.scope import Scope
+from ...kernel.identity.translate import translate
 from ...kernel.printer import show
 from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk
 from ...kernel.wellformed import validate
@@ -21,7 +21,7 @@ from .script import Line, parse_script
 from .solver import solve
 from .splitting import by_definitions
 from .steps import Step, cut, infer, noted
-from .structure import in_fixed_order, offset, only_atom, slope, variables_of
+from .structure import in_fixed_order, offset, slope, variables_of
 
 Lemmas = Mapping[str, tuple[Statement, str | None]]
 

@@ -2,11 +2,11 @@
 
 from ...kernel.algebra.logic import ge, gt
 from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import E, body_at, is_integer, rgamma, variable
+from ...kernel.algebra.terms import E, body_at, is_integer, only_atom, rgamma, variable
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, infer, instance
-from .structure import HALF, constant_of, deep_atoms, fresh, is_linear, offset, only_atom, ordered, residue
+from .structure import HALF, constant_of, deep_atoms, fresh, is_linear, offset, ordered, residue
 
 # The most steps between two atoms that are written one by the other.
 MAX_SHIFT = 300

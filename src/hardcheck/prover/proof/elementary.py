@@ -8,12 +8,12 @@ from flint import fmpz
 
 from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import PI, E, is_integer, power
+from ...kernel.algebra.terms import PI, E, is_integer, only_atom, power
 from .algebra import factor
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, combine, instance
-from .structure import constant_of, is_root, monomials, only_atom, residue
+from .structure import constant_of, is_root, monomials, residue
 
 _MAX_FACTORED_BITS = 80
 _MAX_MULTIPLE = 64

@@ -8,8 +8,7 @@ from fractions import Fraction
 
 from ...kernel.algebra.logic import Fact, eq, ge
 from ...kernel.algebra.polynomial import Atom, Term, as_term
-from ...kernel.algebra.terms import VARIABLES, is_integer, substitute, variable
-from ...kernel.identity.measures import sort_of
+from ...kernel.algebra.terms import VARIABLES, is_integer, sort_of, substitute, variable
 from .context import Context, Inapplicable, Stuck, Undecided, clash, context_of
 from .steps import Step, assume, combine, cut, infer
 from .structure import fresh, is_linear, ordered, slope

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_poly
 
 from ...kernel.algebra.logic import Fact, ge, gt
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import E, inverse
+from ...kernel.algebra.terms import E, inverse, only_atom
 from . import equations
 from .algebra import collect, factor, fraction
 from .binders import Sums, openings
@@ -20,7 +20,7 @@ from .normalform import equal, fractions
 from .positivity import by_products, degree
 from .rewriter import Rewriter
 from .steps import Step, assume, by_contradiction, combine, cut, instance, multiply, noted
-from .structure import is_plain, is_root, only_atom, ordered
+from .structure import is_plain, is_root, ordered
 from .text import text
 
 # A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from ...kernel.algebra.logic import eq
 from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import bind, body_at
+from ...kernel.algebra.terms import bind, body_at, only_atom
 from ...kernel.identity.measures import measure
 from .algebra import lowest_terms
 from .binders import LAWS, layers
 from .goals import Goal, Hints
 from .steps import Step, combine, cut, infer
-from .structure import in_fixed_order, only_atom, ordered
+from .structure import in_fixed_order, ordered
 
 
 def discharged(goal: Goal, step: Step) -> Step:

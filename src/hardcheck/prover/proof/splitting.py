@@ -7,8 +7,7 @@ from math import floor
 
 from ...kernel.algebra.logic import eq, ge, gt, ne
 from ...kernel.algebra.polynomial import Atom, Term, as_term
-from ...kernel.algebra.terms import apply, body_at, is_integer, variable
-from ...kernel.identity.measures import sort_of
+from ...kernel.algebra.terms import apply, body_at, is_integer, sort_of, variable
 from . import polynomials
 from .algebra import factors
 from .context import Undecided

@@ -11,10 +11,9 @@ from typing import Any
 
 from ...kernel.algebra.logic import Fact, Sequent, conclude, eq
 from ...kernel.algebra.polynomial import Atom, Operand, Term, as_term, product
-from ...kernel.algebra.terms import BINDERS, VARIABLES, body_at, variable
+from ...kernel.algebra.terms import BINDERS, VARIABLES, body_at, sort_of, variable
 from ...kernel.evidence import Json, number_text
 from ...kernel.identity.checker import RULES, Shape
-from ...kernel.identity.measures import sort_of
 from ..lemmas import Stored, shelf
 from .structure import fresh, variables_of
 

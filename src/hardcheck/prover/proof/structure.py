@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import cache
 
 from ...kernel.algebra.logic import Fact
-from ...kernel.algebra.polynomial import Atom, Term, as_term
+from ...kernel.algebra.polynomial import Atom, Term
 from ...kernel.algebra.terms import VARIABLES, variable
 
 HALF = Fraction(1, 2)
@@ -53,11 +53,6 @@ def fresh(like: Atom, *terms: Term) -> Atom:
     while name in taken:
         name += "'"
     return variable(like.head, name)
-
-
-def only_atom(term: Term) -> Atom | None:
-    """The atom that `term` is, if it is one."""
-    return next((atom for atom in term.atoms if term == as_term(atom)), None) if len(term.atoms) == 1 else None
 
 
 def constant_of(term: Term) -> Fraction:

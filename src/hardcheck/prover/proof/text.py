@@ -3,14 +3,13 @@
 from fractions import Fraction
 
 from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
-from ...kernel.algebra.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, variable
-from ...kernel.identity.measures import sort_of
+from ...kernel.algebra.terms import BINDERS, FAMILIES, VARIABLES, E, body_at, only_atom, sort_of, variable
 from ...kernel.printer import show
 from ...kernel.tree import Binder, Expr, Relation, Var
 from ...language import build
 from ...language.build import add, arguments_of, call, monomial, raised
 from .algebra import factor
-from .structure import HALF, fresh, is_root, monomials, only_atom, ordered
+from .structure import HALF, fresh, is_root, monomials, ordered
 
 _MAX_LENGTH = 300
 _MAX_TERMS = 400

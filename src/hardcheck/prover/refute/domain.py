@@ -15,7 +15,7 @@ from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.regions import Region, simplest_between
 from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Integers, OneOf, Random, Reals, Relation, Statement, free_variables
+from hardcheck.kernel.tree import Integers, OneOf, Random, Reals, Relation, Statement, free_variables, names_of
 
 Point = Mapping[str, Value]
 Variable = Integers | Reals | OneOf
@@ -29,17 +29,19 @@ class Domain:
     """`discrete` holds the bindings that can be counted through without a real variable; `continuous` the others."""
 
     def __init__(self, statement: Statement) -> None:
+        if not all(isinstance(binding, Step | Random) for binding in statement.bindings):
+            raise Unknown("a domain that is not made of numbers")
         self.laws = {binding.name: binding for binding in statement.bindings if isinstance(binding, Random)}
-        self.steps: list[Step] = [binding for binding in statement.bindings if not isinstance(binding, Random)]
+        self.steps: list[Step] = [binding for binding in statement.bindings if isinstance(binding, Step)]
         self.variables = [step for step in self.steps if not isinstance(step, Relation)]
         self.discrete: list[Step] = []
         self.continuous: list[Step] = []
         real: set[str] = set()
         for binding in statement.bindings:
             depends = isinstance(binding, Reals) or bool(free_variables(binding) & real)
-            if depends and not isinstance(binding, Relation):
-                real.add(binding.name)
-            if not isinstance(binding, Random):
+            if depends:
+                real.update(names_of(binding))
+            if isinstance(binding, Step):
                 (self.continuous if depends else self.discrete).append(binding)
 
     def scope(self, point: Point, deadline: float) -> Scope:
