@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 
 from ...kernel.algebra.logic import Fact, Sequent
 from ...kernel.algebra.polynomial import Term
 from ...kernel.algebra.terms import only_atom, sort_of, substitute, variable
 from ...kernel.evidence import Rejected
 from ...kernel.identity.scope import Scope
-from ...kernel.identity.translate import translate
+from ...kernel.identity.translate import scope_of, translate
 from ...kernel.printer import show
 from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk
 from ...kernel.wellformed import validate
@@ -53,12 +52,8 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
     return names | {head: names.get(other, []) for head, other in alike.items()}
 
 
-def _scope_of(statement: Statement) -> Scope:
-    return reduce(Scope.after, statement.bindings, Scope())
-
-
 def left_side(statement: Statement) -> Term:
-    return _scope_of(statement).term(statement.relation.left)
+    return scope_of(statement).term(statement.relation.left)
 
 
 class Director:
@@ -122,7 +117,7 @@ class Director:
             validate(statement)
         except Rejected as error:
             raise line.error(str(error)) from None
-        return _scope_of(statement)
+        return scope_of(statement)
 
     def _term(self, line: Line, node: Expr, *extra: Integers | Reals) -> Term:
         return self._scope(line, node, *extra).term(node)

@@ -72,6 +72,10 @@ class Goal:
         """A goal that a tactic leaves."""
         return Goal(fact, self.context.assuming(*assumed), self.search, self.budget - 1, pins=self.pins)
 
+    def instead(self, fact: Fact) -> Goal:
+        """Another goal in the same place, at no cost."""
+        return replace(self, fact=fact)
+
     def assuming(self, *facts: Fact) -> Goal:
         return replace(self, context=self.context.assuming(*facts))
 

@@ -6,7 +6,7 @@ from functools import partial
 from ...kernel.algebra.logic import ge
 from ...kernel.algebra.polynomial import Atom
 from ...kernel.algebra.terms import BINDERS
-from . import clock, equations, inequalities, splitting
+from . import clock, equations, inequalities, quantifiers, splitting
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
@@ -40,6 +40,8 @@ def _solve(goal: Goal) -> Step:
         return infer("absurd", goal.context.absurdity, goal.fact)
     if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
         return step
+    if quantifiers.universal(goal.fact):
+        return quantifiers.introduce(goal)
     if goal.hints.recurrence and goal.fact.op == "=":
         return equations.by_script(goal)
     if goal.hints.moves and goal.fact.op == "=":
