@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from hardcheck.cli.main import run
 
 # No test may touch the user's cache, or pass by what another test found.
 os.environ["HARDCHECK_CACHE"] = "off"
+# A background job ignores SIGINT, and so would every process that the tests start and then interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

@@ -118,7 +118,8 @@ class Terminal:
             stderr=slave,
             env=environment,
             start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+            # SIGINT is ignored, as it is for all that a background job starts.
+            preexec_fn=lambda: (fcntl.ioctl(0, termios.TIOCSCTTY, 0), signal.signal(signal.SIGINT, signal.SIG_IGN)),
         )
         os.close(slave)
 
@@ -138,15 +139,16 @@ class Terminal:
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_the_prompt_in_a_terminal(start, tmp_path):
-    # prompt_toolkit turns bracketed paste on while it reads a line, and off when the line is entered.
-    reading, entered = "\x1b[?2004h", "\x1b[?2004l"
+    # prompt_toolkit turns bracketed paste on when it starts to read a line.
+    reading = "\x1b[?2004h"
     terminal = Terminal(start, tmp_path)
     terminal.wait_for(reading)
     terminal.type("fibo\t", then="nacci")
     terminal.type("(10)\r", then="= 55")
     terminal.wait_for(reading)
-    terminal.type("Sum(Mod(j*k, 7), (j, 1, 10^6), (k, 1, 10^6))\r", then=entered)
-    time.sleep(0.5)
+    # The answer to the first line shows that the editor has let go of the terminal, and of Ctrl-C.
+    endless = "Sum(Mod(j^k, c), (j, 1, 10^6), (k, 1, 10^6)) != 10^14 + n for n in 0..1"
+    terminal.type(f"\x1b[200~let c=1009\n{endless}\x1b[201~\r", then="let c = 1009")
     terminal.type("\x03", then="stopped")
     terminal.wait_for(reading)
     terminal.type("half a line\x03", then=reading)

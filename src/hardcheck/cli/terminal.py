@@ -94,14 +94,26 @@ def converse(dialogue: Dialogue) -> None:
         output=create_output(always_prefer_tty=True),
     )
 
+    terminated = False
+
+    def leave() -> None:
+        if prompt.app.is_running and not prompt.app.is_done:
+            prompt.app.exit(exception=EOFError)
+
     def terminate(*_: object) -> None:
         """Elsewhere SIGTERM acts as Ctrl-C, which here would only stop the current check."""
+        nonlocal terminated
+        terminated = True
         if prompt.app.is_running and prompt.app.loop:  # An exception raised inside its loop could be lost.
-            prompt.app.loop.call_soon_threadsafe(lambda: prompt.app.exit(exception=SystemExit(_INTERRUPTED)))
+            prompt.app.loop.call_soon_threadsafe(leave)
         else:
             sys.exit(_INTERRUPTED)
 
     signal.signal(signal.SIGTERM, terminate)
+    # Whatever a script's background job starts inherits SIGINT as ignored, and Ctrl-C would then stop no check.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Without its terminal there is nothing left to do.
     note("Type a statement or an expression. `help` lists the commands, Tab completes, and Ctrl-D leaves.")
     warming = None
     while not dialogue.is_over:
@@ -110,7 +122,11 @@ def converse(dialogue: Dialogue) -> None:
             if not (warming and warming.is_alive()):
                 warming = threading.Thread(target=_warm_up, daemon=True)
                 warming.start()
-            entry = prompt.prompt()
+            try:
+                entry = prompt.prompt()
+            finally:
+                if terminated:
+                    sys.exit(_INTERRUPTED)
             if entry.strip() not in ("", "quit", "exit", "help"):
                 warming.join()
             for part in _pasted(entry):
