@@ -54,7 +54,10 @@ class _Cluster:
             self.patience = float(import_extra("dask", "cluster").config.get("hardcheck.wait", _WAIT_SECONDS))
             # Security() holds the TLS settings of Dask's configuration files and environment variables.
             security = self.dask.Security()
-            if address.startswith("tls://") and not security.tls_ca_file:
+            encrypted = self.dask.comm.parse_address(address)[0] in ("tls", "wss")
+            if security.require_encryption and not encrypted:
+                raise ValueError("Dask's configuration requires encryption, so the address must begin with tls://")
+            if encrypted and not security.tls_ca_file:
                 raise ValueError("TLS is not set up; see distributed.comm.tls in Dask's configuration")
             self.client = self.dask.Client(address, timeout=self.patience, security=security, set_as_default=False)
         except Exception as error:
@@ -71,7 +74,8 @@ class _Cluster:
             return await question()
 
         try:
-            return self.client.sync(answer, callback_timeout=self.patience)
+            if self.client.status == "running":
+                return self.client.sync(answer, callback_timeout=self.patience)
         except (ImportError, AttributeError):
             if self.client.status == "running":
                 raise
@@ -111,10 +115,11 @@ class _Cluster:
             return Outcome(failure="crash", detail="it ended every Dask worker that ran it")
         except InputError:
             raise
+        except (CancelledError, TimeoutError):
+            raise self.fault("was lost") from None
         except Exception as error:
             self.check_workers()
-            lost = isinstance(error, CancelledError | OSError)
-            raise self.fault("was lost" if lost else f"could not run a task: {_cause(error)}") from None
+            raise self.fault(f"could not run a task: {_cause(error)}") from None
         return outcome
 
 
