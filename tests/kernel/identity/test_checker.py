@@ -61,6 +61,8 @@ def test_what_is_defined_everywhere_needs_no_further_step():
         *("Sum(k, (k, 0, x))", "Sum(1/k, (k, 0, n))", "Product(k, (k, n/2, n))", "Sum(1/k, (k, 1, oo))"),
         *("Sum(x^k, (k, 0, oo))", "Sum(0, (k, x, oo))", "Integral(1/t, (t, 0, 1))", "Integral(1/t, (t, 1, -1))"),
         *("Integral(1, (t, 0, oo))", "Integral(exp(t), (t, -oo, oo))", "E(exp(G^2))", "E(1/G)"),
+        *("Sum(k!/2^k, (k, 0, oo))", "Sum(harmonic(k), (k, 1, oo))", "Sum(k^k/k^2, (k, 1, oo))", "diff(abs(s), s)"),
+        *("Sum(2^(k^2)/4^k, (k, 0, oo))", "Sum((-1)^k, (k, 0, oo))", "Sum(2^k/gamma(x*k), (k, 1, oo))"),
         *("diff(abs(x), x)", "diff(sqrt(x^2), x)", "diff(0*sqrt(-x^2), x)", "diff(x, x, n)"),
     ],
 )
@@ -79,20 +81,14 @@ def test_bindings_must_have_values_too(binding):
     ("part", "reason"),
     [
         ("Product(1, (k, 0, oo))", "infinite limit"),
-        ("diff(s^2, s)", "integer values only"),
         ("diff(0*Sum(1, (k, 0, floor(x))), x)", "depends on the variable of diff"),
         ("diff(E(x*G), x)", "no derivative of an integral"),
-        ("Integral(diff(exp(t), t), (t, -oo, 0))", "from -oo"),
         ("diff(floor(x), x)", "smooth or integrable"),
         ("diff(sin(x), x, n)", "symbolic order"),
         ("diff(exp(x^2), x, n)", "symbolic order"),
         ("E(exp(G^3))", "grow too fast"),
         ("E(exp(exp(G)))", "not a polynomial"),
         ("E((1 + G^2)^(G^2))", "both vary"),
-        ("Sum(k!/2^k, (k, 0, oo))", "at infinity"),
-        ("Sum(harmonic(k)/2^k, (k, 1, oo))", "cannot bound harmonic"),
-        ("Sum(k^k/k^2, (k, 1, oo))", "at infinity"),
-        ("Sum(2^(k^2)/4^k, (k, 0, oo))", "linear exponent"),
     ],
 )
 def test_what_the_kernel_has_no_rule_for(part, reason):
@@ -101,7 +97,7 @@ def test_what_the_kernel_has_no_rule_for(part, reason):
 
 
 def test_no_derivative_through_the_mean_of_a_normal():
-    with pytest.raises(Rejected, match="mean of a Normal"):
+    with pytest.raises(Rejected, match="Normal with this mean"):
         translate(read_statement("E(diff(G*mu, mu)) = 0 for mu in R, G ~ Normal(mu, 1)"))
 
 
@@ -109,6 +105,8 @@ def test_no_derivative_through_the_mean_of_a_normal():
     ("terms", "steps", "reason"),
     [
         ([["sin", -1]], [], "negative"),
+        ([["sin", 0, 0]], [], "wrong number of arguments"),
+        ([["no-such-head", 0]], [], "unknown function"),
         ([["real", 1]], [], "not text"),
         ([["pi"], ["Normal", 1, 0]], [], "only a variable can be bound"),
         ([["real", "x"], ["+", [2, 1]], ["Normal", 2, 0]], [], "expected an atom"),

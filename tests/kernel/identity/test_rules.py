@@ -34,12 +34,11 @@ SMALLER = rules.hypothesis(eq(n), [], n, [(N, n - 1)])
 TRUE = theorem(eq(0))
 
 REFUSED = {
-    "wrong number of arguments": lambda: apply("sin", x, y),
     "a binder has the wrong number": lambda: bind("Sum", K, k, 0),
     "does not divide": lambda: exact_quotient(x + 1, x),
     "hypothesis cannot be instantiated": lambda: rules.instance(SMALLER, [(N, n + 1)]),
     "only a variable": lambda: rules.instance(assume(eq(SUM.args[2])), [(atom(apply("floor", x)), ONE)]),
-    "needs an integer term": lambda: rules.instance(rules.axiom("discrete"), [(N, n / 2)]),
+    "the sort of its variable": lambda: rules.instance(rules.axiom("discrete"), [(N, n / 2)]),
     "does not give what was proved": lambda: rules.rewrite(TRUE, X, ONE, eq(x), []),
     "different facts": lambda: rules.cases(ge(x), assume(ge(x)), assume(gt(-x))),
     "no contradiction": lambda: rules.absurd(assume(gt(x)), eq(1)),
@@ -60,7 +59,9 @@ REFUSED = {
     "cut at an integer": lambda: operators.split(SUM, n / 2),
     "for Normal, SphereCoord or Binomial": lambda: operators.unfold(SUM),
     "was not proved": lambda: operators.telescope([(ONE, SUM)], K, ZERO, n, ZERO, TRUE),
-    "used under a sum": lambda: operators.telescope([], K, ZERO, n, ZERO, rules.combine(eq(0), [(ZERO, SMALLER)])),
+    "the bound variable is not": lambda: operators.telescope(
+        [], N, ZERO, k, ZERO, rules.combine(eq(0), [(ZERO, SMALLER)])
+    ),
     "not fresh": lambda: operators.telescope([(ONE, SUM)], K, ZERO, n, ZERO, assume(eq(k))),
     "is not fresh": lambda: operators.telescoping([(k, SUM)], K, ZERO, n, ZERO, "="),
     "runs over integers": lambda: operators.telescoping([], K, x, n, k, "="),

@@ -53,7 +53,7 @@ def test_one_side_without_a_value_is_enough():
         (certificate("x = 1 for x in R", precision=0, x="0"), "precision must be"),
         (certificate("x = 1 for x in R", precision=10**6, x="0"), "precision must be"),
         (certificate("sin(1)^2 + cos(1)^2 = 1"), "too low to tell a sign"),
-        (certificate("floor(exp(log(3))) = 3"), "too low to tell a floor"),
+        (certificate("floor(exp(log(3))) = 3"), "precision is too low"),
     ],
 )
 def test_forgeries_are_rejected(forged, reason):
@@ -102,7 +102,7 @@ def test_the_domain(bindings, inside, outside):
         ("Integral(1/t, (t, 0, 0))", "gap at a point"),
         ("Integral(1/t^2, (t, oo, oo))", "same infinity"),
         ("Sum(1, (k, 0, oo))", "infinite sum"),
-        ("gamma(1/3)", "halves of integers"),
+        ("gamma(exp(log(3)))", "precision is too low"),
         ("Q(1, 1, 1)", "small or fractional dimension"),
         ("harmonic_dim(1, 5/2)", "small or fractional dimension"),
         ("diff(x^(3/2), x)", "one side only"),
