@@ -141,3 +141,10 @@ def test_an_old_certificate_does_not_pass_for_a_new_one(here, cli, old, stays):
     Path("c.json").write_text(json.dumps(old))
     cli("check", "1 = 1", "--timeout", "1e-9", "--certificate", "c.json")
     assert Path("c.json").exists() == stays
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize(("command", "answer"), [("check 1<2", "proved"), ("train xor.csv --model dnf:2", "fits")])
+def test_a_full_disk_does_not_take_the_answer_with_it(here, cli, command, answer):
+    ran = cli(*command.split(), "--certificate", "/dev/full")
+    assert ran.code == 2 and ran.out.startswith(answer) and "No space" in ran.err

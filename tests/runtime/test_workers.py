@@ -11,7 +11,7 @@ import pytest
 
 from hardcheck import InputError, solve
 from hardcheck.runtime.executor import Task, run_all
-from hardcheck.runtime.workers import Interrupted, call, check_timeout
+from hardcheck.runtime.workers import call, check_timeout
 
 REPORT = "from hardcheck.runtime.workers import report; "
 
@@ -142,11 +142,8 @@ def test_a_worker_that_is_killed_takes_its_children_and_leaves_its_last_report()
     assert outcome.failure == "memory" and not any(map(psutil.pid_exists, outcome.last_report))
 
 
-def test_an_interruption_hands_back_the_last_report():
-    work = REPORT + "import os, time; report(os.getpid()); time.sleep(60)"
-    with pytest.raises(Interrupted) as raised:
-        call(exec, work, timeout=60, on_report=lambda _: signal.raise_signal(signal.SIGINT))
-    assert gone(raised.value.last_report)
+def test_a_caller_needs_no_standard_input(start):
+    assert start("check", "1 < 2", preexec_fn=lambda: os.close(0)).wait() == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits a worker's memory")

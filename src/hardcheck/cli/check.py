@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hardcheck.runtime.errors import InputError
 
-from .common import add_timeout, note, print_json, say
+from .common import add_timeout, deliver, say
 
 if TYPE_CHECKING:
     from hardcheck.runtime.results import CheckResult
@@ -29,19 +29,11 @@ def run(args: argparse.Namespace) -> int:
 
     warm_up()
     from hardcheck.api.check import check
-    from hardcheck.runtime.files import write_certificate
     from hardcheck.runtime.outputs import guard
 
     guard([args.certificate], ["/dev/stdin"] if args.statement == "-" else [])
     result = check(_standard_input() if args.statement == "-" else args.statement, timeout=args.timeout)
-    if args.certificate:
-        write_certificate(args.certificate, result.certificate)
-    if args.certificate and not result.certificate:
-        note(f"{args.certificate} was not written: the verdict `{result.verdict}` has no certificate here")
-    if args.json:
-        print_json(result)
-    else:
-        print_result(result)
+    deliver(result, args, lambda: print_result(result))
     return _EXIT_CODES[result.verdict]
 
 

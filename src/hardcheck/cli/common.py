@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -48,6 +49,22 @@ def print_json(value: object) -> None:
     from hardcheck.runtime.results import jsonable
 
     print(json.dumps(jsonable(value), indent=2))
+
+
+def deliver(result: Any, args: argparse.Namespace, show: Callable[[], None]) -> None:
+    """Write the `--certificate`, and give the answer. A disk that has filled up meanwhile does not take both."""
+    from hardcheck.runtime.files import write_certificate
+
+    try:
+        if args.certificate:
+            write_certificate(args.certificate, result.certificate)
+            if not result.certificate:
+                note(f"This answer has no certificate, so {args.certificate} was not written.")
+    finally:
+        if not args.json:
+            show()
+    if args.json:
+        print_json(result)
 
 
 @contextmanager

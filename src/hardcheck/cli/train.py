@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hardcheck.runtime.files import write_atomic, write_certificate
+from hardcheck.runtime.files import write_atomic
 from hardcheck.runtime.outputs import guard
 
-from .common import add_timeout, note, print_json, progress, say
+from .common import add_timeout, deliver, note, progress, say
 from .dataflags import add_reading_flags, note_account, reading_choices
 
 if TYPE_CHECKING:
@@ -67,15 +67,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _deliver(result: TrainResult, args: argparse.Namespace) -> None:
-    if args.certificate:
-        write_certificate(args.certificate, result.certificate)
-    if args.certificate and not result.certificate:
-        note(f"This answer has no certificate, so {args.certificate} was not written.")
-    if args.json:
-        print_json(result)
-    else:
-        for line in _describe(result, result._layout.rows, result._layout.names):
-            say(line)
+    deliver(result, args, lambda: say("\n".join(_describe(result, result._layout.rows, result._layout.names))))
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from .errors import InputError
 from .files import AnyPath, descriptor_of
 from .worker import NO_MEMORY, report
 
-__all__ = ["GRACE_SECONDS", "Cancel", "Interrupted", "Outcome", "call", "check_timeout", "report", "warm_up"]
+__all__ = ["GRACE_SECONDS", "Cancel", "Outcome", "call", "check_timeout", "report", "warm_up"]
 
 T = TypeVar("T")
 Failure = Literal["timeout", "memory", "crash", "error"]
@@ -59,19 +59,20 @@ class Cancel(Protocol):
     def is_set(self) -> bool: ...
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C, SIGTERM or SIGHUP during a call. `last_report` is the best that the work had found."""
-
-    def __init__(self, last_report: Any = None, seconds: float = 0.0) -> None:
-        super().__init__()
-        self.last_report, self.seconds = last_report, seconds
+def _above_standard(descriptor: int) -> int:
+    """If the caller has closed a standard stream, a new descriptor takes its number, which in a worker is in use."""
+    if descriptor > 2:
+        return descriptor
+    higher = _above_standard(os.dup(descriptor))
+    os.close(descriptor)
+    return higher
 
 
 class _Worker:
     def __init__(self, limits: bool = True, descriptor: int | None = None) -> None:
         """`descriptor` is one of the caller's that the worker gets too, under the same number."""
-        standard_input = os.dup(0) if descriptor == 0 else None
-        watched, held = os.pipe()
+        standard_input = _above_standard(os.dup(0)) if descriptor == 0 else None
+        watched, held = map(_above_standard, os.pipe())
         self.lifeline = os.fdopen(held, "wb", buffering=0)
         kept = sys.platform != "win32"
         script = [_PATH, *[_KEEP.format(watched)] * kept, _SERVE.format(limits, standard_input)]
@@ -198,8 +199,8 @@ def call(
 ) -> Outcome[T]:
     """Run `function(*args)`, which must be importable, in a worker. An InputError is raised again here.
 
-    Setting `cancel` ends the call as its time limit would. On any exception here the worker is killed, and Ctrl-C
-    is raised again as Interrupted.
+    Setting `cancel` ends the call as its time limit would. On any exception here, Ctrl-C too, the worker is killed,
+    and the caller keeps what `on_report` was given.
     Without `reuse` it is killed in any case, so that nothing the function did can reach a later call.
     Without `limits` the worker has the caller's own environment and memory. `reads` is a file that the function opens,
     which may then be the caller's /dev/stdin or /dev/fd/N.
@@ -219,8 +220,6 @@ def call(
             last_report = payload
             if on_report:
                 on_report(payload)
-    except KeyboardInterrupt:
-        raise Interrupted(last_report, time.monotonic() - started) from None
     finally:
         if reuse and not special and kind in ("value", "input"):
             _idle.append(worker)
