@@ -66,6 +66,16 @@ def test_a_cell_with_no_short_decimal_is_left_to_fractions(cell):
     assert bulk([[1, cell]]) is None
 
 
+def test_a_large_libsvm_file_is_the_same_table(read):
+    table = RANDOM.normal(size=(3000, 8)) * (RANDOM.random((3000, 8)) < 0.6)
+    text = "".join(f"1 {' '.join(f'{j}:{x}' for j, x in enumerate(row, 1) if x)}\n" for row in table)
+    rows = read(text, "d.svm").data.rows
+    assert isinstance(rows, Matrix)
+    assert rows == one_by_one(table.T)
+    with pytest.raises(InputError, match="line 3002, at '2:x'"):
+        read(text + "1\n1 2:x\n", "d.svm")
+
+
 def test_a_large_file_is_held_as_a_matrix_and_its_fault_is_placed(read):
     file = io.StringIO()
     table = RANDOM.normal(size=(2500, 4))

@@ -1,5 +1,6 @@
 """A table gives the clean file's data or, where it is ambiguous, a refusal that names the flag."""
 
+import gzip
 import io
 
 import numpy as np
@@ -35,6 +36,8 @@ def xor(header, row, labels=(0, 1)):
         xor("id,a,b,label", "{n},{a},{b},{y}"),
         xor("a,b,c,PassengerId", "{a},{b},{y},{r}"),
         xor("Unnamed: 0,a,b,c", "{r},{a},{b},{y}"),
+        xor("index,a,b,c", "{i},{a},{b},{y}"),
+        xor("y,0,1", "{y},{a},{b}"),
         xor("#,a,b,c", "{n},{a},{b},{y}"),
         xor("a;sample_id;b;c", "{a};s{r};{b};{y}"),
         xor(",a,b,c", "{r},{a},{b},{y}"),
@@ -63,6 +66,8 @@ def test_the_clean_data_is_read(read, text):
         (xor("", "{n},{a},{b},{y}"), "counts the rows.*--ignore 1", {"ignore": (1,)}),
         (xor("a,trial,b,c", "{a},{i},{b},{y}"), "counts the rows.*--keep 2", {"ignore": ("trial",)}),
         (xor("id,b,c", "{a},{b},{y}"), "named as an id.*--keep 1", {"keep": ("id",)}),
+        (xor("row,b,c", "{a},{b},{y}"), "named as an id", {"keep": ("row",)}),
+        (xor("1,2,3", "{a},{b},{y}"), "--header", {"header": True}),
         (xor("class,a,b", "{y},{a},{b}"), "--label", {"label": "class"}),
         (xor("target,b,y", "{a},{b},{y}"), "--label", {"label": "y"}),
         (xor("a~b~label", "{a}~{b}~{y}"), "--separator", {"separator": "~"}),
@@ -73,6 +78,24 @@ def test_a_doubt_is_refused_and_the_flag_settles_it(read, text, flag, choices):
     with pytest.raises(InputError, match=flag):
         read(text)
     assert read(text, **choices).data == XOR
+
+
+@pytest.mark.parametrize("text", ["5,6,target\n1,2,other\n3,1,other\n", "5,6,y\n1,2,x\n3,1,z\n"])
+def test_a_class_is_not_taken_for_the_name_of_the_label(read, text):
+    with pytest.raises(InputError, match="--no-header"):
+        read(text)
+
+
+def test_words_match_however_their_accents_are_stored(read):
+    assert read("a,née\n1,sí\n2,si\u0301\n3,no\n", label="ne\u0301e").data.labels == (1, 1, -1)
+
+
+@pytest.mark.parametrize("text", ["0,1,1\n" * 2000, "0," * 2000, "0 " * 2000, "\n" * 4000 + "0,1\n"], ids=range(4))
+def test_a_compressed_table_meets_the_limit_on_cells(read, monkeypatch, text):
+    monkeypatch.setattr("hardcheck.formats.grid.MAX_CELLS", 1000)
+    monkeypatch.setattr("hardcheck.problems.data.MAX_CELLS", 1000)
+    with pytest.raises(InputError, match="limit of 10 million cells"):
+        read(gzip.compress(text.encode()), "d.csv.gz")
 
 
 def test_values_tell_the_label_from_the_last_column(read):
@@ -110,6 +133,7 @@ def test_a_first_row_of_categories_is_never_dropped(read, text, rows):
         (";", ["1\u202f200,5", "-1 200"], None, [1200.5, -1200]),
         (";", ["1'200.5", "1.250"], None, [1200.5, 1.25]),
         (",", ['"1,200.5"', '"1,200"'], None, [1200.5, 1200]),
+        (",", ["0.5", "900", '"1,200"'], None, [0.5, 900, 1200]),
         (",", ["9", "1.125"], None, [9, 1.125]),
         ("\t", ["1.250", "2.500"], None, [1.25, 2.5]),
     ],
@@ -125,6 +149,11 @@ def test_thousands(read, separator, cells, decimal, values):
 @pytest.mark.parametrize(
     ("text", "choices", "cause"),
     [
+        ('a,label\n"1\n2",1\n', {}, "not a number"),
+        ("row,col,label\n7,1,1\n2,5,0\n", {}, "named as an id"),
+        ("a,b,c\n", {}, "no rows"),
+        ("0,1\n0.5,0\n0.7,1\n0.1,1\n", {}, "--header"),
+        (xor("name,a,b,label", "s{r},{a},{b},{y}"), {"one_hot": True}, "as with an id"),
         ("a,b,label\n", {}, "no rows"),
         ("a,label\n1,1\n", {"ignore": ("a",)}, "no column is left as an input"),
         ("id,label\n1,1\n2,0\n", {}, "--keep 1"),

@@ -32,8 +32,6 @@ def _columns(table: Any, source: str) -> tuple[int, int, Callable[[int], Any]]:
         # Column by column: a frame of mixed types would otherwise turn its large integers into floats.
         if hasattr(table, "iloc"):
             return shape[0], shape[1], lambda column: table.iloc[:, column].to_numpy()
-        if hasattr(table, "columns"):
-            return shape[0], shape[1], lambda column: table[table.columns[column]].to_numpy()
         import numpy as np
 
         dense = table.toarray() if hasattr(table, "toarray") else table

@@ -1,6 +1,7 @@
 """Single cells as exact numbers, and exact numbers as cells."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -35,6 +36,11 @@ def quoted(value: object) -> str:
 
 def is_missing(value: object) -> bool:
     return not isinstance(value, Rational) and str(value).strip().lower() in _MISSING
+
+
+def folded(text: str) -> str:
+    """Text without what a reader would not tell apart: its case, its spacing, and how its accents are stored."""
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
 
 
 def is_numeric(cell: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from hardcheck.problems.data import Number, Row, check_size
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, NotANumber, converted, is_numeric, quoted
+from .cells import BadCell, NotANumber, converted, folded, is_numeric, quoted
 from .names import is_id_name, is_input_name, is_label_name, means_label
 from .numeric import exact_table
 from .reading import Choices, Reading, category, counted, in_order, labelled
@@ -50,7 +50,7 @@ class Table:
         """A number always counts from 1, even where the names are numbers."""
         text, header = str(choice).strip(), self.header or []
         found = [column for column, own in enumerate(header) if own == text]
-        found = found or [column for column, own in enumerate(header) if own.casefold() == text.casefold()]
+        found = found or [column for column, own in enumerate(header) if folded(own) == folded(text)]
         if re.fullmatch(r"[0-9]{1,9}", text) and 1 <= int(text) <= self.width:
             return int(text) - 1
         if len(found) == 1:
@@ -81,7 +81,7 @@ class Table:
         check_size(self.height, len(rest), self.source)
         for column in rest:
             if column not in kept and not trusting:
-                self._refuse_doubtful(column, alone=len(rest) == 1)
+                self._refuse_doubtful(column, len(rest) == 1, choices.one_hot)
         for column in (*ids, *ignored):
             if (
                 self.height > 1
@@ -98,10 +98,12 @@ class Table:
         """Named as an id, or first and nameless, with a different integer or word in each row."""
         if not (is_id_name(self._title(column)) or (self.header and column == 0 and not self._title(0))):
             return False
+        if self._title(column).casefold() in ("row", "index"):  # These are also names of inputs.
+            return self._counts_rows(column, few=2)
         cells = set(map(str, self.cells(column)))
         return len(cells) == self.height and all(_WHOLE.fullmatch(cell) or not is_numeric(cell) for cell in cells)
 
-    def _refuse_doubtful(self, column: int, alone: bool) -> None:
+    def _refuse_doubtful(self, column: int, alone: bool, one_hot: bool) -> None:
         """Through a column of row numbers, a network can fit labels that the real inputs do not explain."""
         title = self._title(column)
         if self.header and not title:
@@ -110,13 +112,15 @@ class Table:
             cause = "it is named as an id"
         elif not alone and not is_input_name(title) and self._counts_rows(column):
             cause = "it counts the rows"
+        elif not alone and one_hot and len(set(map(str, self.cells(column)))) == self.height >= 4:
+            cause = "no two rows share its category, as with an id"
         else:
             return
         advice = f"say --ignore {column + 1} to skip it, or --keep {column + 1} if it is an input"
         raise InputError(f"{self.source}, {self.name(column)}: {cause}; {advice}")
 
-    def _counts_rows(self, column: int) -> bool:
-        """Four or more numbers that ascend from 0 or 1, or ten or more consecutive ones in any order."""
+    def _counts_rows(self, column: int, few: int = 4) -> bool:
+        """At least a `few` numbers that ascend from 0 or 1, or ten or more consecutive ones in any order."""
         numbers: dict[int, None] = {}
         for cell in self.cells(column):
             if not (whole := _WHOLE.fullmatch(str(cell))) or int(whole[1]) in numbers:
@@ -124,7 +128,7 @@ class Table:
             numbers[int(whole[1])] = None
         if max(numbers) - min(numbers) >= self.height:
             return False
-        return self.height >= 10 or (self.height >= 4 and min(numbers) < 2 and list(numbers) == sorted(numbers))
+        return self.height >= 10 or (self.height >= few and min(numbers) < 2 and list(numbers) == sorted(numbers))
 
     def _label(self, columns: Sequence[int], two_classes: bool) -> int:
         """The column that is named as the label, or else the last. Where the two differ, their values may decide."""
@@ -134,7 +138,8 @@ class Table:
             return sure[0]
         # After x, y is a coordinate.
         named = [c for c in columns if is_label_name(titles[c]) and (titles[c], titles.get(c - 1)) != ("y", "x")]
-        rivals = named if last in named or (named and is_input_name(titles[last])) else [*named, last]
+        last_is_input = titles[last].isdigit() or (titles[last] != "z" and is_input_name(titles[last]))
+        rivals = named if last in named or (named and last_is_input) else [*named, last]
         if len(rivals) > 1 and two_classes:
             rivals = [column for column in rivals if len(set(map(str, self.cells(column)))) <= 2] or rivals
         if len(rivals) > 1:

@@ -8,6 +8,7 @@ from hardcheck.runtime.files import AnyPath
 from hardcheck.runtime.text import format_suffix, read_text
 
 from . import libsvm, table
+from .grid import read_grid
 from .reading import Choices, Reading
 
 
@@ -23,7 +24,9 @@ def read_data(path: AnyPath, model: str, choices: Choices) -> Reading:
     if suffix in (".libsvm", ".svm", ".svmlight") or libsvm.looks_like(text):
         _refuse_column_choices(source, "LIBSVM", choices)
         return libsvm.parse(text, source, model, choices.positive)
-    return table.parse(text, source, model, choices)
+    grid = read_grid(text, source, model, choices)
+    del text  # The grid holds as much again.
+    return table.read(grid, source, model, choices)
 
 
 def _refuse_column_choices(source: str, kind: str, choices: Choices) -> None:

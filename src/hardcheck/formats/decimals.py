@@ -1,7 +1,7 @@
 """Large tables of decimals, read in bulk as integers over one power of ten."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,11 @@ Decimals = tuple[Any, Any]
 
 def decimal_matrix(cells: Callable[[int], Any], height: int, width: int) -> Matrix | None:
     """None if some cell has no short decimal, as with 1/3. Raises BadCell."""
+    found = _decimals(cells, height, width)
+    return None if found is None else _over_one_power(*found)
+
+
+def _decimals(cells: Callable[[int], Any], height: int, width: int) -> Decimals | None:
     digits, powers = np.empty((height, width), np.int64), np.empty((height, width), np.int16)
     for column in range(width):
         values = cells(column)
@@ -36,6 +41,17 @@ def decimal_matrix(cells: Callable[[int], Any], height: int, width: int) -> Matr
             if found[0].dtype == object:
                 digits = digits.astype(object, copy=False)
             digits[start : start + _BATCH, column], powers[start : start + _BATCH, column] = found
+    return digits, powers
+
+
+def scattered_matrix(columns: Sequence[int], values: list[str], starts: list[int], width: int) -> Matrix | None:
+    """As `decimal_matrix`, for sparse rows whose entries begin at `starts`."""
+    if (entries := _decimals(lambda _: values, len(values), 1)) is None:
+        return None
+    digits, powers = (np.zeros((len(starts) - 1, width), part.dtype) for part in entries)
+    places = np.repeat(np.arange(len(digits)), np.diff(starts)), columns
+    digits[places], powers[places] = (part[:, 0] for part in entries)
+    del entries, places
     return _over_one_power(digits, powers)
 
 
@@ -44,7 +60,7 @@ def _over_one_power(digits: Any, powers: Any) -> Matrix | None:
     if max(places, powers.max()) > _PLACES:
         return None
     powers += places
-    if digits.dtype != object and (np.abs(digits.astype(float)) * 10.0**powers).max() < 2**62:
+    if digits.dtype != object and _fits_words(digits, powers):
         return Matrix(digits * 10 ** np.minimum(powers, 18).astype(np.int64), 10**places)
     scaled = digits if digits.dtype == object else np.empty(digits.shape, object)
     step = 1 + _BATCH // digits.shape[1]
@@ -52,6 +68,11 @@ def _over_one_power(digits: Any, powers: Any) -> Matrix | None:
         rows = slice(start, start + step)
         scaled[rows] = digits[rows] * _POWERS[powers[rows]]
     return Matrix(scaled, 10**places)
+
+
+def _fits_words(digits: Any, powers: Any) -> bool:
+    """Whether every product stays within 64 bits."""
+    return all(np.abs(digits[powers == power] * 10.0**power).max() < 2**62 for power in np.unique(powers).tolist())
 
 
 def _of_array(values: Any) -> Decimals | None:

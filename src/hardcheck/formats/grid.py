@@ -8,19 +8,20 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-from hardcheck.problems.data import MAX_CELLS, check_size
+from hardcheck.problems.data import MAX_CELLS
 from hardcheck.runtime.errors import InputError
 
 from .cells import is_missing, is_numeric, quoted
 from .header import Doubt, is_header, names_numbers
 from .lines import text_lines
-from .names import is_label_name
+from .names import is_id_name, is_label_name
 from .reading import Choices, counted
 
 # No text file holds this, so it can stand between the cells of a column.
 END = "\0"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces", ":": "colons"}
 _SAMPLE = 200
+_TOO_LARGE = "the table passes the limit of 10 million cells"
 _BATCH = 50_000
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d+ ")
 
@@ -53,9 +54,7 @@ def separator_name(separator: str) -> str:
 
 def read_grid(text: str, source: str, model: str, choices: Choices) -> Grid:
     separator = _separator(text) if choices.separator is None else _chosen_separator(choices.separator)
-    # Before anything is split. Margins and ignored columns do not count as cells, hence the allowance.
-    if max(text.count("\n"), text.count(separator) // (8 if separator == " " else 1)) > 3 * MAX_CELLS:
-        raise InputError(f"{source}: the table passes the limit of 10 million cells")
+    _refuse_huge(text, separator, len(choices.ignore), source)
     lines = _split(text, separator, source)
     sample = list(islice(lines, _SAMPLE))
     if not sample:
@@ -67,14 +66,15 @@ def read_grid(text: str, source: str, model: str, choices: Choices) -> Grid:
             f"{source}, line {sample[-1].number}: {quoted(sample[-1].cells[0])} is one cell, and a row needs an input "
             "and a label; if something separates them, name it with --separator"
         )
-    if text.count("\n") * width > MAX_CELLS:
-        filled = sum(bool(line.strip(separator + " ")) for line in text_lines(text))
-        # One column may be an id. The exact count comes later.
-        check_size(filled - _SAMPLE, sum(map(bool, sample[-1].cells)) - 2 - len(choices.ignore), source)
     titles = _count_titles(sample, width, spaced=separator == " ")
     first, rest = sample[titles], chain(sample[titles + 1 :], lines)
     _fit(first, width, separator, source)
     names = [cell.strip() for cell in first.cells]
+    if text.count("\n") * width > MAX_CELLS:
+        filled = sum(bool(line.strip(separator + " ")) for line in text_lines(text))
+        inputs = sum(bool(name) and not is_id_name(name) for name in names) - 1 - len(choices.ignore)
+        if (filled - titles - 1) * inputs > MAX_CELLS:
+            raise InputError(f"{source}: {_TOO_LARGE}")
     body = Grid(separator, titles, None, *_columns(rest, width, separator, source))
     try:
         has_header = is_header(names, body.cells, choices, model) if choices.header is None else choices.header
@@ -87,6 +87,14 @@ def read_grid(text: str, source: str, model: str, choices: Choices) -> Grid:
     for column, cell in enumerate(names):
         body.columns[column] = END + cell + body.columns[column]
     return body
+
+
+def _refuse_huge(text: str, separator: str, ignored: int, source: str) -> None:
+    """A rough count before anything is split. It allows for a header, and for a few columns that are no inputs."""
+    lines = text.count("\n")
+    gaps = text.count(separator) - (2 * text.count("  ") if separator == " " else 0)
+    if lines > 3 * MAX_CELLS or gaps > MAX_CELLS + MAX_CELLS // 10 + lines * (ignored + 3):
+        raise InputError(f"{source}: {_TOO_LARGE}")
 
 
 def _fit(line: Line, width: int, separator: str, source: str) -> None:
@@ -139,7 +147,9 @@ def _split(text: str, separator: str, source: str) -> Iterator[Line]:
                 yield Line(number, cells)
         return
     texts = (" ".join(_unmarked(line.split())) if separator == " " else line.rstrip(" ") for line in text_lines(text))
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=separator != " ", strict=True)
+    reader = csv.reader(
+        (f"{line}\n" for line in texts), delimiter=separator, skipinitialspace=separator != " ", strict=True
+    )
     number = 1
     try:
         for cells in reader:

@@ -1,15 +1,20 @@
 """LIBSVM's sparse text: `LABEL INDEX:VALUE ...`, with ascending indices and absent entries 0."""
 
 import re
+from array import array
+from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from hardcheck.kernel.evidence import number_text
-from hardcheck.problems.data import MAX_CELLS, DataSet, Number, check_size, sparse_row
+from hardcheck.problems.data import MAX_CELLS, DataSet, Number, Row, check_size, sparse_row
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, decimal_text, exact, quoted
+from .cells import BadCell, converted, decimal_text, exact, quoted
 from .lines import text_lines
+from .numeric import MANY_CELLS
 from .reading import Reading, counted, labelled
 
 _ENTRY = re.compile(r"([0-9]{1,18}):(\S*)")
@@ -42,37 +47,49 @@ def _decimal(value: Number) -> str:
 def parse(text: str, source: str, model: str, positive: object) -> Reading:
     if text.count(":") > 2 * MAX_CELLS:
         raise InputError(f"{source}: the file passes the limit of 10 million cells")
-    read = cache(exact)
-    numbers, labels, rows = [], [], []
+    numbers, labels = [], []
+    # The entries of all rows, one after another. Those of row r lie between starts[r] and starts[r + 1].
+    indices, values, starts = array("q"), list[str](), [0]
     for number, line in enumerate(text_lines(text), 1):
         if not (words := line.partition("#")[0].split()):
             continue
         if ":" in words[0]:
             raise InputError(f"{source}, line {number}: the label is missing before {quoted(words[0])}")
-        cells: dict[int, Number] = {}
+        last = -1
         # SVMlight's query id groups rows for ranking. It is no input.
         for word in words[2 if words[1:] and _QUERY.fullmatch(words[1]) else 1 :]:
-            try:
-                if not (entry := _ENTRY.fullmatch(word)):
-                    raise BadCell("expected INDEX:VALUE")
-                if cells and int(entry[1]) <= next(reversed(cells)):
-                    raise BadCell("the indices must ascend")
-                cells[int(entry[1])] = read(entry[2])
-            except BadCell as error:
-                raise InputError(f"{source}, line {number}, at {quoted(word)}: {error}") from None
+            entry = _ENTRY.fullmatch(word)
+            if not entry or (index := int(entry[1])) <= last:
+                cause = "the indices must ascend" if entry else "expected INDEX:VALUE"
+                raise InputError(f"{source}, line {number}, at {quoted(word)}: {cause}")
+            indices.append(last := index)
+            values.append(entry[2])
         numbers.append(number)
         labels.append(words[0])
-        rows.append(cells)
-        check_size(len(rows), len(cells), source)
-    if not rows:
-        raise InputError(f"{source}: the file is empty")
+        starts.append(len(values))
+        check_size(len(labels), last, source)
+    if not values:
+        raise InputError(f"{source}: {'the rows have labels and no inputs' if labels else 'the file is empty'}")
     # scikit-learn counts from 0 unless told otherwise.
-    first = 0 if any(0 in cells for cells in rows) else 1
-    dimension = max(max(cells, default=0) for cells in rows) + 1 - first
-    if not dimension:
-        raise InputError(f"{source}: the rows have labels and no inputs")
-    check_size(len(rows), dimension, source)
-    sparse = tuple(sparse_row({index - first: value for index, value in cells.items()}) for cells in rows)
-    reading = labelled(sparse, dimension, labels, model, positive, lambda row: f"{source}, line {numbers[row]}")
+    first = min(min(indices), 1)
+    dimension = max(indices) + 1 - first
+    check_size(len(labels), dimension, source)
+    indices = array("q", (index - first for index in indices))
+    try:
+        rows = _rows(indices, values, starts, dimension)
+    except BadCell as error:
+        word = quoted(f"{indices[error.row] + first}:{values[error.row]}")
+        raise InputError(f"{source}, line {numbers[bisect(starts, error.row) - 1]}, at {word}: {error}") from None
+    reading = labelled(rows, dimension, labels, model, positive, lambda row: f"{source}, line {numbers[row]}")
     layout = f"{source}: {counted(len(rows), 'row')} of LIBSVM, {counted(dimension, 'input')} numbered from {first}"
     return replace(reading, account=(layout, *reading.account))
+
+
+def _rows(columns: Sequence[int], values: list[str], starts: list[int], dimension: int) -> Sequence[Row]:
+    if len(values) >= max(MANY_CELLS, len(starts) * dimension // 10):
+        from .decimals import scattered_matrix
+
+        if (matrix := scattered_matrix(columns, values, starts, dimension)) is not None:
+            return matrix
+    cells = converted(values, exact)
+    return tuple(sparse_row(dict(zip(columns[a:b], cells[a:b], strict=True))) for a, b in pairwise(starts))

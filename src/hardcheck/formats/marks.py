@@ -94,12 +94,14 @@ def _decimal_mark(texts: dict[int, str], separator: str, chosen: str | None, pla
         raise refusal(sure[","], f"has a decimal comma and {sure['.'].text} a point; use one decimal mark")
     mark = next(iter(sure), "," if separator == ";" else ".")
     doubt = f"may have a decimal mark or group thousands; {_ADVICE}"
-    if not both[mark] and (cell := find(_SHAPES[_OTHER[mark]].doubtful, _OTHER[mark])):
-        raise refusal(cell, doubt)
-    if not sure:
-        # A program that writes 900 with no decimals writes 1.2, not 1.200. Only a comma or semicolon tells the locale.
-        for column, text in texts.items():
-            match = mark in text and (_ROUND if separator in ",;" else _SHAPES[mark].doubtful).search(text)
-            if match and _SMALL.search(text):
-                raise refusal(_Found(column, match), doubt)
+    other = _OTHER[mark]
+    # A program that writes 900 with no decimals writes 1.2, not 1.200. Only a comma or semicolon tells the locale.
+    suspect = _ROUND if separator in ",;" else _SHAPES[mark].doubtful
+    for column, text in texts.items():
+        match = other in text and not both[mark] and _SHAPES[other].doubtful.search(text)
+        if match and not (sure and _SMALL.search(text)):
+            raise refusal(_Found(column, match), doubt)
+        match = mark in text and not sure and suspect.search(text)
+        if match and _SMALL.search(text):
+            raise refusal(_Found(column, match), doubt)
     return mark

@@ -6,7 +6,7 @@ _ID = re.compile(
     r"(?i:(.*[ _.-])?id|idx|index|level_\d|unnamed: \d+|\.\.\.1|#|no\.|nr\.?|s\.? ?no\.?"
     r"|(row|sample|record|case|obs|serial)[ _.]?(id|no\.?|nr|num|number|names?)|row)|.*[a-z](Id|ID)"
 )
-_INPUT = re.compile(r"(x|feature|feat|input)[ _]?\d*", re.IGNORECASE)
+_INPUT = re.compile(r"([xyz]|feature|feat|input)[ _]?\d*", re.IGNORECASE)
 # Names that mean the label, and names that often do.
 _LABELS = frozenset({"label", "labels", "target", "targets"})
 _LIKELY_LABELS = frozenset({"class", "classes", "class_label", "y", "outcome", "output", "response", "result"})

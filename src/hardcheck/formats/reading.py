@@ -8,7 +8,7 @@ from typing import Any
 from hardcheck.problems.data import DataSet, Number, Row
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, converted, exact, is_missing, listed, quoted
+from .cells import BadCell, converted, exact, folded, is_missing, listed, quoted
 
 _YES = frozenset({1, "yes", "y", "t", "+", "pos", "positive"})
 _NO = frozenset({0, -1, "no", "n", "f", "-", "neg", "negative"})
@@ -62,7 +62,7 @@ def category(value: object) -> Number | str:
     except BadCell:
         if is_missing(value):
             raise
-        return " ".join(str(value).split()).casefold()
+        return folded(str(value))
 
 
 def in_order(value: Number | str) -> tuple[bool, Number | str]:

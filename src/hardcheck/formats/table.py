@@ -8,7 +8,7 @@ from hardcheck.problems.data import DataSet
 
 from .cells import decimal_text
 from .columns import Table
-from .grid import read_grid, separator_name
+from .grid import Grid, separator_name
 from .marks import use_decimal_points
 from .reading import Choices, Reading, counted
 
@@ -25,8 +25,7 @@ def render(data: DataSet) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def parse(text: str, source: str, model: str, choices: Choices) -> Reading:
-    grid = read_grid(text, source, model, choices)
+def read(grid: Grid, source: str, model: str, choices: Choices) -> Reading:
     table = Table(source, len(grid.columns), len(grid.lines), grid.header, grid.cells, grid.row_name)
     roles = table.roles(choices, model)
     assert roles.label is not None

@@ -46,7 +46,7 @@ def stored(values: Sequence[Number]) -> list[int | str]:
 
 
 class Matrix(Sequence[Row]):
-    """Rows held as a NumPy array of integers (int64, or Python's own) over one denominator.
+    """Rows held as a NumPy array of integers (int64, or Python's own) over one denominator. It owns the array.
 
     It equals the tuple of its rows, which is built only if someone asks for a row.
     """
@@ -58,7 +58,8 @@ class Matrix(Sequence[Row]):
                 if (common := gcd(common, *line.tolist())) == 1:
                     break
             else:
-                cells, denominator = cells // common if cells.any() else cells, denominator // common
+                cells //= common if cells.any() else 1
+                denominator //= common
         self.cells, self.denominator = cells, denominator
 
     def lines(self) -> Iterator[tuple[int, ...]]:
