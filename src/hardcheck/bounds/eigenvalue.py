@@ -76,7 +76,25 @@ def _exact_factors(gap: Matrix) -> tuple[list[Factor], list[int]] | None:
     # The first column without a pivot is a combination of those before it.
     free = next(j for j in range(size) if not echelon[j, j])
     null = [-to_fraction(echelon[i, free]) for i in range(free)] + [Fraction(i == free) for i in range(free, size)]
-    factors, rest = [], flint_matrix(gap)
+    factors = _ldl(gap)
+    return None if factors is None else (factors, _integers(null)[0])
+
+
+def semidefinite_factors(symmetric: Matrix) -> list[Factor] | None:
+    """What the kernel needs to see that a matrix is positive semidefinite; None if it is not."""
+    unit = max(abs(entry) for row in symmetric for entry in row) or Fraction(1)
+    scaled = np.array([[float(entry / unit) for entry in row] for row in symmetric])
+    try:
+        # The slack stays on the diagonal, and dominates the rounding errors.
+        columns = np.linalg.cholesky(scaled - _SLACK * np.eye(len(scaled))).T.tolist()
+    except np.linalg.LinAlgError:
+        return _ldl(symmetric)
+    return [(unit / _SCALE**2, [round(entry * _SCALE) for entry in column]) for column in columns]
+
+
+def _ldl(symmetric: Matrix) -> list[Factor] | None:
+    """L D L', exactly; None unless the matrix is positive semidefinite."""
+    size, factors, rest = len(symmetric), [], flint_matrix(symmetric)
     for k in range(size):
         row = [rest[k, j] for j in range(size)]
         if not any(row):
@@ -86,7 +104,7 @@ def _exact_factors(gap: Matrix) -> tuple[list[Factor], list[int]] | None:
         entries, denominator = _integers([to_fraction(entry / row[k]) for entry in row])
         factors.append((to_fraction(row[k]) / denominator**2, entries))
         rest -= fmpq_mat(size, 1, row) * fmpq_mat(1, size, row) / row[k]
-    return factors, _integers(null)[0]
+    return factors
 
 
 def _rounded_factors(

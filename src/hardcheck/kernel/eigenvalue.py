@@ -25,10 +25,8 @@ def check_eigenvalue(certificate: Certificate) -> Established:
     require(all(weight > 0 for weight in weights), "a weight is not positive")
     require(any(vector), "the vector is zero")
 
-    squares = _sum_of_squares(certificate["factors"], size)
-    for i in range(size):
-        row = [upper / weights[i] * (i == j) - gram[i][j] - squares[i][j] for j in range(size)]
-        require(2 * row[i] >= sum(map(abs, row)), f"the factors leave row {i + 1} without a dominant diagonal")
+    gap = [[upper / weights[i] * (i == j) - gram[i][j] for j in range(size)] for i in range(size)]
+    require_semidefinite(gap, certificate["factors"])
 
     form = sum(vector[i] * vector[j] * gram[i][j] for i, j in pairs)
     lower = Fraction(form, sum(entry**2 / weight for entry, weight in zip(vector, weights, strict=True)))
@@ -39,6 +37,12 @@ def check_eigenvalue(certificate: Certificate) -> Established:
         "sqrt(w_i*w_j)*G_ij is "
         + (f"exactly {value}" if lower == upper else f"at least {number_text(lower)} and at most {value}"),
     )
+
+
+def require_semidefinite(symmetric: list[list[Fraction]], factors: Json) -> None:
+    for i, squares in enumerate(_sum_of_squares(factors, len(symmetric))):
+        row = [entry - square for entry, square in zip(symmetric[i], squares, strict=True)]
+        require(2 * row[i] >= sum(map(abs, row)), f"the factors leave row {i + 1} without a dominant diagonal")
 
 
 def _sum_of_squares(factors: Json, size: int) -> list[list[Fraction]]:

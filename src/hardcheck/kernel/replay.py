@@ -82,4 +82,8 @@ def replay(certificate: Json) -> Established:
                 from .eigenvalue import check_eigenvalue
 
                 return check_eigenvalue(certificate)
+            case "svm":
+                from .svm import check_svm
+
+                return check_svm(certificate)
     raise Rejected("unknown kind of certificate")
