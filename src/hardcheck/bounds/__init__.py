@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .algorithms import kernel_ridge, noisy_descent, recover_support
     from .descent import descent_steps, descent_success
+    from .emulation import emulate
     from .finite import DetectionProblem, FiniteClass
     from .low_degree import clique_norm, single_index_norm, wigner_norm
     from .oracles import Oracle
+    from .svm import kernel_svm
     from .values import Bound, Interval
 
 __all__ = [
@@ -23,7 +25,9 @@ __all__ = [
     "clique_norm",
     "descent_steps",
     "descent_success",
+    "emulate",
     "kernel_ridge",
+    "kernel_svm",
     "noisy_descent",
     "recover_support",
     "single_index_norm",
@@ -33,9 +37,11 @@ __all__ = [
 _MODULES = {
     "algorithms": "kernel_ridge noisy_descent recover_support",
     "descent": "descent_steps descent_success",
+    "emulation": "emulate",
     "finite": "DetectionProblem FiniteClass",
     "low_degree": "clique_norm single_index_norm wigner_norm",
     "oracles": "Oracle",
+    "svm": "kernel_svm",
     "values": "Bound Interval",
 }
 
