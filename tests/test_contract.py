@@ -18,9 +18,9 @@ NAMES = {
     hardcheck: """analyze certify check generate reduce solve train verify InputError AnalyzeResult CertifyResult
         CheckResult ClaimResult GenerateResult ReduceResult SolveResult TrainResult VerifyResult Claim ClauseGadget
         Coloring DataSet Embedding Formula Hypergraph Problem Reduction RowGadget Satisfiability TermGadget Training
-        ite""",
+        simulate SimulateResult ite""",
     hardcheck.bounds: """Bound DetectionProblem FiniteClass Interval Oracle clique_norm descent_steps descent_success
-        kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",
+        emulate kernel_svm kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",
 }
 PARAMETERS = {
     "analyze": "link input dimension reference error tolerance noise clip success plot timeout",
@@ -28,6 +28,7 @@ PARAMETERS = {
     "check": "statement timeout",
     "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler",
     "reduce": "source to output colors",
+    "simulate": "link method dimension input seed repeats plot timeout jobs scheduler progress",
     "solve": "source via colors timeout",
     "train": "X y model minimize timeout positive label ignore one_hot header keep separator decimal",
     "verify": "paths k timeout thorough jobs scheduler cache",
@@ -44,6 +45,7 @@ FLAGS = {
         --scheduler""",
     "bench": "--solver --csv --plot --timeout --jobs --scheduler",
     "analyze": "--input --dimension --reference --error --tolerance --noise --clip --success --plot --timeout",
+    "simulate": "--method --dimension --input --seed --repeats --plot --timeout --jobs --scheduler",
 }
 DATA, FORMULA = (SAMPLES / "instances" / f"set-splitting-5-0000.{suffix}" for suffix in ("csv", "cnf"))
 KEYS = [
@@ -67,6 +69,11 @@ KEYS = [
         generative_exponent generative_exponent_bounds witness leap leap_bounds order spectrum other_eigenvalues_at_most
         reference reference_function alignment alignment_bounds kernel_samples descent_steps csq_queries simulation
         trusted reason seconds""",
+    ),
+    (
+        ["simulate", "x", "--method", "sgd", "--dimension", "8"],
+        """link input method runs exponent exponent_error predicted prediction rule lower_bounds curves trusted reason
+        seconds""",
     ),
 ]
 
@@ -110,6 +117,7 @@ def test_every_kind_of_stored_certificate_replays():
         ("training", "no-fit"),
         ("training", "optimum"),
         ("eigenvalue", "bound"),
+        ("svm", "optimum"),
     }
 
 

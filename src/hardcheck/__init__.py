@@ -13,6 +13,7 @@ _HOMES = {
     "check": "api.check",
     "generate": "api.generate",
     "reduce": "api.reduce",
+    "simulate": "api.simulate",
     "solve": "api.solve",
     "train": "api.train",
     "verify": "api.verify",
@@ -22,6 +23,7 @@ _HOMES = {
     "ClaimResult": "suite.entries",
     "GenerateResult": "families.generation",
     "ReduceResult": "api.reduce",
+    "SimulateResult": "simulations.result",
     "SolveResult": "reducing.solving",
     "TrainResult": "training.result",
     "VerifyResult": "suite.entries",
@@ -53,6 +55,7 @@ if TYPE_CHECKING:
     from .api.generate import generate as generate
     from .api.reduce import ReduceResult as ReduceResult
     from .api.reduce import reduce as reduce
+    from .api.simulate import simulate as simulate
     from .api.solve import solve as solve
     from .api.train import train as train
     from .api.verify import verify as verify
@@ -75,6 +78,7 @@ if TYPE_CHECKING:
     from .runtime.claims import Claim as Claim
     from .runtime.errors import InputError as InputError
     from .runtime.results import CheckResult as CheckResult
+    from .simulations.result import SimulateResult as SimulateResult
     from .suite.entries import ClaimResult as ClaimResult
     from .suite.entries import VerifyResult as VerifyResult
     from .training.result import TrainResult as TrainResult

@@ -59,9 +59,10 @@ def analyze(
         simulate=plot is not None,
     )
     if plot is not None:
-        from hardcheck.bounds.plot import check_plot, draw
+        from hardcheck.bounds.plot import check_dimension, check_plot, draw
 
-        check_plot(plot, request.dimension)
+        check_dimension(request.dimension)
+        check_plot(plot)
         if input == "gaussian" and coordinates(node)[1:]:
             raise InputError("a plot shows the kernel bound, which for Gaussian input needs a link of one coordinate")
     found: dict[str, Any] = {}

@@ -16,7 +16,7 @@ from hardcheck.runtime.errors import InputError
 from .descent import DETECTION, JUNK_FLOW, queries_needed, steps_needed
 from .gaussian import GaussianLink
 from .law import MAX_COORDINATES, coordinates, refusal
-from .reals import Real, largest, precise, total, up_to
+from .reals import Real, largest, precise, sum_of_squares, up_to
 from .result import Request
 from .spectrum import DIMENSION_BOUND, Spectrum
 from .values import at_least, between
@@ -102,12 +102,17 @@ def _multi_index(node: Expr, request: Request) -> Iterator[Fields]:
         yield {"energy": energy.interval()}
 
 
-def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
+def gaussian_link(node: Expr) -> GaussianLink:
     try:
         link = GaussianLink(node)
     except NoValue as error:
         raise _without_value(error) from None
     _require_varying(link.variance)
+    return link
+
+
+def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
+    link = gaussian_link(node)
     (name,) = coordinates(node)
     information = link.information_exponent()
     listed = len(link.coefficients) if link.is_polynomial else max(_LISTED_DEGREES, (information.upper or 0) + 1)
@@ -129,27 +134,38 @@ def _gaussian(node: Expr, request: Request) -> Iterator[Fields]:
         spectrum = link.spectrum(request.dimension)
         top, distance = link.about(request.reference, spectrum)
         yield _bounds(request, spectrum, top, distance, _REFERENCES[request.reference])
-        yield from _simulation(request, spectrum, lambda inputs: link.floats(inputs[:, 0].tolist()))
+        if request.simulate:
+            from .floats import Piecewise
+
+            yield from _simulation(request, spectrum, Piecewise.of(link.profile.pieces).of_first_column)
 
 
-def _hypercube(node: Expr, request: Request) -> Iterator[Fields]:
-    # These load NumPy, which the Gaussian links do without.
-    from .hypercube import bits, floats, fourier, leap_bounds, monomials, support
-    from .placement import placed_spectra
+def hypercube_link(node: Expr, names: list[str]) -> dict[int, Real]:
+    """Its coefficients, each under the bit mask of its support."""
+    from .hypercube import fourier
 
-    names = _coordinates(node, request)
     try:
         coefficients = fourier(node, names)
     except NoValue as error:
         raise InputError(f"it has no value at some point of the hypercube ({error})") from None
-    lower, upper, order = leap_bounds(coefficients)
-    if not order:
+    if not any(mask and value.sign for mask, value in coefficients.items()):
         _require_varying(next((value for mask, value in coefficients.items() if mask), Real()))
+    return coefficients
+
+
+def _hypercube(node: Expr, request: Request) -> Iterator[Fields]:
+    # These load NumPy, which the Gaussian links do without.
+    from .hypercube import bits, floats, leap_bounds, monomials, support
+    from .placement import placed_spectra
+
+    names = _coordinates(node, request)
+    coefficients = hypercube_link(node, names)
+    lower, upper, order = leap_bounds(coefficients)
     counts = Counter(coefficients.values())
     intervals = {value: value.interval() for value in counts}
     masks = sorted(sorted(coefficients), key=int.bit_count)
     yield {
-        "energy": total(value * value * count for value, count in counts.items()).interval(),
+        "energy": sum_of_squares(counts).interval(),
         "coefficients": dict(zip(monomials(masks, names), (intervals[coefficients[m]] for m in masks), strict=True)),
         "leap": lower if lower == upper else None,
         "leap_bounds": (lower, upper),

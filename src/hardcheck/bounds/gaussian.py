@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 
-from flint import acb, fmpq
+from flint import fmpq
 
-from hardcheck.exact import balls, families, terms
+from hardcheck.exact import families, terms
 from hardcheck.exact.calculus import coefficients, separate
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.terms import Value
@@ -156,9 +154,3 @@ class GaussianLink:
         radial, *others = (space.eigenvalue for space in spectrum.spaces[:3])
         removed = {"zero": Real(), "constant": self.coefficients[0] * self.coefficients[0], "radial": radial}[reference]
         return largest(others if reference == "radial" else [radial - removed, *others]), self.energy - removed
-
-    def floats(self, points: Iterable[float]) -> list[float]:
-        """Approximate values, for simulations."""
-        formulas = {math.inf if cell.upper is None else float(Real(cell.upper).ball): f for cell, f in self._pieces}
-        ends = sorted(formulas)
-        return [float(balls.complex_ball(formulas[ends[bisect_left(ends, x)]], acb(x)).real) for x in points]

@@ -31,6 +31,12 @@ Fourier = dict[int, Real]  # The coefficients not known to be zero, each under t
 MAX_TABLE_COORDINATES = 20
 _MAX_PRODUCTS = 5_000
 _MAX_CONSTANTS = 40
+# A table may ask for a million values of these, and the evaluator takes ten times as long over each.
+_OF_RATIONAL: dict[str, Callable[[Rational], Rational]] = {
+    "relu": lambda x: max(x, terms.ZERO),
+    "abs": abs,
+    "sign": lambda x: fmpq((x > 0) - (x < 0)),
+}
 
 
 def bits(mask: int) -> list[int]:
@@ -130,7 +136,14 @@ def _tabulate(node: Expr, axes: list[str]) -> _Table:
 
 def _evaluator(node: Expr, names: list[str]) -> Callable[..., Value]:
     region = Region(math.inf)
-    return lambda *values: Scope(region, dict(zip(names, values, strict=True)), {}).value(node)
+    shortcut = _OF_RATIONAL.get(node.function) if isinstance(node, Call) else None
+
+    def value(*values: Value) -> Value:
+        if shortcut and not isinstance(values[0], Term):
+            return shortcut(values[0])
+        return Scope(region, dict(zip(names, values, strict=True)), {}).value(node)
+
+    return value
 
 
 def _combine(function: Callable[..., Value], tables: list[_Table]) -> _Table:

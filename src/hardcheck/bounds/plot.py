@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -24,12 +25,15 @@ _TEST_POINTS = 4000
 _RIDGES = (1e-3, 1e-1, 10.0)
 
 
-def check_plot(path: AnyPath, dimension: int | None) -> None:
-    """Refuse before any work is done."""
+def check_dimension(dimension: int | None) -> None:
     if dimension is None:
         raise InputError("a plot needs a dimension")
     if dimension > MAX_DIMENSION:
         raise InputError(f"a plot simulates the problem, and has a limit of dimension {MAX_DIMENSION:,}")
+
+
+def check_plot(path: AnyPath) -> None:
+    """Refuse before any work is done."""
     if Path(path).suffix.lower() not in _FORMATS:
         raise InputError(f"{path}: a plot's name ends in one of {', '.join(_FORMATS)}")
     guard([path])
@@ -70,15 +74,26 @@ def simulate(target: Callable[[Array], Array], law: str, d: int, spectrum: Spect
 def draw(result: AnalyzeResult, path: AnyPath) -> None:
     assert result.simulation is not None
     samples, bound, simulated = (result.simulation[key] for key in ("samples", "bound", "simulated"))
-    figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(7, 4.5), layout="constrained")
+    figure = new_figure(7, 4.5)
     axes = figure.subplots()
     axes.plot(samples, simulated, "o-", color="#d95f02", label="one simulated run of kernel ridge (no verdict)")
     axes.plot(samples, bound, "s-", color="#1b4f8a", markersize=4, label="lower bound for every kernel method")
     axes.fill_between(samples, bound, color="#1b4f8a", alpha=0.12)
-    name = result.link if len(result.link) <= 50 else f"{result.link[:47]}..."
-    axes.set_title(f"{name} in dimension {result.dimension}", parse_math=False)
+    axes.set_title(f"{shortened(result.link)} in dimension {result.dimension}", parse_math=False)
     axes.set(xscale="log", xlabel="samples", ylabel="mean squared error / E[f²]", ylim=(0, max(1.0, *simulated) * 1.05))
     figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+    save(figure, path)
+
+
+def shortened(link: str) -> str:
+    return link if len(link) <= 50 else f"{link[:47]}..."
+
+
+def new_figure(width: float, height: float) -> Any:
+    return import_extra("matplotlib.figure", "plot").Figure(figsize=(width, height), layout="constrained")
+
+
+def save(figure: Any, path: AnyPath) -> None:
     image = io.BytesIO()
     figure.savefig(image, format=Path(path).suffix[1:].lower(), dpi=130)
     write_atomic(path, image.getvalue())

@@ -5,7 +5,7 @@ A number is zero only when its closed form cancels, is not zero when its ball sa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce, wraps
 from typing import Any, ParamSpec, TypeVar
@@ -130,6 +130,13 @@ class Real:
 
 def total(numbers: Iterable[Real]) -> Real:
     return sum(numbers, Real())
+
+
+def sum_of_squares(counts: Mapping[Real, int]) -> Real:
+    """Of each number, so many times. The balls are added as such, which is several times faster."""
+    closed = total(value * value * count for value, count in counts.items() if value.closed is not None)
+    others = [value.ball * value.ball * count for value, count in counts.items() if value.closed is None]
+    return closed + Real(sum(others)) if others else closed
 
 
 def up_to(bound: Real) -> Real:

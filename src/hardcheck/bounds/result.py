@@ -14,13 +14,13 @@ from .values import Bound, Interval
 class Request:
     input: str | None
     dimension: int | None
-    reference: str
-    error: Fraction
-    tolerance: Fraction
-    noise: Fraction
-    clip: Fraction
-    success: Fraction
-    simulate: bool
+    reference: str = "constant"
+    error: Fraction = Fraction(1, 2)
+    tolerance: Fraction = Fraction(1, 10)
+    noise: Fraction = Fraction(1, 10)
+    clip: Fraction = Fraction(1)
+    success: Fraction = Fraction(1, 2)
+    simulate: bool = False
 
 
 @dataclass(frozen=True)

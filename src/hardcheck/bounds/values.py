@@ -5,8 +5,10 @@ from __future__ import annotations
 import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from fractions import Fraction
+from functools import cache
+from typing import Any
 
 from hardcheck.kernel.evidence import Certificate, Json, Rejected, number_text, rational
 from hardcheck.runtime.errors import InputError
@@ -14,6 +16,7 @@ from hardcheck.runtime.results import Result, unlisted
 
 Number = int | Fraction | float | str
 DIGITS = 15
+_context = cache(Context)
 
 
 def exact(value: Number, name: str) -> Fraction:
@@ -60,8 +63,8 @@ def distribution(masses: Iterable[Number] | None, size: int, name: str) -> list[
 
 def decimal(value: Fraction | int, rounding: str = ROUND_HALF_EVEN, digits: int = DIGITS) -> str:
     """`value` to so many significant digits, in a form that `Fraction` reads."""
-    context = Context(prec=digits, rounding=rounding)
-    rounded = context.divide(Decimal(value.numerator), Decimal(value.denominator)).normalize(context)
+    context = _context(digits, rounding)
+    rounded = context.normalize(context.divide(value.numerator, value.denominator))
     return f"{rounded:f}" if -5 <= rounded.adjusted() < digits else f"{rounded:e}".replace("e+", "e")
 
 
@@ -87,6 +90,11 @@ class Interval:
     trusted: tuple[str, ...] = ()
     certificate: Certificate | None = unlisted()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A Fraction is pickled as text, which is slow for the many coefficients that a worker may send."""
+        ends = self.lower.as_integer_ratio(), self.upper.as_integer_ratio()
+        return _unpickled, (*ends, self.exact, self.trusted, self.certificate)
+
     def __float__(self) -> float:
         return float((self.lower + self.upper) / 2)
 
@@ -105,8 +113,13 @@ class Interval:
         >>> Interval(Fraction(1, 3), Fraction(1, 3), "1/3").to_json()
         {'exact': '1/3', 'lower': '0.333333333333333', 'upper': '0.333333333333334'}
         """
-        ends = {"lower": decimal(self.lower, ROUND_FLOOR), "upper": decimal(self.upper, ROUND_CEILING)}
-        return {"exact": self.exact, **ends} | ({"trusted": list(self.trusted)} if self.trusted else {})
+        lower, upper = decimal(self.lower, ROUND_FLOOR), decimal(self.upper, ROUND_CEILING)
+        fields = {"exact": self.exact, "lower": lower, "upper": upper}
+        return {**fields, "trusted": list(self.trusted)} if self.trusted else fields
+
+
+def _unpickled(lower: tuple[int, int], upper: tuple[int, int], *others: Any) -> Interval:
+    return Interval(Fraction(*lower), Fraction(*upper), *others)
 
 
 def between(lower: Fraction, upper: Fraction) -> Interval:

@@ -18,6 +18,7 @@ hardcheck analyze "z1 + z1*He(3, z2)" --input gaussian
 """
 UNDECIDED = 3
 _ROWS = 12
+_MAX_INDENTED = 2000  # Coefficients. Python writes JSON several times faster on one line.
 _LAWS = {"gaussian": "Gaussian input", "hypercube": "hypercube input", None: "Gaussian or hypercube input alike"}
 _SETTINGS = {
     "error": "the squared error to reach, as a share of E[f^2] (default 1/2)",
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     if given and args.dimension is None:
         note(f"--{next(iter(given))} has no effect without --dimension")
     if args.json:
-        print_json(result)
+        print_json(result, indent=None if len(result.coefficients) > _MAX_INDENTED else 2)
     else:
         for line in (*_exponents(result), *_bounds(result)):
             say(line)

@@ -44,11 +44,11 @@ def note(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def print_json(value: object) -> None:
+def print_json(value: object, indent: int | None = 2) -> None:
     """Print a result, or plain data, as one JSON object."""
     from hardcheck.runtime.results import jsonable
 
-    print(json.dumps(jsonable(value), indent=2))
+    print(json.dumps(jsonable(value), indent=indent))
 
 
 def deliver(result: Any, args: argparse.Namespace, show: Callable[[], None]) -> None:

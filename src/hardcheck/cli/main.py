@@ -27,9 +27,10 @@ COMMANDS = {
     "generate": "write hard instances with their answers and certificates",
     "bench": "run solvers on generated instances",
     "analyze": "give the exponents and lower bounds of a link function",
+    "simulate": "run a learning algorithm on a link function, beside its lower bounds",
 }
 # These take mathematics, which may begin with a minus sign.
-_TAKES_MATHEMATICS = ("check", "analyze", "certify")
+_TAKES_MATHEMATICS = ("check", "analyze", "simulate", "certify")
 _EPILOG = """example:
   hardcheck check "Sum(k, (k, 1, n)) = n*(n+1)/2 for n in 0.."
 
