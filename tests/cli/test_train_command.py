@@ -21,6 +21,8 @@ def xor(cli):
         (["halfspace"], 1, "no-fit", None, 1, "no-fit"),
         (["halfspace", "--minimize"], 0, "no-fit", 1, 1, "optimum"),
         (["parity"], 0, "fits", 0, 0, "fits"),
+        (["relu:1"], 1, "no-fit", None, 1, "no-fit"),
+        (["dnf:1", "--minimize"], 0, "no-fit", 1, 1, "optimum"),
         (["cnf:1"], 1, "no-fit", None, 1, "no-fit"),
     ],
 )
@@ -29,12 +31,6 @@ def test_train_then_certify(cli, flags, code, answer, errors, bound, establishes
     assert ran.code == code and "xor.csv: 4 rows, separated by commas, a header" in ran.err
     assert [ran.json[key] for key in ("answer", "errors", "lower_bound", "certified")] == [answer, errors, bound, True]
     assert cli("certify", "c.json", "--data", "xor.csv", "--json").json["establishes"] == establishes
-
-
-def test_an_answer_on_trust_says_so_and_writes_no_certificate(cli):
-    ran = cli("train", "xor.csv", "--model", "relu:1", "--certificate", "c.json")
-    assert ran.code == 1 and "not certified; trusts Z3" in ran.out and "not written" in ran.err
-    assert not Path("c.json").exists()
 
 
 def test_an_open_gap_is_undecided(cli):
@@ -59,7 +55,7 @@ def test_plots(cli, flags):
     [
         (["missing.csv", "--model", "halfspace"], "missing.csv"),
         (["xor.csv", "--model", "tree"], "unknown model"),
-        (["xor.csv", "--model", "dnf:2", "--minimize"], "not for dnf:2"),
+        (["xor.csv", "--model", "cnf:2", "--minimize"], "not for cnf:2"),
         (["xor.csv", "--model", "halfspace", "--plot", "p.doc"], ".png"),
         (["xor.csv", "--model", "halfspace", "--certificate", "xor.csv"], "overwrite the input"),
         (["xor.csv", "--model", "halfspace", "--certificate", "."], "is a folder"),

@@ -57,7 +57,7 @@ def test_agrees_with_z3(name):
         data = random_data(rng, model)
         result = train_here(data, model)
         assert result.answer == solve_directly(model, data)[0]
-        assert result.certified or (model.family, result.answer, result.trusted) == ("relu", "no-fit", ("Z3",))
+        assert result.certified and not result.trusted
         if result.network:
             assert tuple(map(result.network.predict, data.dense())) == data.labels
         answers.add(result.answer)
@@ -172,7 +172,8 @@ def test_weights_are_small_integers_and_runs_repeat():
     )
 
 
-def test_an_optimum_that_needs_a_tree():
+def test_an_optimum_that_needs_a_tree(monkeypatch):
+    monkeypatch.setattr("hardcheck.training.minimize._CONES_FIRST", {})
     result = train(planted(40, 3, 1, flips=14), "halfspace", minimize=True)
     assert result.errors == result.lower_bound > 5
     assert len(result.certificate["bounds"][0]["tree"]) > 1
@@ -196,7 +197,7 @@ def test_a_time_out_is_no_answer():
 
 
 def test_bounds_that_settle_nothing_are_not_a_certified_answer(monkeypatch):
-    monkeypatch.setattr("hardcheck.training.trainer.Minimizer.searches", lambda self: [])
+    monkeypatch.setattr("hardcheck.training.minimize.ThresholdMinimizer.searches", lambda self: [])
     result = train(planted(60, 3, 1), "halfspace", minimize=True)
     assert (result.answer, result.lower_bound, result.certified) == ("unknown", 0, False)
     assert replay(result.certificate).errors == result.errors > 0
@@ -234,7 +235,7 @@ def test_sample_bound():
 @pytest.mark.parametrize(
     ("model", "rows", "options", "message"),
     [
-        ("parity", [[0]], {"minimize": True}, "not for parity"),
+        ("cnf:1", [[0]], {"minimize": True}, "not for cnf:1"),
         ("dnf:2", [[2]], {}, "columns of 0/1 or of -1/1, but row 1"),
         ("cnf:5", [[0] * 100], {}, "10 million clauses"),
         ("dnf:0", [[0]], {}, "unknown model"),

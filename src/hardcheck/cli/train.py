@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model", required=True, help="halfspace, intersection:K, 3-node, dnf:K, cnf:K, parity or relu:K"
     )
-    parser.add_argument("--minimize", action="store_true", help="find the fewest errors (networks of sign units)")
+    parser.add_argument("--minimize", action="store_true", help="find the fewest errors (not for cnf:K or relu:K)")
     parser.add_argument("--certificate", metavar="FILE", help="write the certificate, for `hardcheck certify`")
     parser.add_argument("--plot", metavar="FILE", help="draw two-dimensional data, or else the bounds over time")
     add_timeout(parser, 60)

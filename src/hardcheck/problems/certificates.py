@@ -19,8 +19,8 @@ def fit_certificate(model: Model, data: DataSet, hypothesis: Hypothesis) -> dict
 
 
 def no_fit_certificate(model: Model, data: DataSet, refutations: Sequence[Json]) -> dict[str, Json]:
-    """One refutation; for the 3-node network a second one, of the flipped labels."""
-    return _certificate("no-fit", model, data, refutations=list(refutations))
+    """One refutation; for the 3-node network a second one, of the flipped labels. For ReLUs, K + 1 trees."""
+    return _certificate("no-fit", model, data, 2 if model.family == "relu" else 1, refutations=list(refutations))
 
 
 def bound_certificate(
@@ -30,6 +30,7 @@ def bound_certificate(
         "optimum" if errors == lower_bound else "bound",
         model,
         data,
+        1 if model.threshold and all("cores" in proof for proof in bounds) else 2,
         errors=errors,
         lower_bound=lower_bound,
         network=hypothesis.to_json(),

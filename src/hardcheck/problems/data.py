@@ -71,7 +71,7 @@ class Matrix(Sequence[Row]):
     def _rows(self) -> tuple[Row, ...]:
         exact = cache(lambda cell: number(Fraction(cell, self.denominator)))
         lines = self.lines() if self.denominator == 1 else (tuple(map(exact, line)) for line in self.lines())
-        return dense_rows(lines, self.cells.shape[1])
+        return tuple(dense_rows(lines, self.cells.shape[1]))
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -148,7 +148,8 @@ class DataSet(Data):
         """The same data for the kernel, with no fraction made where a matrix holds it."""
         if not isinstance(self.rows, Matrix) or self.rows.denominator == 1:
             return self
-        return Data(self.dimension, dense_rows(self.rows.lines(), self.dimension), self.labels, self.rows.denominator)
+        rows = tuple(dense_rows(self.rows.lines(), self.dimension))
+        return Data(self.dimension, rows, self.labels, self.rows.denominator)
 
     def to_json(self) -> dict[str, Json]:
         """The form in a certificate: each row is [its nonzero columns, from 1; their values], or a matrix's line."""

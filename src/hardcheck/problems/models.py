@@ -50,8 +50,8 @@ def parse_model(text: str) -> Model:
 
 def check_task(model: Model, data: Data, minimize: bool) -> None:
     """Refuse what cannot be asked of a model."""
-    if minimize and not model.threshold:
-        raise InputError(f"errors can be minimized for halfspace, intersection:K and 3-node, not for {model}")
+    if minimize and model.family in ("cnf", "relu"):
+        raise InputError(f"errors can be minimized for every model but cnf:K and relu:K, so not for {model}")
     if model.family != "relu" and not set(data.labels) <= {1, -1}:
         raise InputError(f"{model} needs the labels 1 and -1")
     if model.boolean:

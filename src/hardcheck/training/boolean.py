@@ -1,4 +1,4 @@
-"""Learners for the Boolean models. Each returns a hypothesis that fits, or a list of one refutation."""
+"""Learners for DNF and CNF formulas. Each returns a hypothesis that fits, or a list of one refutation."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -8,10 +8,10 @@ from math import comb
 from operator import and_, or_
 
 from hardcheck.kernel.evidence import Json, number_text
-from hardcheck.kernel.learning.data import odd_sets, sign_columns, truth_sets
+from hardcheck.kernel.learning.data import truth_sets
 from hardcheck.kernel.learning.refutations import dnf_clauses
 from hardcheck.problems.data import DataSet
-from hardcheck.problems.networks import CNF, DNF, Parity
+from hardcheck.problems.networks import CNF, DNF
 from hardcheck.runtime.errors import InputError
 
 from . import sat
@@ -23,11 +23,11 @@ MAX_CLAUSES = 10_000_000
 _CLIQUE_ROWS = 150
 
 
-def _bits(members: Iterable[int]) -> int:
+def bits_of(members: Iterable[int]) -> int:
     return sum(1 << member for member in members)
 
 
-def _members(bits: int) -> list[int]:
+def members_of(bits: int) -> list[int]:
     return [place for place, digit in enumerate(reversed(f"{bits:b}")) if digit == "1"]
 
 
@@ -48,7 +48,7 @@ def _class(data: DataSet, label: int) -> list[int]:
 def fit_dnf(data: DataSet, terms: int, deadline: Deadline) -> DNF | list[Json]:
     """Proper learning of K terms, by SAT. It is NP-hard for K >= 2."""
     true, positives, negatives = truth_sets(data), _class(data, 1), _class(data, -1)
-    passing, all_negatives = _rows_by_literal(true, negatives, data.dimension), _bits(negatives)
+    passing, all_negatives = _rows_by_literal(true, negatives, data.dimension), bits_of(negatives)
 
     def common(rows: Sequence[int]) -> list[int]:
         some, every = (reduce(operation, (true[row] for row in rows)) for operation in (or_, and_))
@@ -101,7 +101,7 @@ def fit_cnf(data: DataSet, width: int, deadline: Deadline) -> CNF | list[Json]:
     """
     if clause_count(data.dimension, width) > MAX_CLAUSES:
         raise InputError(f"cnf:{width} on {data.dimension} columns passes the limit of 10 million clauses")
-    true, positives = truth_sets(data), _bits(_class(data, 1))
+    true, positives = truth_sets(data), bits_of(_class(data, 1))
     holds = _rows_by_literal(true, range(len(true)), data.dimension)
     everyone = (1 << len(true)) - 1
 
@@ -121,22 +121,4 @@ def fit_cnf(data: DataSet, width: int, deadline: Deadline) -> CNF | list[Json]:
 
     clauses = tuple(survivors((), positives))
     accepted = everyone & ~positives & ~reduce(or_, map(falsifying, clauses), 0)
-    return [{"row": _members(accepted)[0] + 1}] if accepted else CNF(clauses)
-
-
-def fit_parity(data: DataSet, deadline: Deadline) -> Parity | list[Json]:
-    """Gaussian elimination over GF(2). Bit 0 of an equation is its label, and bit j its column j."""
-    pivots: dict[int, tuple[int, int]] = {}
-    for row, odd in enumerate(odd_sets(data)):
-        deadline.check()
-        equation, sources = _bits(odd) << 1 | (data.labels[row] == -1), 1 << row
-        while (top := equation.bit_length() - 1) in pivots:
-            equation, sources = equation ^ pivots[top][0], sources ^ pivots[top][1]
-        if equation == 1:
-            return [{"rows": [source + 1 for source in _members(sources)]}]
-        if equation:
-            pivots[top] = equation, sources
-    solution = 1
-    for column in sorted(pivots):
-        solution |= (pivots[column][0] & solution).bit_count() % 2 << column
-    return Parity(tuple(_members(solution)[1:]), frozenset(column + 1 for column in sign_columns(data)))
+    return [{"row": members_of(accepted)[0] + 1}] if accepted else CNF(clauses)

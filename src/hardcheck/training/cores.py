@@ -1,20 +1,21 @@
 """Finds cores: sets of points of which every hypothesis gets one wrong. Those that a fractional cover misses matter."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Collection
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
 from hardcheck.kernel.evidence import Json
 from hardcheck.problems.data import stored
 
-from .intersection import IntersectionSearch
 from .pacing import Deadline, Search
 from .points import Circuit, Floats, Mask, Plane
 from .separation import Geometry, Separator, add_columns, new_lp
 
 Core = frozenset[int]
 Offer = Callable[[list[Plane]], None]
+H = TypeVar("H")
+H_co = TypeVar("H_co", covariant=True)
 NEAR = 1e-6
 
 
@@ -87,11 +88,21 @@ class HalfspaceCores:
         }
 
 
-class IntersectionCores:
-    """For several planes, a core is a set of points on which the exact search fails."""
+class SubsetSearch(Protocol[H_co]):
+    def fit(self, wanted: Mask) -> Search[H_co | None]:
+        """A hypothesis that gets the wanted points right, or None if there is none."""
 
-    def __init__(self, geometry: Geometry, planes: int, inside: int, offer: Offer) -> None:
-        self._search = IntersectionSearch(geometry, planes, inside, switched=True)
+    def core(self, cost: Floats) -> Search[list[int]]:
+        """After `fit` has failed: wanted points that cannot all be right, and cost little."""
+
+    def refutation(self, deadline: Deadline, within: Collection[int]) -> Json: ...
+
+
+class SubsetCores(Generic[H]):
+    """A core is a set of points on which an exact search fails."""
+
+    def __init__(self, search: SubsetSearch[H], offer: Callable[[H], None]) -> None:
+        self._search = search
         self._offer = offer
         self._refutations: dict[Core, Json] = {}
         self._random = np.random.default_rng(0)
@@ -101,13 +112,13 @@ class IntersectionCores:
         found: list[Core] = []
         for level in (NEAR, 0.2, 0.4):
             wanted = blame < level
-            while (planes := (yield from self._search.fit(wanted))) is None:
+            while (hypothesis := (yield from self._search.fit(wanted))) is None:
                 core = yield from self._search.core(blame)
                 if blame[core].sum() > 1 - NEAR:
                     return found
                 found.append(frozenset(core))
                 wanted[self._random.choice(core, (len(core) + 1) // 2, replace=False)] = False
-            self._offer(planes)
+            self._offer(hypothesis)
             if found:
                 break
         return found

@@ -1,197 +1,113 @@
-"""The fewest errors of a network of sign units, by branch and cut on the problem of meeting every core."""
+"""The fewest errors: the best hypothesis so far, and the searches that raise a lower bound side by side."""
 
 from __future__ import annotations
 
-import heapq
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import count
-
-import numpy as np
+from typing import Protocol
 
 from hardcheck.kernel.evidence import Json
-from hardcheck.kernel.learning.bounds import packing_bound
 from hardcheck.problems.data import DataSet
 from hardcheck.problems.models import Model
-from hardcheck.problems.networks import Network
+from hardcheck.problems.networks import Hypothesis, Network
 
-from .cores import NEAR, Core, CoreFinder, HalfspaceCores, IntersectionCores
+from .cones import Cones
+from .cores import HalfspaceCores, SubsetCores
+from .cover import CoverTree
 from .gradient import Descent, as_network
-from .pacing import Deadline, Search, weighted
-from .points import Floats, Plane, Points
-from .separation import INFINITY, Geometry, new_lp
+from .intersection import IntersectionSearch
+from .pacing import Deadline, Search, after, weighted
+from .points import Plane
+from .separation import Geometry
 
-_SCALE = 10**5
-# How often a case looks for new cores before it is split.
-_ROUNDS, _ROOT_ROUNDS = 2, 30
-
-
-@dataclass
-class _Case:
-    """A node of the tree: which points are taken to be wrong or right, and the packing that bounds its errors."""
-
-    wrong: dict[int, bool]
-    packing: dict[str, Json]
-    bound: int
-    split: tuple[int, _Case, _Case] | None = None
+# By the number of coordinates that the points need: how many times over the work of the cores counts, beside cones.
+_CONES_FIRST = {1: 30, 2: 30, 3: 30, 4: 30, 5: 20, 6: 4, 7: 1, 8: 0.3, 9: 0.1}
+_MAX_CONE_COLUMNS = 40
 
 
-class _Cover:
-    """The LP that gives each point a share of blame, at least 1 in every core. Its duals are a packing of the cores."""
-
-    def __init__(self, points: Points) -> None:
-        self.cores: list[Core] = []
-        self._numbers: dict[Core, int] = {}
-        self._members = np.empty(0, dtype=np.intp)
-        self._starts = np.empty(0, dtype=np.intp)
-        self._in_lp: list[int] = []
-        self._count = len(points)
-        self._lp = new_lp()
-        # The last variable meets every core, at a cost above any optimum, so that the LP is never infeasible.
-        costs = np.append(points.counts, points.row_count + 1).astype(float)
-        self._lp.addCols(len(costs), costs, np.zeros(len(costs)), np.ones(len(costs)), 0, [], [], [])
-
-    def add(self, cores: list[Core]) -> None:
-        for core in cores:
-            if core not in self._numbers:
-                self._numbers[core] = len(self.cores)
-                self.cores.append(core)
-                self._starts = np.append(self._starts, len(self._members))
-                self._members = np.append(self._members, list(core))
-
-    def solve(self, wrong: dict[int, bool]) -> tuple[Floats, dict[str, Json]]:
-        lower, upper = np.zeros(self._count), np.ones(self._count)
-        lower[list(wrong)] = upper[list(wrong)] = list(wrong.values())
-        self._lp.changeColsBounds(self._count, np.arange(self._count), lower, upper)
-        while True:
-            self._lp.run()
-            solution = self._lp.getSolution()
-            blame = np.array(solution.col_value)
-            if not self._enter_missed(blame):
-                break
-        weights = np.rint(np.array(solution.row_dual) * _SCALE).astype(int)
-        used = np.flatnonzero(weights > 0)
-        packing = {"cores": [self._in_lp[row] + 1 for row in used], "weights": weights[used].tolist(), "scale": _SCALE}
-        if len(self._in_lp) > 2 * len(used) + 50:
-            self._drop(np.flatnonzero(np.array(solution.row_value) > 1 + NEAR).tolist())
-        return blame[:-1], packing
-
-    def _enter_missed(self, blame: Floats) -> bool:
-        """Only cores that have lately been missed are rows of the LP."""
-        totals = np.add.reduceat(blame[self._members], self._starts) + blame[-1]
-        totals[self._in_lp] = 1
-        missed = np.flatnonzero(totals < 1 - NEAR)
-        for number in missed[np.argsort(totals[missed], kind="stable")[:30]].tolist():
-            members = [*self.cores[number], self._count]
-            self._lp.addRow(1.0, INFINITY, len(members), members, np.ones(len(members)))
-            self._in_lp.append(number)
-        return bool(len(missed))
-
-    def _drop(self, rows: list[int]) -> None:
-        self._lp.deleteRows(len(rows), rows)
-        self._in_lp = np.delete(self._in_lp, rows).tolist()
-
-
-class _Tree:
-    """The lower bound for one class as the intersection. The weakest case is always the next to be worked on."""
-
-    def __init__(self, points: Points, finder: CoreFinder) -> None:
-        self._points, self._finder = points, finder
-        self._costs = points.counts.tolist()
-        self._cover = _Cover(points)
-        self._root = _Case({}, {"cores": [], "weights": [], "scale": 1}, 0)
-        self._open = [(0, 0, self._root)]
-        self._serial = count(1)
-
+class Bounder(Protocol):
     @property
     def bound(self) -> int:
-        """The first case may be improving past the next weakest, which is one of its two children in the heap."""
-        return min(case.bound for _, _, case in self._open[:3])
+        """Errors that `proof` can show to be necessary, if that is at most those of the best hypothesis."""
 
     def grow(self, best: Callable[[], int]) -> Search[None]:
-        while self._open[0][0] < best():
-            case = self._open[0][2]
-            blame = yield from self._tighten(case, best)
-            heapq.heappop(self._open)
-            following = [case] if case.bound >= best() else self._split(case, blame)
-            for child in following:
-                heapq.heappush(self._open, (child.bound, -next(self._serial), child))
-            yield 1000
+        """Raise `bound` until it meets the errors of the best hypothesis."""
 
-    def _tighten(self, case: _Case, best: Callable[[], int]) -> Search[Floats]:
-        rounds = 0
-        while True:
-            blame, packing = self._cover.solve(case.wrong)
-            bound = packing_bound(self._costs, self._cover.cores, case.wrong, packing)
-            if bound >= case.bound:
-                case.packing, case.bound = packing, bound
-            yield 1000 + 10 * len(packing["cores"])
-            fractional = (np.minimum(blame, 1 - blame) > NEAR).any()
-            if case.bound >= best() or (fractional and rounds >= (_ROUNDS if case.wrong else _ROOT_ROUNDS)):
-                return blame
-            cores = yield from self._finder.missed(blame)
-            if not cores:
-                return blame
-            self._cover.add(cores)
-            rounds += 1
-
-    def _split(self, case: _Case, blame: Floats) -> list[_Case]:
-        doubt = np.minimum(blame, 1 - blame) * self._points.counts
-        doubt[list(case.wrong)] = -1
-        point = int(doubt.argmax())
-        wrong, right = (_Case({**case.wrong, point: value}, case.packing, case.bound) for value in (True, False))
-        case.split = point, wrong, right
-        return [right, wrong]
-
-    def proof(self, bound: int) -> Json:
-        """The top of the tree, down to the cases that reach `bound`."""
-        numbers: dict[int, int] = {}
-        tree: list[Json] = []
-        pending = [self._root]
-        while pending:
-            case = pending.pop()
-            if case.split and case.bound < bound:
-                point, wrong, right = case.split
-                tree.append(self._points.rows[point] + 1)
-                pending += [right, wrong]
-            else:
-                cores = [numbers.setdefault(core, len(numbers) + 1) for core in case.packing["cores"]]
-                tree.append({**case.packing, "cores": cores})
-        return {"cores": [self._finder.refutation(self._cover.cores[core - 1]) for core in numbers], "tree": tree}
+    def proof(self, bound: int) -> Json: ...
 
 
-class Minimizer:
-    """Holds the best network so far and a lower bound, which can be proved at any moment."""
+class Minimizer(ABC):
+    """Holds the best hypothesis so far and a lower bound, which can be proved at any moment."""
 
+    errors: int
+    # For each proof that a certificate needs, the searches of which any one can give it.
+    _sides: list[list[Bounder]]
+
+    @abstractmethod
+    def hypothesis(self) -> Hypothesis:
+        """One that makes `errors` errors, which this call may lower."""
+
+    @abstractmethod
+    def searches(self) -> list[Search[None]]:
+        """To be run side by side, until the bounds meet."""
+
+    def _grow(self, bounder: Bounder) -> Search[None]:
+        return bounder.grow(lambda: self.errors)
+
+    @property
+    def lower_bound(self) -> int:
+        return min(self.errors, *(max(bounder.bound for bounder in side) for side in self._sides))
+
+    def proofs(self) -> list[Json]:
+        bound = self.lower_bound
+        return [next(bounder for bounder in side if bounder.bound >= bound).proof(bound) for side in self._sides]
+
+
+class ThresholdMinimizer(Minimizer):
     def __init__(self, data: DataSet, model: Model, deadline: Deadline) -> None:
         self._model, self._dimension = model, data.dimension
         self._geometry = geometry = Geometry(data, deadline)
         self.errors = len(data.rows) + 1
-        self.network: Network
         for bias in (0, -1):
             self._offer(1, [([0] * data.dimension, bias)])
-        self._trees = [_Tree(geometry.points, self._finder(inside)) for inside in model.inner_classes]
+        self._sides = [[CoverTree(geometry.points, self._finder(inside))] for inside in model.inner_classes]
+        self._patience = _CONES_FIRST.get(geometry.frame.coordinates.shape[1], 0)
+        if model.size == 1 and data.dimension <= _MAX_CONE_COLUMNS and self._patience:
+            self._sides[0].append(Cones(data, self._offer_weights))
 
-    def _finder(self, inside: int) -> CoreFinder:
+    def _finder(self, inside: int) -> HalfspaceCores | SubsetCores[list[Plane]]:
         offer = partial(self._offer, inside)
         if self._model.size == 1:
             return HalfspaceCores(self._geometry, offer)
-        return IntersectionCores(self._geometry, self._model.size, inside, offer)
+        return SubsetCores(IntersectionSearch(self._geometry, self._model.size, inside, switched=True), offer)
 
-    def _offer(self, inside: int, planes: list[Plane]) -> None:
+    def _offer(self, inside: int, planes: list[Plane], rough: bool = False) -> None:
         points = self._geometry.points
         errors = int(points.counts[points.inside(planes) != (points.labels == inside)].sum())
         if errors < self.errors:
-            self.errors, self.network = errors, as_network(self._model, planes, inside, self._dimension)
+            self.errors, self._planes, self._inside, self._rough = errors, planes, inside, rough
 
-    @property
-    def lower_bound(self) -> int:
-        return min(self.errors, *(tree.bound for tree in self._trees))
+    def _offer_weights(self, weights: list[int]) -> None:
+        bias, *direction = weights
+        self._offer(1, [([weight * self._geometry.points.denominator for weight in direction], bias)], rough=True)
+
+    def hypothesis(self) -> Network:
+        if self._rough:
+            points = self._geometry.points
+            within, positive = points.inside(self._planes), points.labels == 1
+            plane = points.small_plane(self._planes[0][0], within & positive, ~within & ~positive)
+            self.errors += 1  # The same errors with smaller weights are an improvement.
+            self._offer(1, [plane] if plane else self._planes)
+        return as_network(self._model, self._planes, self._inside, self._dimension)
 
     def searches(self) -> list[Search[None]]:
-        """To be run side by side, until the bounds meet."""
-        return [*(tree.grow(lambda: self.errors) for tree in self._trees), self._descents()]
+        others = [*(self._grow(side[0]) for side in self._sides), self._descents()]
+        if len(self._sides[0]) == 1:
+            return others
+        delayed = [weighted(after(5000, search), self._patience) for search in others]
+        return [self._grow(self._sides[0][1]), *delayed]
 
     def _descents(self) -> Search[None]:
         points, size = self._geometry.points, self._model.size
@@ -201,6 +117,3 @@ class Minimizer:
                 weights = yield from weighted(descent.attempt(tolerant=turn % 4 > 0), min(1 + turn / 2, 8))
                 if descent.errors(weights) < self.errors and (planes := descent.rounded(weights)):
                     self._offer(inside, planes)
-
-    def proofs(self) -> list[Json]:
-        return [tree.proof(self.lower_bound) for tree in self._trees]

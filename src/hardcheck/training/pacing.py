@@ -25,6 +25,12 @@ def weighted(search: Search[T], factor: float) -> Search[T]:
         yield work * factor
 
 
+def after(work: float, search: Search[T]) -> Search[T]:
+    """The same search, which starts once the others have done this much work."""
+    yield work
+    return (yield from search)
+
+
 class OutOfTime(Exception):
     pass
 

@@ -84,7 +84,7 @@ class Points:
         """Which points lie on the nonnegative side of every plane."""
         within = np.ones(len(self), dtype=bool)
         for weights, bias in planes:
-            within &= self.project(weights).astype(object) >= -bias * self.denominator
+            within &= self.project(weights) >= -bias * self.denominator
         return within
 
     def circuit(self, support: Indices) -> Circuit | None:
@@ -120,6 +120,13 @@ class Points:
         values = self.project(weights)
         low, high = int(values[outer].max()) // self.denominator + 1, int(values[inner].min()) // self.denominator
         return -((low + high + 1) // 2) if low <= high else None
+
+
+def echelon(matrix: Any) -> tuple[Exact, list[int], int]:
+    """The nonzero rows of an fmpz_mat's reduced echelon form, their leading columns, and their positive denominator."""
+    form, denominator, rank = (matrix.transpose() * matrix if matrix.nrows() > matrix.ncols() else matrix).rref()
+    rows = np.array(list(map(int, form.entries())), dtype=object).reshape(-1, matrix.ncols())[:rank]
+    return rows if denominator > 0 else -rows, [int(row.nonzero()[0][0]) for row in rows], abs(int(denominator))
 
 
 def reduced_circuit(points: Sequence[int], multipliers: Sequence[int]) -> Circuit:

@@ -1,7 +1,7 @@
 """CaDiCaL, in slices, and its refutations in the kernel's form."""
 
 import tempfile
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -25,6 +25,16 @@ def decide(solver: Any, assumptions: Sequence[int] = ()) -> Search[bool]:
         if satisfiable is not None:
             return bool(satisfiable)
         yield _CONFLICTS_PER_SLICE * _WORK_PER_CONFLICT
+
+
+def shrunk_core(solver: Any, cost: Callable[[int], float]) -> Search[list[int]]:
+    """After `decide` has failed: assumptions that are enough for that, less any that can go, the costly first."""
+    core = set(solver.get_core())
+    for switch in sorted(core, key=cost, reverse=True):
+        if switch in core and not (yield from decide(solver, sorted(core - {switch}))):
+            core = set(solver.get_core())
+        yield 30 + solver.nof_clauses() / 50
+    return sorted(core)
 
 
 @dataclass(frozen=True)

@@ -110,9 +110,5 @@ class Sharing:
     def core(self, cost: Sequence[float]) -> Search[list[int]]:
         """After `share` has failed: switched rows that are enough for that, less any that can go, the costly first."""
         rows = {switch: row for row, switch in self._switches.items()}
-        core = set(self._solver.get_core())
-        for switch in sorted(core, key=lambda switch: -cost[rows[switch]]):
-            if switch in core and not (yield from sat.decide(self._solver, sorted(core - {switch}))):
-                core = set(self._solver.get_core())
-            yield 30 + self._solver.nof_clauses() / 50
+        core = yield from sat.shrunk_core(self._solver, lambda switch: cost[rows[switch]])
         return sorted(rows[switch] for switch in core)

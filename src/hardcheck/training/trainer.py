@@ -12,11 +12,14 @@ from hardcheck.problems.models import Model, check_task
 from hardcheck.problems.networks import Hypothesis
 from hardcheck.runtime.errors import InputError, InternalError
 
-from .boolean import fit_cnf, fit_dnf, fit_parity, sample_bound
+from .boolean import fit_cnf, fit_dnf, sample_bound
 from .gradient import as_network
-from .minimize import Minimizer
+from .minimize import Minimizer, ThresholdMinimizer
 from .pacing import Deadline, OutOfTime
+from .parities import ParityMinimizer, fit_parity
+from .relu import fit_relu
 from .result import Answer, Layout, TrainResult
+from .terms import DNFMinimizer
 from .threshold import fit_threshold
 
 Listener = Callable[[TrainResult], None]
@@ -38,7 +41,7 @@ def train_here(
     """
     check_task(model, data, minimize)
     deadline = Deadline(timeout, spent)
-    stopped = "Z3 gave up" if timeout is None else f"ran out of time ({timeout:g} s)"
+    stopped = f"ran out of time ({timeout or 0:g} s)"
     try:
         deadline.check()
         result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
@@ -54,7 +57,7 @@ def train_here(
 
 
 def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
-    found: Hypothesis | list[Json] | None
+    found: Hypothesis | list[Json]
     if model.threshold:
         found = fit_threshold(data, model, deadline) if data.rows else as_network(model, [], 1, data.dimension)
     elif model.family == "dnf":
@@ -62,12 +65,9 @@ def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
     elif model.family == "cnf":
         found = fit_cnf(data, model.size, deadline)
     elif model.family == "parity":
-        found = fit_parity(data, deadline)
+        found = fit_parity(data)
     else:
-        from .relu import fit_relu  # Only this model needs Z3 from the start.
-
-        if (found := fit_relu(data, model, deadline)) is None:
-            return TrainResult("no-fit", str(model), lower_bound=1, trusted=("Z3",))
+        found = fit_relu(data, model.size, deadline)
     if isinstance(found, Hypothesis):
         return _replayed(fit_certificate(model, data, found), found)
     return _replayed(no_fit_certificate(model, data, found), None)
@@ -87,18 +87,23 @@ def _replayed(certificate: Certificate, network: Hypothesis | None) -> TrainResu
     return TrainResult(answer, certificate["model"], shown.errors, bound, network, certified, certificate=certificate)
 
 
+def _minimizer(data: DataSet, model: Model, deadline: Deadline) -> Minimizer:
+    if model.threshold:
+        return ThresholdMinimizer(data, model, deadline)
+    return DNFMinimizer(data, model.size) if model.family == "dnf" else ParityMinimizer(data)
+
+
 def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listener) -> TrainResult:
-    search = Minimizer(data, model, deadline)
+    search = _minimizer(data, model, deadline)
     history: list[tuple[float, int, int]] = []
 
     def certify() -> TrainResult:
+        best = search.hypothesis()
         if search.errors:
-            certificate = bound_certificate(
-                model, data, search.network, search.errors, search.lower_bound, search.proofs()
-            )
+            certificate = bound_certificate(model, data, best, search.errors, search.lower_bound, search.proofs())
         else:
-            certificate = fit_certificate(model, data, search.network)
-        return replace(_replayed(certificate, search.network), _history=tuple(history), seconds=deadline.elapsed())
+            certificate = fit_certificate(model, data, best)
+        return replace(_replayed(certificate, best), _history=tuple(history), seconds=deadline.elapsed())
 
     # A worker that is killed loses whatever is not certified. So that is done often, for a fifth of the time at most.
     latest, next_checkpoint, reserve = None, 0.0, 0.0

@@ -151,7 +151,7 @@ SPOILED = [
     (NO_FIT, "data", AND, "does not sum to zero"),
     (NO_FIT, "data/rows/1", [[1, 2], [1, 2]], "does not sum to zero"),
     (NO_FIT, "model", "intersection:2", "does not follow"),
-    (NO_FIT, "model", "relu:1", "no such claim"),
+    (NO_FIT, "model", "relu:1", "a tree is needed"),
     (NO_FIT, "refutations", [], "for each class"),
     (NO_FIT, "refutations/0/circuits/0", [[], []], "needs rows"),
     (NO_FIT, "refutations/0/circuits/0", [[1], [1]], "does not sum to zero"),

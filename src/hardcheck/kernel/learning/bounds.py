@@ -4,7 +4,7 @@ A core is a set of rows of which every hypothesis gets at least one wrong.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from ..evidence import Json, integer, require
 from .data import Data, integers, listed, positions
@@ -17,22 +17,25 @@ def copies(data: Data) -> list[int]:
     return [counts.pop(example, 0) for example in examples]
 
 
-def check_tree(costs: Sequence[int], cores: Sequence[frozenset[int]], tree: Json, bound: int) -> None:
-    """Every set of rows that meets all cores costs at least `bound`.
-
-    The tree is listed in preorder. A number r splits a case into "row r is wrong" and then "row r is right".
-    """
+def leaves(tree: Json, count: int) -> Iterator[tuple[dict[int, bool], Json]]:
+    """Each leaf of a tree in preorder, with its case. A number v splits a case into "v is true", then "v is false"."""
     cases: list[dict[int, bool]] = [{}]
     for index, node in enumerate(listed(tree), 1):
         require(cases, "the tree goes on after its last case")
         case = cases.pop()
         if isinstance(node, Mapping):
-            require(packing_bound(costs, cores, case, node) >= bound, f"the packing at node {index} falls short")
+            yield case, node
         else:
-            (row,) = positions([node], len(costs), "row")
-            require(row not in case, f"node {index} splits on a row that is already decided")
-            cases += [{**case, row: False}, {**case, row: True}]
+            (variable,) = positions([node], count, "row")
+            require(variable not in case, f"node {index} splits on a row that is already decided")
+            cases += [{**case, variable: False}, {**case, variable: True}]
     require(not cases, "the tree leaves a case open")
+
+
+def check_tree(costs: Sequence[int], cores: Sequence[frozenset[int]], tree: Json, bound: int) -> None:
+    """Every set of rows that meets all cores costs at least `bound`. Variable r says that row r is wrong."""
+    for case, leaf in leaves(tree, len(costs)):
+        require(packing_bound(costs, cores, case, leaf) >= bound, "a packing falls short")
 
 
 def packing_bound(costs: Sequence[int], cores: Sequence[frozenset[int]], wrong: Mapping[int, bool], leaf: Json) -> int:

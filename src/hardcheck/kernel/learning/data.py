@@ -1,5 +1,6 @@
 """Exact labelled data, and its form in a certificate. JSON counts rows and columns from 1; the code from 0."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -71,10 +72,9 @@ def read_data(content: Json) -> Data:
     dimension = integer(content["dimension"])
     require(dimension >= 0, "the dimension is negative")
     if "matrix" in content:
-        require("rows" not in content, 'the data has both "rows" and "matrix"')
         (denominator,) = integers([number(content["denominator"])])
-        require(denominator > 0, "the denominator of the data must be positive")
-        rows = dense_rows((tuple(map(int, line.split())) for line in listed(content["matrix"])), dimension)
+        require(denominator > 0 and "rows" not in content, 'a matrix needs a positive denominator, and no "rows"')
+        rows = tuple(dense_rows((tuple(map(int, line.split())) for line in listed(content["matrix"])), dimension))
     else:
         rows, denominator = tuple(_read_row(row, dimension) for row in listed(content["rows"])), 1
     labels = numbers(content["labels"])
@@ -82,14 +82,12 @@ def read_data(content: Json) -> Data:
     return Data(dimension, rows, labels, denominator)
 
 
-def dense_rows(lines: Iterable[tuple[Number, ...]], dimension: int) -> tuple[Row, ...]:
-    rows: list[Row] = []
+def dense_rows(lines: Iterable[tuple[Number, ...]], dimension: int) -> Iterator[Row]:
+    full: tuple[int, ...] = ()
     for cells in lines:
         require(len(cells) == dimension, "a row needs one cell for each column")
-        if not rows:
-            full = tuple(range(dimension))
-        rows.append(Row(full, cells) if all(cells) else Row(tuple(compress(full, cells)), tuple(filter(None, cells))))
-    return tuple(rows)
+        full = full or tuple(range(dimension))
+        yield Row(full, cells) if all(cells) else Row(tuple(compress(full, cells)), tuple(filter(None, cells)))
 
 
 def _read_row(content: Json, dimension: int) -> Row:
@@ -111,6 +109,15 @@ def odd_sets(data: Data) -> list[frozenset[int]]:
     """For each row of Boolean data, the columns that stand for -1: a 1 among 0/1, or a -1 among -1/1."""
     signs = sign_columns(data)
     return [frozenset(c for c, value in row.items() if (value == -1) == (c in signs)) for row in data.rows]
+
+
+def row_bits(sets: Sequence[Iterable[int]]) -> Counter[int]:
+    """For each column, the rows whose set holds it, as the bits of an integer."""
+    columns: Counter[int] = Counter()
+    for row, members in enumerate(sets):
+        for column in members:
+            columns[column] |= 1 << row
+    return columns
 
 
 def sign_columns(data: Data) -> frozenset[int]:

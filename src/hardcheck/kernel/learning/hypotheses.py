@@ -1,13 +1,12 @@
 """What each model's hypotheses are, and the value that one gives to every row."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from ..evidence import Json, Rejected, require
-from .data import Data, Number, Row, integers, listed, numbers, odd_sets, positions, truth_sets
+from .data import Data, Number, Row, integers, listed, numbers, odd_sets, positions, row_bits, truth_sets
 
 MAX_SIZE = 1000
 
@@ -55,15 +54,11 @@ def evaluate(layers: Sequence[Layer], row: Row) -> Number:
 
 def _accepted(terms: Iterable[Iterable[int]], data: Data) -> int:
     """The rows on which some term holds, as the bits of an integer. A literal is a signed column, from 1."""
-    columns: Counter[int] = Counter()
-    for row, true in enumerate(truth_sets(data)):
-        for column in true:
-            columns[column + 1] |= 1 << row
-    accepted = 0
+    columns, accepted = row_bits(truth_sets(data)), 0
     for term in terms:
         rows = -1
         for literal in term:
-            rows &= columns[literal] if literal > 0 else ~columns[-literal]
+            rows &= columns[literal - 1] if literal > 0 else ~columns[-literal - 1]
         accepted |= rows
     return accepted
 

@@ -9,8 +9,9 @@ from itertools import combinations
 from math import comb
 
 from ..evidence import Json, PastLimit, require
+from .bounds import leaves
 from .clauses import Clause, refute
-from .data import Data, Number, listed, numbers, odd_sets, positions, truth_sets
+from .data import Data, Number, listed, numbers, positions, truth_sets
 
 MAX_COLUMN_SETS = 10_000_000
 MAX_LITERALS = 30_000_000
@@ -31,15 +32,18 @@ def _circuit(data: Data, circuit: Json, index: int) -> tuple[int, ...]:
     rows, multipliers = positions(content, len(data.rows), "row"), numbers(factors)
     require(rows and len(rows) == len(multipliers), f"circuit {index} needs rows, and one multiplier for each")
     require(min(multipliers) > 0, f"circuit {index} has a multiplier that is not positive")
-    mass: Number = 0
+    factors = [multiplier * data.labels[row] for row, multiplier in zip(rows, multipliers, strict=True)]
+    require(_cancels(data, rows, factors), f"circuit {index} does not sum to zero")
+    return rows
+
+
+def _cancels(data: Data, rows: Sequence[int], factors: Sequence[Number]) -> bool:
+    """Whether sum l_i (x_i, 1) = 0."""
     total: dict[int, Number] = {}
-    for row, multiplier in zip(rows, multipliers, strict=True):
-        factor = multiplier * data.labels[row]
-        mass += factor
+    for row, factor in zip(rows, factors, strict=True):
         for column, value in data.rows[row].items():
             total[column] = total.get(column, 0) + factor * value
-    require(not mass and not any(total.values()), f"circuit {index} does not sum to zero")
-    return rows
+    return not sum(factors) and not any(total.values())
 
 
 def _reach(order: Json, count: int, units: int) -> list[int]:
@@ -96,6 +100,13 @@ def refute_dnf(data: Data, terms: int, proof: Json) -> None:
     refute(clauses, len(clauses), proof)
 
 
+def refute_dnf_core(data: Data, terms: int, proof: Json) -> frozenset[int]:
+    """The same for the data that consists of the proof's rows."""
+    rows = positions(proof["rows"], len(data.rows), "row")
+    refute_dnf(Data(data.dimension, [data.rows[r] for r in rows], tuple(data.labels[r] for r in rows)), terms, proof)
+    return frozenset(rows)
+
+
 def refute_cnf(data: Data, width: int, proof: Json) -> None:
     """A negative row agrees, on every K columns, with some positive row. A clause false on it fails that one too."""
     true = truth_sets(data)
@@ -112,12 +123,33 @@ def refute_cnf(data: Data, width: int, proof: Json) -> None:
         require(agrees, f"some clause is false on row {negative + 1} and true on all positive rows")
 
 
-def refute_parity(data: Data, proof: Json) -> None:
+def refute_parity(data: Data, odd: Sequence[frozenset[int]], proof: Json) -> frozenset[int]:
     """The rows multiply to +1 in every column, and so under every parity, but their labels multiply to -1."""
-    odd = odd_sets(data)
     columns: frozenset[int] = frozenset()
     label: Number = 1
-    for row in positions(proof["rows"], len(odd), "row"):
+    for row in (rows := positions(proof["rows"], len(odd), "row")):
         columns ^= odd[row]
         label *= data.labels[row]
     require(not columns and label == -1, "the rows do not add up to 0 = 1")
+    return frozenset(rows)
+
+
+def refute_relu(data: Data, units: int, trees: Json) -> None:
+    """As |a| relu(z) = relu(|a| z), a network is c + sum s_k relu(z_k) with s_k = 1 for the first j units, else -1.
+
+    There is a tree for each j from 0 to K, where variable (r - 1) K + k says that z_k >= 0 on row r. A leaf has
+    weights m_r, and slopes l_kr with m_r s_k relu(z_k) >= l_kr z_k. Summing gives sum m_r y_r >= 0, which is false.
+    """
+    if len(set(zip(data.rows, data.labels, strict=True))) > len(set(data.rows)):
+        return  # No function gives one point two labels.
+    require(len(listed(trees)) == units + 1, "a tree is needed for each number of units that may be added")
+    for added, tree in enumerate(trees):
+        for active, leaf in leaves(tree, len(data.rows) * units):
+            rows, weights = positions(leaf["rows"], len(data.rows), "row"), numbers(leaf["weights"])
+            total = sum(weight * data.labels[row] for row, weight in zip(rows, weights, strict=True))
+            require(not sum(weights) and total < 0, "the weights of a leaf give no contradiction")
+            for unit, slopes in zip(range(units), map(numbers, listed(leaf["slopes"])), strict=True):
+                require(_cancels(data, rows, slopes), "the slopes of a leaf do not sum to zero")
+                for row, weight, slope in zip(rows, weights, slopes, strict=True):
+                    state, top = active.get(row * units + unit), weight if unit < added else -weight
+                    require((state is False or slope <= top) and (state or slope >= 0), "a slope is out of range")
