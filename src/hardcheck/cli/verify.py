@@ -67,8 +67,9 @@ def run(args: argparse.Namespace) -> int:
             if not claim.ok:
                 (note if args.json else say)(reports.annotation(claim))
     if result.error:
-        sys.stdout.flush()
-        note(f"hardcheck: {result.error}")
+        if args.json or not sys.stdout.isatty():  # On a terminal the table has just said it.
+            sys.stdout.flush()
+            note(f"hardcheck: {result.error}")
         return 2
     return 0 if result.ok else 1
 
