@@ -70,7 +70,9 @@ def stops() -> Iterator[Row]:
         name = f"`{statement}` with `--timeout {TIMEOUT}`: {verdict}"
         yield name, seconds, TIMEOUT + 2, verdict in ("unknown", "refuted")
 
-    with subprocess.Popen([*HARDCHECK, "verify"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        [*HARDCHECK, "verify", "--no-cache"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as process:
         time.sleep(3)
         start = time.perf_counter()
         process.send_signal(signal.SIGINT)
