@@ -18,7 +18,7 @@ NAMES = {
     hardcheck: """analyze certify check generate reduce solve train verify InputError AnalyzeResult CertifyResult
         CheckResult ClaimResult GenerateResult ReduceResult SolveResult TrainResult VerifyResult Claim ClauseGadget
         Coloring DataSet Embedding Formula Hypergraph Problem Reduction RowGadget Satisfiability TermGadget Training
-        simulate SimulateResult ite""",
+        ExactClassifier simulate SimulateResult ite""",
     hardcheck.bounds: """Bound DetectionProblem FiniteClass Interval Oracle clique_norm descent_steps descent_success
         emulate kernel_svm kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",
 }

@@ -28,6 +28,7 @@ _HOMES = {
     "TrainResult": "training.result",
     "VerifyResult": "suite.entries",
     "InputError": "runtime.errors",
+    "ExactClassifier": "api.estimator",
     # What the author of a claim or a reduction needs.
     "Claim": "runtime.claims",
     "ClauseGadget": "reducing.clauses",
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from .api.certify import CertifyResult as CertifyResult
     from .api.certify import certify as certify
     from .api.check import check as check
+    from .api.estimator import ExactClassifier as ExactClassifier
     from .api.generate import generate as generate
     from .api.reduce import ReduceResult as ReduceResult
     from .api.reduce import reduce as reduce

@@ -1,9 +1,9 @@
 """`hardcheck.certify`."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hardcheck.formats.reading import Choices, column_choices
 from hardcheck.kernel.evidence import Established, Json, PastLimit, Rejected, require
@@ -16,11 +16,11 @@ from hardcheck.kernel.tree import Statement
 from hardcheck.language.reader import read_statement
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError, InternalError
-from hardcheck.runtime.files import AnyPath
+from hardcheck.runtime.files import AnyPath, descriptor_of
 from hardcheck.runtime.results import Result, jsonable
 from hardcheck.runtime.text import read_text
 
-from .sources import Source, in_reach
+from .sources import Source
 
 Evidence = AnyPath | Mapping[str, Json]
 # Hears how the data was read.
@@ -91,12 +91,13 @@ def certify_against(
         raise InputError("a certificate is about a statement or about data, so give only one of the two")
     if timeout is None:
         return _certify(evidence, statement, source, on_read)
-    with ExitStack() as copies:
-        evidence = dict(evidence) if isinstance(evidence, Mapping) else copies.enter_context(in_reach(evidence))
-        source = source and replace(source, table=copies.enter_context(in_reach(source.table)))
-        outcome = workers.call(
-            _certify, evidence, statement, source, workers.report, timeout=timeout, on_report=on_read
-        )
+    evidence = dict(evidence) if isinstance(evidence, Mapping) else os.fspath(evidence)
+    paths = [path for path in (evidence, source and source.path) if isinstance(path, str)]
+    piped = [path for path in paths if descriptor_of(path) is not None]
+    if len(piped) > 1:
+        raise InputError("under a time limit, only one of the certificate and the data can come from a pipe")
+    task = evidence, statement, source, workers.report
+    outcome = workers.call(_certify, *task, timeout=timeout, on_report=on_read, reads=piped[0] if piped else None)
     if outcome.failure in ("error", "crash"):
         raise InternalError(outcome.detail)
     if outcome.value is None:

@@ -75,20 +75,19 @@ class TrainingRun:
     def run(self, source: Source) -> TrainResult:
         started = time.monotonic()
         packed = source.packed()
-        place = f"{source.table}: " if source.is_file else ""
-        if packed is None or (result := self._call(packed, place, time.monotonic() - started)) is None:
+        if packed is None or (result := self._call(packed, source.path, time.monotonic() - started)) is None:
             workers.warm_up()
             self.reading = source.read(str(self._model))
             self._hear(Layout.of(self.reading))
-            result = self._call(self.reading.data, place, time.monotonic() - started)
+            result = self._call(self.reading.data, source.path, time.monotonic() - started)
         assert result is not None
         self.latest = replace(result, _layout=self.latest._layout)
         return self.latest
 
-    def _call(self, data: bytes | DataSet, place: str, spent: float) -> TrainResult | None:
+    def _call(self, data: bytes | DataSet, path: str | None, spent: float) -> TrainResult | None:
         left = self._timeout and max(self._timeout - spent, 1e-3)
-        task = data, place, self._model, self._minimize, self._timeout, spent, self._keep_data
-        outcome = workers.call(_work, *task, timeout=left, on_report=self._hear)
+        task = data, f"{path}: " if path else "", self._model, self._minimize, self._timeout, spent, self._keep_data
+        outcome = workers.call(_work, *task, timeout=left, on_report=self._hear, reads=path)
         if outcome.failure is None:
             return outcome.value
         if outcome.failure == "error" or (outcome.failure == "crash" and not self.latest.certificate):
