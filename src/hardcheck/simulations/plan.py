@@ -121,11 +121,8 @@ def _kernel(
     else:
         raise InputError(f"more than half of its energy lies above degree {max(by_degree)}, beyond any simulation")
     # With exactly half left, only infinitely many samples would do; a kernel of the next degree gets there.
-    reach = (
-        degree
-        if left < kernels.GOAL - 1e-12
-        else min((k for k in by_degree if k > degree and by_degree[k]), default=degree)
-    )
+    following = min((k for k, share in by_degree.items() if k > degree and share), default=degree)
+    reach = degree if left < kernels.GOAL - 1e-12 else following
     problem = kernels.Regression(link, law, max(reach, 1), 0.01 + max(left, 0) / (1 - left))
     _, labels = problem.draw(np.random.default_rng(0), 4096, width)
     problem = replace(problem, classify=bool(np.allclose(abs(labels), 1)))
