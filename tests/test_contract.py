@@ -26,7 +26,7 @@ PARAMETERS = {
     "analyze": "link input dimension reference error tolerance noise clip success plot timeout",
     "certify": "certificate statement data label positive ignore one_hot header keep separator decimal timeout",
     "check": "statement timeout",
-    "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler",
+    "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler blind",
     "reduce": "source to output colors",
     "simulate": "link method dimension input seed repeats plot timeout jobs scheduler progress",
     "solve": "source via colors timeout",
@@ -42,8 +42,8 @@ FLAGS = {
     "reduce": "--to -o --output --colors",
     "solve": "--via --colors --timeout",
     "generate": """--size -o --output --answer --model --seed --count --format --disguise --set --list --timeout --jobs
-        --scheduler""",
-    "bench": "--solver --csv --plot --timeout --jobs --scheduler",
+        --scheduler --blind""",
+    "bench": "--key --solver --csv --plot --timeout --jobs --scheduler",
     "analyze": "--input --dimension --reference --error --tolerance --noise --clip --success --plot --timeout",
     "simulate": "--method --dimension --input --seed --repeats --plot --timeout --jobs --scheduler",
 }
@@ -61,7 +61,7 @@ KEYS = [
     ),
     (["reduce", FORMULA, "--to", "3-node", "-o", "d.csv"], "problem model chain rows dimension output warnings"),
     (["solve", FORMULA], "answer problem witness certified trusted model chain seconds reason warnings"),
-    (["generate", "xor", "--size", "6", "-o", "d"], "command folder instances unfinished"),
+    (["generate", "xor", "--size", "6", "-o", "d"], "command folder instances unfinished key warnings"),
     (["bench", SAMPLES / "instances"], "timeout solvers runs"),
     (
         ["analyze", "x"],

@@ -29,6 +29,42 @@ def test_built_in_solvers_need_only_the_data(cli):
     hardcheck.generate("set-splitting", 6, "yes", jobs=1)
     code, runs = bench(cli, "yes", "hardcheck", "z3", "highs", "gradient")
     assert code == 0 and [(run["answer"], run["outcome"]) for run in runs] == [("yes", "correct")] * 4
+    assert [run["model"] for run in runs] == ["valid", "valid", None, "valid"]
+
+
+def test_a_bad_model_is_a_wrong_answer(cli):
+    hardcheck.generate("linear", 8, "yes", formats="cnf", jobs=1)
+    liar = script("import sys; open(sys.argv[1], 'w').write('p cnf 1 0'); print('s SATISFIABLE\\nv 1 0')", "{cnf}")
+    solvers = ["cadical", "cryptominisat", liar, "echo sat", "true"]
+    ran = cli("bench", "yes", *(f"--solver={solver}" for solver in solvers), "--timeout", 50, "--json")
+    assert ran.code == 1 and ran.json["runs"][2]["detail"] == "clause 2 has no true literal"
+    tallies = ran.json["solvers"]
+    assert [(t["solved"], t["wrong"], t["models"]) for t in tallies] == [
+        (1, 0, 1),
+        (1, 0, 1),
+        (0, 1, 1),
+        (1, 0, 0),
+        (0, 0, 0),
+    ]
+    assert [t["par2"] for t in tallies] == [t["seconds"] if t["solved"] else 100 for t in tallies]
+
+
+def test_a_command_has_the_users_environment(cli, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "7")
+    probe = ["sh", "-c", "(env | grep -E '_NUM_THREADS|PYTHONHASHSEED' | sort; ulimit -d; ulimit -H -c) > $0"]
+    subprocess.run([*probe, "own"], check=True)
+    bench(cli, SAMPLE, shlex.join([*probe, "seen"]))
+    assert Path("seen").read_text() == Path("own").read_text()
+
+
+def test_merged_blind_sets_are_scored_by_their_keys(cli):
+    made = [hardcheck.generate("linear", 6, name, count=3, formats="cnf", blind=f"key-{name}", jobs=1) for name in "ab"]
+    shutil.copytree("b", "a", dirs_exist_ok=True)
+    assert "--key" in cli("bench", "a").err
+    _, runs = bench(cli, "a", "echo unsat", more=["--key", "key-a", "--key", "key-b"])
+    assert [run["outcome"] == "correct" for run in runs] == [e["answer"] == "no" for m in made for e in m.instances]
+    assert "it is missing" in cli("bench", "b", "--key", "key-a", "--solver", "cadical").err
+    assert cli("bench", "b", "--key", "key-b", "--solver", "true", "--csv", "key-b/manifest.json").code == 2
 
 
 def test_the_stored_sample_is_solved_and_gradient_descent_never_says_no(cli):

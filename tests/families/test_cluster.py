@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from hardcheck.families.bench import Scoreboard, bench
-from hardcheck.families.catalogue import make_request
+from hardcheck.families.catalogue import make_plan
 from hardcheck.families.generation import generate_folder
 
 LOOPBACK = "127.0.0.1"
@@ -37,7 +37,7 @@ def contents(folder):
 
 def test_a_worker_that_ends_mid_run_changes_no_file(cluster, tmp_path):
     local, workers = cluster
-    request = make_request("xor", 40, answer="no", count=16, formats="csv,npz,smt2,cnf")
+    request = make_plan("xor", 40, answer="no", count=16, formats="csv,npz,smt2,cnf")
     ended = []
 
     def end_a_busy_worker(done, total):
@@ -51,6 +51,6 @@ def test_a_worker_that_ends_mid_run_changes_no_file(cluster, tmp_path):
     generate_folder(request, tmp_path / "local", jobs=1)
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
 
-    generate_folder(make_request("xor", 10, formats="cnf"), tmp_path / "small", jobs=1)
+    generate_folder(make_plan("xor", 10, formats="cnf"), tmp_path / "small", jobs=1)
     (run,) = bench(tmp_path / "small", ["cadical"], Scoreboard(60), scheduler=local.scheduler_address).runs
     assert run.outcome == "correct"

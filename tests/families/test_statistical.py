@@ -6,13 +6,14 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from hardcheck.families.catalogue import make_request
+from hardcheck.families.catalogue import make_plan
 from hardcheck.families.generation import build
+from hardcheck.families.regimes import clique_size, parity_columns, spike_size
 from hardcheck.runtime.errors import InputError
 
 
 def sample(family, size, **parameters):
-    entry, files = build(make_request(family, size, formats="csv,npz,libsvm", parameters=parameters), 0)
+    entry, files = build(make_plan(family, size, formats="csv,npz,libsvm", parameters=parameters).items()[0])
     assert (entry["model"], entry["answer"], entry["certificate"]) == (None, None, None)
     table = np.loadtxt(io.BytesIO(files[entry["files"]["csv"]]), delimiter=",", skiprows=1)
     assert table.shape == (entry["rows"], entry["dimension"] + 1)
@@ -81,3 +82,21 @@ def test_spiked_wigner():
     v = np.array(planted["spike"]) / 4
     noise = entries - 5 * 8 * v[pairs.astype(int) - 1].prod(axis=1)
     assert v @ v == 1 and noise.std() == pytest.approx(1, abs=0.05) and entries.std() > 1.1
+
+
+@pytest.mark.parametrize("family", ["parity", "sparse", "single-index", "lwe", "planted-clique", "spiked-wigner"])
+def test_a_size_with_no_hard_regime_is_named(family):
+    (caveat,) = make_plan(family, [20, 1500]).caveats()
+    assert "At --size 20" in caveat and "no regime that is thought hard" in caveat
+
+
+def test_the_defaults_lie_between_what_identifies_the_truth_and_what_reveals_it():
+    assert [clique_size(n) for n in (2, 200, 1000)] == [2, 13, 17] and clique_size(1000) ** 2 < 1000 / np.e
+    assert spike_size(1500, 0.8) ** 2 > 1500
+    assert [parity_columns(n, 1000, 0.25) for n in (1, 100, 1000)] == [1, 50, 25]
+    x, y, planted = sample("sparse", 100)
+    first, *rest = x[:, np.array(planted["support"]) - 1].T
+    assert len(rest) == 15 and (y - first - first * np.prod(rest, axis=0)).std() == pytest.approx(3, abs=0.2)
+    x, y, planted = sample("single-index", 50, samples=200)
+    direction = np.array([float(Fraction(text)) for text in planted["direction"]])
+    assert (y - np.cos(20 * x @ direction)).std() == pytest.approx(0.1, abs=0.02)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 EXAMPLE = """
 hardcheck bench tseitin --solver hardcheck --solver z3 --solver highs --csv runs.csv --plot solved.png
 hardcheck bench tseitin --solver "kissat -q {cnf}" --timeout 600
+hardcheck bench contest --key secret --solver cadical --solver cryptominisat
 """
 
 
@@ -23,8 +24,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--solver",
         action="append",
         metavar="NAME_OR_COMMAND",
-        help="hardcheck (the default), z3, highs, gradient, cadical, or a command in which {smt2}, {cnf}, {csv} and "
-        "so on stand for the instance's files; may be repeated",
+        help="hardcheck (the default), z3, highs, gradient, cadical, cryptominisat, or a command in which {smt2}, "
+        "{cnf}, {csv} and so on stand for the instance's files; may be repeated",
+    )
+    parser.add_argument(
+        "--key",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="KEY",
+        help="the folder that `generate --blind` wrote the answers to; may be repeated if DIR merges several sets",
     )
     add_timeout(parser, 60, "run")
     add_workers(parser)
@@ -39,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     from hardcheck.runtime.outputs import guard
 
     picture = args.plot and reports.picture_format(args.plot)
-    guard([args.csv, args.plot], listed_files(args.folder), writes=[".csv"])
+    guard([args.csv, args.plot], listed_files(args.folder, args.key), writes=[".csv"])
     board = Scoreboard(args.timeout)
     table = reports.RunsFile(args.csv, board)
     try:
@@ -49,8 +58,8 @@ def run(args: argparse.Namespace) -> int:
                 update(done, total)
                 table.keep_up()
 
-            solvers = args.solver or ["hardcheck"]
-            bench(args.folder, solvers, board, jobs=args.jobs, scheduler=args.scheduler, on_progress=on_progress)
+            options = {"keys": args.key, "jobs": args.jobs, "scheduler": args.scheduler}
+            bench(args.folder, args.solver or ["hardcheck"], board, on_progress=on_progress, **options)
     except BaseException:
         if board.runs:
             note(f"Stopped early. Runs that had ended: {len(board.runs)}{f', kept in {args.csv}' * bool(args.csv)}.")
@@ -70,17 +79,20 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _print(result: BenchResult) -> None:
-    rows: list[tuple[str, ...]] = [("solved", "wrong", "timeout", "unknown", "error", "seconds", "solver")]
+    rows = [["solved", "wrong", "timeout", "unknown", "error", "seconds", "PAR-2", "models", "solver"]]
     for t in result.solvers:
         counts = (t.solved, t.wrong, t.timeouts, t.unknown, t.errors)
-        rows.append((*map(str, counts), f"{t.seconds:.2f}", t.solver))
+        rows.append([*map(str, counts), f"{t.seconds:.2f}", f"{t.par2:.2f}", str(t.models), t.solver])
     for *numbers, solver in rows:
         say("".join(f"{number:>7}  " for number in numbers) + solver)
     for tally in result.solvers:
         own = [run for run in result.runs if run.solver == tally.solver]
         for run in own:
             if run.outcome == "wrong":
-                say(f"WRONG: {run.solver} answered {run.answer} on {run.instance}; the manifest says {run.expected}")
+                why = (
+                    f"the manifest says {run.expected}" if run.answer != run.expected else f"in its model, {run.detail}"
+                )
+                say(f"WRONG: {run.solver} answered {run.answer} on {run.instance}; {why}")
         # One cause usually lies behind all of a solver's failures, so the first stands for the rest.
-        if failed := next((run for run in own if run.detail), None):
+        if failed := next((run for run in own if run.detail and not run.answer), None):
             say(f"{failed.outcome}: {failed.solver} on {failed.instance}: {failed.detail}")

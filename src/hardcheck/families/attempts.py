@@ -13,12 +13,14 @@ from hardcheck.formats.manifest import Entry
 from hardcheck.formats.problem import DATA_FORMATS, FORMATS, render, without_remarks
 from hardcheck.problems.models import parse_model
 from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.workers import report
 
 from .commands import Attempt, run_command
 from .solvers import BUILTINS, read_instance
+from .witnesses import check_model
 
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(FORMATS)}|model)\}}")
-_ALIASES = {"train": "hardcheck", "trainer": "hardcheck", "gd": "gradient"}
+_ALIASES = {"train": "hardcheck", "trainer": "hardcheck", "gd": "gradient", "cms": "cryptominisat"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Solver:
             choices = [[kind] for word in self.words for kind in _PLACEHOLDER.findall(word) if kind != "model"]
         elif self.name == "gradient" and not model.threshold:
             raise InputError(f"gradient descent trains networks, and {entry['name']} is for {model}")
-        elif self.name == "cadical" and model.threshold:
+        elif "cnf" in BUILTINS[self.name].formats and model.threshold:
             choices = [["cnf"]]  # The source formula cannot be made from the data.
         else:
             choices = [[*BUILTINS[self.name].formats, *DATA_FORMATS]]
@@ -91,24 +93,36 @@ class Job:
 
 def attempt(job: Job) -> Attempt:
     with TemporaryDirectory(dir=job.scratch, ignore_cleanup_errors=True) as scratch:
-        paths = {kind: file.copy(kind, Path(scratch)) for kind, file in job.files.items()}
+        paths = _files(job, Path(scratch))
         if job.solver.words:
             values = {"model": job.model, **{kind: str(path) for kind, path in paths.items()}}
             words = [_PLACEHOLDER.sub(lambda match: values[match[1]], word) for word in job.solver.words]
-            return run_command(words, job.limit)
-        ((kind, path),) = paths.items()
-        file = _prepared(job, kind, path, Path(scratch))
-        # Its own deadline lies past the limit, so that running out of time always shows as a time-out.
-        words = [sys.executable, "-P", "-m", "hardcheck.families.solvers", job.solver.name, str(file), job.model]
-        return run_command([*words, str(job.limit + 1)], job.limit, {"PYTHONPATH": os.pathsep.join(sys.path)})
+            tried, output = run_command(words, job.limit)
+        else:
+            (file,) = paths.values()
+            # Its own deadline lies past the limit, so that running out of time always shows as a time-out.
+            words = [sys.executable, "-P", "-m", "hardcheck.families.solvers", job.solver.name, str(file), job.model]
+            variables = {"PYTHONPATH": os.pathsep.join(sys.path)}
+            tried, output = run_command([*words, str(job.limit + 1)], job.limit, variables)
+    if tried.answer != "yes":
+        return tried
+    report(tried)  # The answer stands even if the check runs out of time.
+    # The solver may have changed its copies.
+    with TemporaryDirectory(dir=job.scratch) as scratch:
+        paths = _files(job, Path(scratch))
+        checks = list(filter(None, (check_model(output, kind, path, job.model) for kind, path in paths.items())))
+    if faults := [check.fault for check in checks if check.fault]:
+        return tried._replace(model="invalid", detail=faults[0])
+    return tried._replace(model="valid") if checks else tried
 
 
-def _prepared(job: Job, kind: str, path: Path, scratch: Path) -> Path:
-    """The file for a built-in solver, in a format that it reads. This is not timed."""
-    formats = BUILTINS[job.solver.name].formats
-    if kind in formats:
-        return path
-    kind, data = formats[0], read_instance(str(path), job.model)
-    content = render(kind, data, parse_model(job.model), weight_bound=job.weight_bound)
-    (scratch / f"instance.{kind}").write_bytes(content)
-    return scratch / f"instance.{kind}"
+def _files(job: Job, scratch: Path) -> dict[str, Path]:
+    """The solver's files by format. A built-in solver's own is made from the data if need be. This is not timed."""
+    paths = {kind: file.copy(kind, scratch) for kind, file in job.files.items()}
+    if job.solver.words or paths.keys() & (formats := BUILTINS[job.solver.name].formats):
+        return paths
+    (path,) = paths.values()
+    data, made = read_instance(str(path), job.model), scratch / f"instance.{formats[0]}"
+    made.write_bytes(render(formats[0], data, parse_model(job.model), weight_bound=job.weight_bound))
+    made.write_bytes(without_remarks(formats[0], made))
+    return {formats[0]: made}

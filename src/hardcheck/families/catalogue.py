@@ -1,4 +1,4 @@
-"""The families by name, and a user's options turned into a request that one of them can meet."""
+"""The families by name, and a user's options turned into a plan that one of them can meet."""
 
 import numbers
 from collections.abc import Iterable, Mapping
@@ -11,17 +11,19 @@ from hardcheck.runtime.errors import InputError
 
 from .coloring import COLORING, SET_SPLITTING
 from .family import Answer, Family, Request
+from .linear import LINEAR
+from .plan import Plan
 from .statistical import STATISTICAL
 from .xor import XOR
 
-FAMILIES = {family.name: family for family in (XOR, SET_SPLITTING, COLORING, *STATISTICAL)}
+FAMILIES = {family.name: family for family in (LINEAR, XOR, SET_SPLITTING, COLORING, *STATISTICAL)}
 MAX_COUNT = 100_000
 MAX_SEED = 2**128
 
 
-def make_request(
+def make_plan(
     name: str,
-    size: int,
+    size: int | Iterable[int],
     *,
     answer: str | None = None,
     model: str | None = None,
@@ -30,29 +32,38 @@ def make_request(
     formats: str | Iterable[str] = "csv",
     disguise: bool = False,
     parameters: Mapping[str, object] | None = None,
-) -> Request:
+    blind: bool = False,
+) -> Plan:
     """Raises InputError, before any work, unless the family can write what is asked."""
     family = FAMILIES.get(str(name).strip().lower().replace("_", "-").replace("colouring", "coloring"))
     if family is None:
         raise InputError(f"unknown family {name!r}: use {', '.join(FAMILIES)}")
     chosen = _formats(formats)
+    answers: tuple[Answer | None, ...] = (None,)
     if family.models:
-        question: tuple[Answer | None, Model | None] = _answer(answer), _model(family, model, disguise)
+        answers = _answers(answer, blind)
     else:
         _refuse_certified_options(family, answer, model, disguise, chosen)
-        question = None, None
-    request = Request(
+    given = size if isinstance(size, Iterable) and not isinstance(size, str | bytes) else [size]
+    if not (sizes := sorted({_whole(each, "--size", 1, MAX_CELLS) for each in given})):
+        raise InputError("--size needs at least one size")
+    if len(sizes) * _whole(count, "--count", 1, MAX_COUNT) > MAX_COUNT:
+        raise InputError(f"{len(sizes)} sizes of {count:,} instances each pass the limit of {MAX_COUNT:,}")
+    first = Request(
         family,
-        _whole(size, "--size", 1, MAX_CELLS),
-        *question,
+        sizes[0],
+        answers[0],
+        _model(family, model, disguise) if family.models else None,
         _whole(seed, "--seed", 0, MAX_SEED),
-        _whole(count, "--count", 1, MAX_COUNT),
         chosen,
         bool(disguise),
         {key: _setting(family, key, value) for key, value in (parameters or {}).items()},
+        alike=blind or len(answers) > 1,
     )
-    family.check(request)
-    return request
+    plan = Plan(first, tuple(sizes), answers, int(count), blind)
+    for request in plan.requests():
+        family.check(request)
+    return plan
 
 
 def _whole(value: object, flag: str, least: int, most: int) -> int:
@@ -68,13 +79,15 @@ def _formats(formats: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in FORMATS if name in chosen)
 
 
-def _answer(answer: str | None) -> Answer:
-    match "yes" if answer is None else str(answer).strip().lower():
+def _answers(answer: str | None, blind: bool) -> tuple[Answer, ...]:
+    match ("mixed" if blind else "yes") if answer is None else str(answer).strip().lower():
         case "yes":
-            return "yes"
+            return ("yes",)
         case "no":
-            return "no"
-    raise InputError(f"--answer must be yes or no, not {answer!r}")
+            return ("no",)
+        case "mixed":
+            return "yes", "no"
+    raise InputError(f"--answer must be yes, no or mixed, not {answer!r}")
 
 
 def _model(family: Family, text: str | None, disguise: bool) -> Model:

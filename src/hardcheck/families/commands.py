@@ -15,19 +15,26 @@ _DRAIN_SECONDS = 0.5
 
 
 class Attempt(NamedTuple):
+    """`model` says whether the model that came with a yes is right, if one came."""
+
     answer: Answer | Literal["timeout"]
     seconds: float
     detail: str = ""
+    cpu_seconds: float = 0.0
+    model: Literal["valid", "invalid"] | None = None
 
 
-def run_command(words: Sequence[str], limit: float, variables: Mapping[str, str] | None = None) -> Attempt:
-    """Call this in a worker that is not reused: the solver's children end with the worker's process group."""
+def run_command(words: Sequence[str], limit: float, variables: Mapping[str, str] | None = None) -> tuple[Attempt, str]:
+    """The attempt, and the solver's output.
+
+    Call this in a worker that is not reused: the solver's children end with the worker's process group.
+    """
     transcript, complaints = Transcript(), [""]
-    started = time.monotonic()
+    started, used = time.monotonic(), _children_seconds()
     try:
         process = Popen(words, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, env={**os.environ, **(variables or {})})
     except OSError as error:
-        return Attempt("error", 0.0, f"cannot run {words[0]}: {error.strerror}")
+        return Attempt("error", 0.0, f"cannot run {words[0]}: {error.strerror}"), ""
     assert process.stdout and process.stderr
 
     def keep_last(line: str) -> None:
@@ -38,14 +45,20 @@ def run_command(words: Sequence[str], limit: float, variables: Mapping[str, str]
     alarm = threading.Timer(limit, process.kill)
     alarm.start()
     exit_code = process.wait()
-    seconds = time.monotonic() - started
+    seconds, used = time.monotonic() - started, _children_seconds() - used
     alarm.cancel()
     if seconds >= limit:
-        return Attempt("timeout", limit)
+        return Attempt("timeout", limit, cpu_seconds=used), ""
     for reader in readers:
         reader.join(_DRAIN_SECONDS)
     answer, detail = transcript.reply(exit_code)
-    return Attempt(answer, seconds, "; ".join(filter(None, [detail, complaints[0] if detail else ""])))
+    detail = "; ".join(filter(None, [detail, complaints[0] if detail else ""]))
+    return Attempt(answer, seconds, detail, used), transcript.text
+
+
+def _children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _follow(pipe: IO[bytes], take: Callable[[str], None]) -> threading.Thread:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 from typing import Any, Literal
 
-from hardcheck.kernel.evidence import Json, Rejected, number_text, rational
+from hardcheck.kernel.evidence import Json, Rejected, rational
 from hardcheck.problems.data import MAX_CELLS, DataSet
 from hardcheck.problems.formulas import Formula
 from hardcheck.problems.models import Model
@@ -59,17 +58,20 @@ def _exact(text: str) -> Fraction:
 
 @dataclass(frozen=True)
 class Request:
-    """All that the files depend on. `settings` holds the parameters that were given, as values."""
+    """All that an instance depends on, but for its index. `settings` holds the parameters that were given, as values.
+
+    With `alike`, the answer is a secret, and the instance's shape must not tell it.
+    """
 
     family: Family
     size: int
     answer: Answer | None
     model: Model | None
     seed: int
-    count: int
     formats: tuple[str, ...]
     disguise: bool
     settings: Mapping[str, Any]
+    alike: bool = False
 
     def __getitem__(self, name: str) -> Any:
         """A parameter's value, or None if it is the family's to derive."""
@@ -77,22 +79,6 @@ class Request:
         if name in self.settings or parameter.default is None:
             return self.settings.get(name)
         return parameter.read(parameter.default)
-
-    @property
-    def command(self) -> str:
-        """The command line in one spelling, less the flags that change no byte: the folder, jobs and time limit."""
-        words = ["hardcheck", "generate", self.family.name, "--size", str(self.size)]
-        if self.answer:
-            words += ["--answer", self.answer, "--model", str(self.model)]
-        words += ["--seed", str(self.seed), "--count", str(self.count), "--format", ",".join(self.formats)]
-        words += ["--disguise"] * self.disguise
-        for name, value in sorted(self.settings.items()):
-            words += ["--set", f"{name}={value if isinstance(value, str) else number_text(value)}"]
-        return shlex.join(words)
-
-    def name(self, index: int) -> str:
-        """Neither the answer nor the seed, from which the witness follows, is part of a file's name."""
-        return f"{self.family.name}-{self.size}-{index:04}"
 
     def random(self, index: int, purpose: str) -> Random:
         """A stream of its own for each instance and purpose, so that no count, format or disguise shifts another."""
@@ -111,9 +97,16 @@ class Instance:
     weight_bound: int | None = None
 
 
+def no_caveat(request: Request) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class Family:
-    """`check` refuses a request at once if it cannot be met; `draw` then makes the instance of a given index."""
+    """`check` refuses a request at once if it cannot be met; `draw` then makes the instance of a given index.
+
+    `caveat` says how that instance will be easier than the family's name suggests, if it will.
+    """
 
     name: str
     size_counts: str
@@ -124,6 +117,7 @@ class Family:
     parameters: tuple[Parameter, ...] = ()
     # As the command line spells them, with K for any size from 2 on. A statistical family has none.
     models: tuple[str, ...] = ()
+    caveat: Callable[[Request], str | None] = no_caveat
 
     @property
     def answers(self) -> tuple[Answer, ...]:

@@ -25,15 +25,27 @@ JOURNAL = ".hardcheck-unfinished"
 _LEFTOVER = re.compile(r"\.[0-9a-f]{32}\.partial")
 
 
+def recorded_seed(path: Path) -> int | None:
+    """The seed of the command that wrote, or began, this folder."""
+    command = ""
+    with suppress(OSError):
+        if (path / MANIFEST).exists():
+            command = read_manifest(path / MANIFEST).command
+        else:
+            command = (path / JOURNAL).read_text(encoding="utf-8", errors="replace")
+    return int(found[1]) if (found := re.search(r" --seed (\d{1,40})\b", command)) else None
+
+
 class Folder:
     """The output of one command, which consists of the files `names`. A `with` on it keeps other runs out."""
 
-    def __init__(self, path: Path, command: str, names: Collection[str]) -> None:
+    def __init__(self, path: Path, command: str, names: Collection[str], private: bool = False) -> None:
         self.path = path
         self.command = command
         self.finished: dict[str, Entry] = {}
         self.present: set[str] = set()
         self._names = set(names)
+        self._mode = 0o700 if private else 0o777
         self._journal: BinaryIO | None = None
         self._made = [folder for folder in (path, *path.parents) if not os.path.lexists(folder)]
 
@@ -58,7 +70,7 @@ class Folder:
 
     def _open(self) -> None:
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
+            self.path.mkdir(self._mode, parents=True, exist_ok=True)
             # A manifest already ties the folder to one command, and that folder may be read-only.
             if not (self.path / MANIFEST).exists():
                 self._lock()
@@ -99,10 +111,15 @@ class Folder:
             self._record({"entry": entry, "sha256": {name: sha256(files[name]).hexdigest() for name in files}})
         self.finished[entry["name"]] = entry
 
-    def close(self, manifest: Manifest) -> None:
+    def put(self, name: str, content: bytes) -> None:
+        """Store one file, and keep no record of it."""
+        if not self._holds(name, content):
+            write_atomic(self.path / name, content)
+
+    def close(self, manifest: Manifest | None) -> None:
         """Mark the folder as complete."""
-        if not self._holds(MANIFEST, manifest.to_bytes()):
-            write_atomic(self.path / MANIFEST, manifest.to_bytes())
+        if manifest:
+            self.put(MANIFEST, manifest.to_bytes())
         if self._journal:
             self._journal.close()
             self._journal = None

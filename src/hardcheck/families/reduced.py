@@ -56,12 +56,41 @@ class Reduced:
         """A yes, from a witness of the source instance."""
         return self._finish(self._chain.forward(self._source, witness))
 
-    def refuted(self, sets: Sequence[int], proof: dict[str, Json]) -> Instance:
+    def literal(self, literal: int) -> int:
+        """For a source formula: the kernel's literal that `restated` uses for one of the formula's."""
+        return -self._cut_by_first(abs(literal)) if literal > 0 else self._cut_by_first(abs(literal))
+
+    def restated(self, clauses: Sequence[Sequence[int]]) -> tuple[list[int], dict[str, Json]]:
+        """For a source formula: the sets and the steps from which the kernel derives these clauses of it.
+
+        The extra element F goes to the first plane, and a literal is true if that plane does not take its element.
+        It cannot take all of a clause with F. One of the planes takes v, and the other takes not v.
+        """
+        extra, count = self.hypergraph.elements - 1, len(self.data.rows)
+        places = {members: place for place, members in enumerate(self.hypergraph.sets)}
+        negated = sorted({-literal for clause in clauses for literal in clause if literal < 0})
+        sets = [places[_element(variable), _element(-variable)] for variable in negated]
+        sets += [places[(*sorted(map(_element, clause)), extra)] for clause in clauses]
+        # The kernel numbers a row's clause as the row; then come two for each set, one for each plane; then the steps.
+        extra_row, steps, either = self.row([extra], -1) + 1, [], {}
+        for place, variable in enumerate(negated):
+            hints = [self.row([_element(sign * variable)], -1) + 1 for sign in (1, -1)] + [count + 2 * place + 2]
+            steps.append([[self._cut_by_first(variable), self._cut_by_first(-variable)], hints])
+            either[-variable] = count + 2 * len(sets) + len(steps)
+        for place, clause in enumerate(clauses, len(negated)):
+            hints = [extra_row, *(either[literal] for literal in clause if literal < 0), count + 2 * place + 1]
+            steps.append([list(map(self.literal, clause)), hints])
+        return sets, {"order": [extra_row], "steps": steps}
+
+    def _cut_by_first(self, literal: int) -> int:
+        return 2 * self.row([_element(literal)], -1) + 1
+
+    def refuted(self, sets: Sequence[int], proof: dict[str, Json], version: int = 1) -> Instance:
         """A no, from a proof that the planes cannot share the elements without one taking all of one of these sets."""
         refutations = [{"circuits": _from_one([self._circuit(self.hypergraph.sets[j]) for j in sets]), **proof}]
         if self._model.family == "3-node":
             refutations.append(self._refute_flipped())
-        return self._finish(refutations)
+        return self._finish(refutations, version)
 
     def solved(self) -> Instance | None:
         """A no by SAT solving, or None if the answer is yes. Neither search looks at the clock."""
@@ -92,7 +121,7 @@ class Reduced:
         kept, proof = found
         return {"circuits": _from_one([circuits[j] for j in kept]), **proof}
 
-    def _finish(self, evidence: Hypothesis | list[dict[str, Json]]) -> Instance:
+    def _finish(self, evidence: Hypothesis | list[dict[str, Json]], version: int = 1) -> Instance:
         data, weight_bound = self.data, None
         if self._random:
             disguise = AffineMap.random(data.dimension, self._random)
@@ -102,7 +131,12 @@ class Reduced:
             evidence = disguise.network(evidence) if isinstance(evidence, Network) else evidence
         if isinstance(evidence, Hypothesis):
             return Instance(data, fit_certificate(self._model, data, evidence), weight_bound=weight_bound)
-        return Instance(data, no_fit_certificate(self._model, data, evidence), weight_bound=weight_bound)
+        certificate = no_fit_certificate(self._model, data, evidence) | {"version": version}
+        return Instance(data, certificate, weight_bound=weight_bound)
+
+
+def _element(literal: int) -> int:
+    return 2 * (abs(literal) - 1) + (literal < 0)
 
 
 def _from_one(circuits: Sequence[Circuit]) -> list[Json]:

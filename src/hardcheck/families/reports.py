@@ -11,7 +11,7 @@ from typing import Any
 
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.extras import import_extra
-from hardcheck.runtime.files import write_atomic
+from hardcheck.runtime.files import descriptor_of, write_atomic
 
 from .bench import BenchResult, Run, Scoreboard
 
@@ -29,7 +29,7 @@ class RunsFile:
 
     def keep_up(self) -> None:
         """Save, unless that takes over a tenth of the time. A stream cannot be rewritten, so it waits for the end."""
-        if self.path and not is_stream(self.path) and (started := time.monotonic()) >= self.due:
+        if self.path and not _is_stream(self.path) and (started := time.monotonic()) >= self.due:
             self.save()
             self.due = started + 10 * (time.monotonic() - started)
 
@@ -38,8 +38,8 @@ class RunsFile:
             write_atomic(self.path, _runs_csv(self.board.result()))
 
 
-def is_stream(path: Path) -> bool:
-    return path.absolute().is_relative_to("/dev") or (path.exists() and not path.is_file())
+def _is_stream(path: Path) -> bool:
+    return descriptor_of(path) is not None or (path.exists() and not path.is_file())
 
 
 def _runs_csv(result: BenchResult) -> str:

@@ -18,12 +18,15 @@ from hardcheck.runtime.errors import InputError
 
 from .family import Family, Instance, Parameter, Request, UpTo, Whole
 from .links import Link
+from .regimes import HardFrom, clique_size, parity_columns, sparse_link, spike_size
 
 _INPUT_SCALE, _DIRECTION_SCALE = 10**4, 10**6
 _LABEL_PLACES = 9
 # A double, and so an NPZ or LIBSVM reader, keeps this many digits.
 _LABEL_DIGITS = Context(prec=15)
 _MAX_LABEL = 10**300
+# A polynomial link would not do: some function of its label has information exponent 1 or 2.
+_PERIODIC_LINK = "cos(20*z)"
 
 
 def _label(value: Number, noise: Fraction, rng: Random) -> Fraction:
@@ -34,8 +37,22 @@ def _label(value: Number, noise: Fraction, rng: Random) -> Fraction:
     return Fraction(_LABEL_DIGITS.divide(Decimal(rounded.numerator), Decimal(rounded.denominator)))
 
 
+def _samples(request: Request) -> int:
+    """By default, enough to identify a secret with an entry for each column."""
+    return int(request["samples"] or max(1000, 4 * request.size))
+
+
+def _link(request: Request) -> tuple[str, Fraction]:
+    """With its noise. A user's own link has none unless it is asked for."""
+    sparse = request.family.name == "sparse"
+    link, noise = (sparse_link(request.size), Fraction(3)) if sparse else (_PERIODIC_LINK, Fraction(1, 10))
+    if request["link"]:
+        link, noise = request["link"], Fraction(0)
+    return link, noise if request["noise"] is None else request["noise"]
+
+
 def _signs(request: Request, rng: Random) -> list[list[int]]:
-    return [rng.choices((1, -1), k=request.size) for _ in range(request["samples"])]
+    return [rng.choices((1, -1), k=request.size) for _ in range(_samples(request))]
 
 
 def _from_one(positions: Iterable[int]) -> list[int]:
@@ -48,7 +65,7 @@ def _link_text(text: str) -> str:
 
 
 def _check_samples(request: Request) -> None:
-    check_size(request["samples"], request.size, f"--size {request.size} with samples={request['samples']}")
+    check_size(_samples(request), request.size, f"--size {request.size} with samples={_samples(request)}")
 
 
 def _check_subset(request: Request, count: int | None, what: str) -> None:
@@ -63,7 +80,8 @@ def _check_parity(request: Request) -> None:
 
 def _parity(request: Request, index: int) -> Instance:
     rng, noise = request.random(index, "source"), request["noise"]
-    support = sorted(rng.sample(range(request.size), request["k"]))
+    count = request["k"] or parity_columns(request.size, _samples(request), float(noise))
+    support = sorted(rng.sample(range(request.size), count))
     rows = _signs(request, rng)
     labels = [math.prod(row[column] for column in support) for row in rows]
     flipped = [row for row in range(len(rows)) if rng.random() < noise]
@@ -75,17 +93,18 @@ def _parity(request: Request, index: int) -> Instance:
 
 def _check_sparse(request: Request) -> None:
     _check_samples(request)
-    count = len(Link.read(request["link"]).variables)
+    count = len(Link.read(_link(request)[0]).variables)
     _check_subset(request, count, f"a link of {count} variables")
 
 
 def _sparse(request: Request, index: int) -> Instance:
-    rng, link, noise = request.random(index, "source"), Link.read(request["link"]), request["noise"]
+    text, noise = _link(request)
+    rng, link = request.random(index, "source"), Link.read(text)
     support = rng.sample(range(request.size), len(link.variables))
     rows, value = _signs(request, rng), cache(link.__call__)
     labels = [_label(value(tuple(row[column] for column in support)), noise, rng) for row in rows]
     planted = {
-        "link": request["link"],
+        "link": text,
         "variables": list(link.variables),
         "support": _from_one(support),
         "noise": number_text(noise),
@@ -95,20 +114,21 @@ def _sparse(request: Request, index: int) -> Instance:
 
 def _check_single_index(request: Request) -> None:
     _check_samples(request)
-    if len(variables := Link.read(request["link"]).variables) != 1:
+    if len(variables := Link.read(_link(request)[0]).variables) != 1:
         raise InputError(f"single-index needs a link of one variable, and this has {', '.join(variables) or 'none'}")
 
 
 def _single_index(request: Request, index: int) -> Instance:
-    rng, link, noise = request.random(index, "source"), Link.read(request["link"]), request["noise"]
+    text, noise = _link(request)
+    rng, link = request.random(index, "source"), Link.read(text)
     normal = [rng.gauss(0, 1) for _ in range(request.size)]
     length = math.hypot(*normal)
     direction = [round(x / length * _DIRECTION_SCALE) for x in normal]
-    rows = [[round(rng.gauss(0, _INPUT_SCALE)) for _ in direction] for _ in range(request["samples"])]
+    rows = [[round(rng.gauss(0, _INPUT_SCALE)) for _ in direction] for _ in range(_samples(request))]
     indices = [Fraction(sum(map(mul, direction, row)), _DIRECTION_SCALE * _INPUT_SCALE) for row in rows]
     labels = [_label(link([z]), noise, rng) for z in indices]
     planted = {
-        "link": request["link"],
+        "link": text,
         "direction": [number_text(Fraction(x, _DIRECTION_SCALE)) for x in direction],
         "noise": number_text(noise),
     }
@@ -118,7 +138,7 @@ def _single_index(request: Request, index: int) -> Instance:
 
 def _lwe(request: Request, index: int) -> Instance:
     rng, modulus, noise = request.random(index, "source"), request["modulus"], request["noise"]
-    secret, *rows = ([rng.randrange(modulus) for _ in range(request.size)] for _ in range(1 + request["samples"]))
+    secret, *rows = ([rng.randrange(modulus) for _ in range(request.size)] for _ in range(1 + _samples(request)))
     errors = [round(rng.gauss(0, float(noise))) for _ in rows]
     labels = [(sum(map(mul, secret, row)) + error) % modulus for row, error in zip(rows, errors, strict=True)]
     planted = {"secret": secret, "modulus": modulus, "noise": number_text(noise), "errors": errors}
@@ -140,14 +160,14 @@ def _matrix(size: int, entry: Callable[[int, int], Number]) -> DataSet:
 
 def _planted_clique(request: Request, index: int) -> Instance:
     rng, size = request.random(index, "source"), request.size
-    clique = set(rng.sample(range(1, size + 1), request["k"] or min(size, math.ceil(2.5 * math.log2(size)))))
+    clique = set(rng.sample(range(1, size + 1), request["k"] or clique_size(size)))
     data = _matrix(size, lambda i, j: 1 if rng.random() < 0.5 or {i, j} <= clique else -1)
     return Instance(data, planted={"clique": sorted(clique)})
 
 
 def _spiked_wigner(request: Request, index: int) -> Instance:
     rng, size = request.random(index, "source"), request.size
-    count = request["k"] or max(2, size // 20)
+    count = request["k"] or spike_size(size, min(1, float(request["snr"])))
     spike = rng.sample(rng.choices((1, -1), k=count) + [0] * (size - count), size)
     strength = request["snr"] * Fraction(math.sqrt(size)) / count
     data = _matrix(size, lambda i, j: _label(strength * spike[i - 1] * spike[j - 1], Fraction(1), rng))
@@ -155,7 +175,8 @@ def _spiked_wigner(request: Request, index: int) -> Instance:
 
 
 _SAMPLES = Parameter("samples", "rows", Whole(1), "1000")
-_GAUSSIAN_NOISE = Parameter("noise", "standard deviation of the Gaussian noise on a label", UpTo(10**6), "0")
+_GROWING_SAMPLES = Parameter("samples", "rows (default: 1000, or 4 size if that is more)", Whole(1))
+_NOISE = "standard deviation of the Gaussian noise on a label (default: {}, or 0 with a link of your own)"
 
 STATISTICAL = (
     Family(
@@ -166,9 +187,10 @@ STATISTICAL = (
         broken_by="trying every set of k columns, and by Gaussian elimination when there is no noise",
         check=_check_parity,
         draw=_parity,
+        caveat=HardFrom(100, "elimination on a few rows at a time finds the columns"),
         parameters=(
-            Parameter("k", "hidden columns", Whole(1), "3"),
-            Parameter("noise", "probability that a label is flipped", UpTo(1), "0.1"),
+            Parameter("k", "hidden columns (default: as many as the labels identify, up to size/2)", Whole(1)),
+            Parameter("noise", "probability that a label is flipped", UpTo(1), "0.25"),
             _SAMPLES,
         ),
     ),
@@ -181,9 +203,14 @@ STATISTICAL = (
         "lowers the leap",
         check=_check_sparse,
         draw=_sparse,
+        caveat=HardFrom(100, "elimination on the clearest rows finds the columns"),
         parameters=(
-            Parameter("link", "an expression; each variable becomes a column", _link_text, "z1 + z1*z2*z3*z4"),
-            _GAUSSIAN_NOISE,
+            Parameter(
+                "link",
+                "an expression; each variable becomes a column (default: z1 + z1*z2*...*zk, too long to search)",
+                _link_text,
+            ),
+            Parameter("noise", _NOISE.format(3), UpTo(10**6)),
             _SAMPLES,
         ),
     ),
@@ -191,15 +218,17 @@ STATISTICAL = (
         "single-index",
         size_counts="Gaussian columns",
         hard_because="the label is a link of one hidden direction, and the samples that gradient descent needs grow "
-        "with the link's information exponent; `hardcheck analyze` gives it",
+        "with the link's information exponent; `hardcheck analyze` gives it. The default link is periodic, and all but "
+        "uncorrelated with every polynomial of low degree",
         broken_by="a transformation of the label, down to the generative exponent, and by lattice reduction when there "
         "is no noise",
         check=_check_single_index,
         draw=_single_index,
+        caveat=HardFrom(50, "search or lattice reduction may find the direction"),
         parameters=(
-            Parameter("link", "an expression in one variable", _link_text, "He(3, z)"),
-            _GAUSSIAN_NOISE,
-            _SAMPLES,
+            Parameter("link", f"an expression in one variable (default: {_PERIODIC_LINK})", _link_text),
+            Parameter("noise", _NOISE.format(0.1), UpTo(10**6)),
+            _GROWING_SAMPLES,
         ),
     ),
     Family(
@@ -210,10 +239,11 @@ STATISTICAL = (
         broken_by="lattice reduction",
         check=_check_samples,
         draw=_lwe,
+        caveat=HardFrom(100, "lattice reduction finds the secret"),
         parameters=(
             Parameter("modulus", "q", Whole(2, 2**32), "257"),
             Parameter("noise", "standard deviation of an error before it is rounded", UpTo(10**6), "2"),
-            _SAMPLES,
+            _GROWING_SAMPLES,
         ),
     ),
     Family(
@@ -224,7 +254,12 @@ STATISTICAL = (
         broken_by="the top eigenvector once k is a multiple of sqrt(size), and by enumeration at small sizes",
         check=_check_matrix,
         draw=_planted_clique,
-        parameters=(Parameter("k", "vertices in the clique (default: 2.5 log2(size))", Whole(2)),),
+        caveat=HardFrom(1000, "a clique that stands out from the random ones is large enough to be found"),
+        parameters=(
+            Parameter(
+                "k", "vertices in the clique (default: the least that the random graph is unlikely to have)", Whole(2)
+            ),
+        ),
     ),
     Family(
         "spiked-wigner",
@@ -234,9 +269,10 @@ STATISTICAL = (
         broken_by="the top eigenvector once snr is above 1, and by the largest entries when k is well below sqrt(size)",
         check=_check_matrix,
         draw=_spiked_wigner,
+        caveat=HardFrom(1500, "a spike that can be identified is sparse enough to show in the largest entries"),
         parameters=(
-            Parameter("snr", "signal-to-noise ratio", UpTo(10**6), "0.9"),
-            Parameter("k", "nonzero entries of v (default: size/20)", Whole(2)),
+            Parameter("snr", "signal-to-noise ratio", UpTo(10**6), "0.8"),
+            Parameter("k", "nonzero entries of v (default: as many as the matrix identifies)", Whole(2)),
         ),
     ),
 )

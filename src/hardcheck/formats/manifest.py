@@ -25,6 +25,7 @@ class Entry(TypedDict):
     dimension: int
     files: dict[str, str]
     certificate: str | None
+    size: NotRequired[int]
     weight_bound: NotRequired[int]
     planted: NotRequired[dict[str, Json]]
 

@@ -1,5 +1,6 @@
 """What a SAT or SMT solver answered, read from its standard output and its exit code."""
 
+import io
 from typing import Literal, NamedTuple
 
 Answer = Literal["yes", "no", "unknown", "error"]
@@ -17,6 +18,7 @@ _LINES: dict[str, Answer] = {
     "unknown": "unknown",
     "timeout": "unknown",
 }
+_MAX_KEPT = 1 << 27
 _EXIT_CODES: dict[int, Answer] = {10: "yes", 20: "no"}
 
 
@@ -26,7 +28,7 @@ class Reply(NamedTuple):
 
 
 class Transcript:
-    """Takes a solver's output line by line, and keeps only what bears on the answer.
+    """Takes a solver's output line by line, and keeps the text for the sake of a model, unless it passes 128 MB.
 
     >>> transcript = Transcript()
     >>> transcript.read("s UNSATISFIABLE")
@@ -37,8 +39,15 @@ class Transcript:
     def __init__(self) -> None:
         self._answers: set[Answer] = set()
         self._error = ""
+        self._kept = io.StringIO()
+
+    @property
+    def text(self) -> str:
+        return self._kept.getvalue() if self._kept.tell() < _MAX_KEPT else ""
 
     def read(self, line: str) -> None:
+        if self._kept.tell() < _MAX_KEPT:
+            self._kept.write(line)
         line = " ".join(line.split())
         if answer := _LINES.get(line.lower()):
             self._answers.add(answer)
