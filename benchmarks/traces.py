@@ -3,8 +3,8 @@
     python benchmarks/traces.py [--count 100] [-k TEXT]
 
 Each statistic is computed on 100 instances of each answer, from the data alone. Its AUC is the chance that it puts a
-yes and a no in its better order: 0.5 is a coin, and chance alone takes the best of this panel to about 0.58. Elimination
-is no cheap statistic. Exits with 1 if a default that should be quiet passes 0.65. Takes 3 minutes.
+yes and a no in its better order: 0.5 is a coin, and chance alone takes the best of this panel to about 0.58.
+Elimination is no cheap statistic. Exits with 1 if a default that should be quiet passes 0.65.
 """
 
 import argparse

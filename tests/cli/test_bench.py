@@ -108,6 +108,12 @@ def test_a_status_line_does_not_turn_a_wrong_answer_into_an_error(cli):
     assert (code, run["outcome"]) == (1, "wrong")
 
 
+def test_a_later_error_does_not_take_back_a_wrong_answer(cli):
+    outputs = ["sat\n(error)", "unsat\n(error)", "(error)\nsat"]
+    _, runs = bench(cli, SAMPLE, *(shlex.join(["echo", output]) for output in outputs))
+    assert [run["outcome"] for run in runs] == ["wrong", "error", "error"]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_runs_that_ended_outlast_an_interruption(start, tmp_path, ending):
     solvers = ["--solver", "echo sat", "--solver", "sleep 600"]

@@ -21,7 +21,7 @@ HALFSPACE = '{"layers": [{"weights": [[1, 0]], "biases": [%s], "activation": "si
         ("cnf", "v 1 0", "clause 2 has no true literal"),
         ("cnf", "v 0", "clause 1 has no true literal"),
         ("cnf", "v 1 -1 0", "variable 1 is both true and false"),
-        ("cnf", "v 1.2.3\nc v 1 0\nversion 2\n12\n", None),
+        ("cnf", "v 1.2.3\nc v 1 0\nv2\n12\n", None),
         ("smt2", "sat\n(\n (define-fun w () Real\n (/ 1.0 2.0))\n)", ""),
         ("smt2", "sat :) (model (define-fun |w| () Real 0.33333333333333333334) (define-fun p () Bool false))", ""),
         ("smt2", "((w 1) (p false))", ""),

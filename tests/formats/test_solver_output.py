@@ -16,6 +16,8 @@ from hardcheck.formats.solver_output import Transcript
         ("s UNKNOWN\n", 0, "unknown"),
         ("c s SATISFIABLE\nnot sat\n", 0, "unknown"),
         ('(error "line 3: unknown constant")\nsat\n', 0, "error"),
+        ('unsat\n(error "line 9: model is not available")\n', 1, "no"),
+        ('(error "no model")\nunsat\n', 1, "error"),
         ("s SATISFIABLE\n", 20, "error"),
         ("s UNKNOWN\n", 10, "error"),
         ("sat\nunsat\n", 0, "error"),

@@ -160,6 +160,8 @@ def _judged(solver: Solver, entry: Entry, tried: Attempt) -> Run:
     outcome: Verdict
     if tried.answer == "yes" or tried.answer == "no":
         answer, outcome = tried.answer, "correct" if tried.answer == expected and tried.model != "invalid" else "wrong"
+    elif tried.claimed in ("yes", "no") and tried.claimed != expected:
+        answer, outcome = tried.claimed, "wrong"
     else:
         outcome = tried.answer
     seconds, cpu_seconds = round(tried.seconds, 3), round(tried.cpu_seconds, 2)

@@ -22,6 +22,7 @@ class Attempt(NamedTuple):
     detail: str = ""
     cpu_seconds: float = 0.0
     model: Literal["valid", "invalid"] | None = None
+    claimed: Answer | None = None
 
 
 def run_command(words: Sequence[str], limit: float, variables: Mapping[str, str] | None = None) -> tuple[Attempt, str]:
@@ -51,9 +52,9 @@ def run_command(words: Sequence[str], limit: float, variables: Mapping[str, str]
         return Attempt("timeout", limit, cpu_seconds=used), ""
     for reader in readers:
         reader.join(_DRAIN_SECONDS)
-    answer, detail = transcript.reply(exit_code)
+    answer, detail, claimed = transcript.reply(exit_code)
     detail = "; ".join(filter(None, [detail, complaints[0] if detail else ""]))
-    return Attempt(answer, seconds, detail, used), transcript.text
+    return Attempt(answer, seconds, detail, used, claimed=claimed), transcript.text
 
 
 def _children_seconds() -> float:

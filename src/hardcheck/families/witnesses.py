@@ -21,7 +21,7 @@ from hardcheck.problems.formulas import Formula
 from .solvers import read_instance
 
 # MiniSat writes its model after the word SAT, with no `v`.
-_VALUE_LINE = re.compile(r"^(?:[ \t]*v|SAT\s*\n)((?:[ \t]*+-?\d{1,18}+\b)++)[ \t\r]*$", re.MULTILINE)
+_VALUE_LINE = re.compile(r"^(?:[ \t]*v[ \t]|SAT\s*\n)((?:[ \t]*+-?\d{1,18}+\b)++)[ \t\r]*$", re.MULTILINE)
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _NETWORK_KEYS = {"layers", "terms", "clauses", "parity"}
 # All that our SMT-LIB files use, and all that a rational value needs.

@@ -23,8 +23,11 @@ _EXIT_CODES: dict[int, Answer] = {10: "yes", 20: "no"}
 
 
 class Reply(NamedTuple):
+    """`claimed` is an answer that was printed before the first error. It earns nothing, but it can be wrong."""
+
     answer: Answer
     detail: str = ""
+    claimed: Answer | None = None
 
 
 class Transcript:
@@ -39,6 +42,7 @@ class Transcript:
     def __init__(self) -> None:
         self._answers: set[Answer] = set()
         self._error = ""
+        self._claimed: Answer | None = None
         self._kept = io.StringIO()
 
     @property
@@ -51,14 +55,18 @@ class Transcript:
         line = " ".join(line.split())
         if answer := _LINES.get(line.lower()):
             self._answers.add(answer)
-        elif line.startswith("(error"):
-            self._error = self._error or line[:200]
+        elif line.startswith("(error") and not self._error:
+            self._error = line[:200]
+            self._claimed = min(self._answers) if len(self._answers) == 1 else None
 
     def reply(self, exit_code: int) -> Reply:
         """The one answer on which the text and the exit code agree."""
+        # A script that asks for a model cannot know that there will be none.
+        if self._claimed == "no" and self._answers == {"no"} and "model" in self._error:
+            return Reply("no")
         # Z3 goes on to print an answer after an error, about whatever part of the file it could read.
         if self._error:
-            return Reply("error", self._error)
+            return Reply("error", self._error, self._claimed)
         answers = set(self._answers)
         if exit_code in _EXIT_CODES:
             answers.add(_EXIT_CODES[exit_code])
