@@ -87,11 +87,12 @@ def test_what_cannot_be_stated_is_refused(relation, cause):
 
 
 SAMPLES = {1: "3", 2: "3, 4", 3: "2, 3, 5", 4: "2, 1, 3, 1/2"}
+OWN_SAMPLES = {"asin": "1/3", "acos": "-1/2", "stirling1": "6, 3", "stirling2": "6, 3", "bernoulli": "1"}
 
 
 @pytest.mark.parametrize("name", sorted(FUNCTIONS.keys() - {"pi", "oo", "E", "diff", "indicator"}))
 def test_sympy_and_the_evaluator_agree_on_every_function(name):
-    expression = read_expression(f"{name}({SAMPLES[FUNCTIONS[name][0]]})")
+    expression = read_expression(f"{name}({OWN_SAMPLES.get(name) or SAMPLES[FUNCTIONS[name][0]]})")
     ours = to_sympy(read_expression(value_text(expression)))
     assert abs(sp.N(to_sympy(expression).doit() - ours)) < 1e-12
 

@@ -62,7 +62,7 @@ def test_otherwise_it_names_what_it_trusts():
 
 
 def test_a_counterexample_that_the_kernel_contradicts_is_no_verdict(monkeypatch):
-    monkeypatch.setattr(families, "sequence", lambda name, n: fmpq(7))
+    monkeypatch.setattr(families, "counted", lambda name, n: fmpq(7))
     with pytest.raises(InternalError, match="the statement holds"):
         decided("factorial(3) = 6")
 

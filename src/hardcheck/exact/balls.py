@@ -1,12 +1,16 @@
 """Rigorous enclosures of values, by Arb's ball arithmetic."""
 
+from operator import methodcaller
 from typing import Any, TypeAlias
 
 from flint import acb, arb, ctx, fmpq
 
+from hardcheck.functions.table import ENTRIES
+
+from . import functions
 from .calculus import nested_atoms
 from .failures import Undecided, Unknown
-from .terms import Atom, Polynomial, Rational, Term, Value
+from .terms import Atom, Polynomial, Rational, Term, Value, variable
 
 Ball: TypeAlias = Any  # flint.arb or flint.acb
 
@@ -56,7 +60,15 @@ def _atom(atom: Atom, point: Ball, analytic: bool) -> Ball:
         return _NAN
     if atom.kind in ("radix", "base", "group"):
         return inner
-    return inner.log(analytic) if atom.kind == "log" else getattr(inner, atom.kind)()
+    if atom.kind == "log":
+        return inner.log(analytic)
+    function = methodcaller(ENTRIES[atom.kind].arb)
+    if not (analytic and atom.variables and ENTRIES[atom.kind].inverts):
+        return function(inner)
+    # Arb does not mind an inverse's branch cuts. Its continuation from the real line is bounded by its derivative.
+    centre = acb(inner.real.mid())
+    slope = complex_ball(functions.slope(atom.kind, variable(0)), inner.union(centre), analytic)
+    return function(centre) + slope * (inner - centre)
 
 
 def real_roots(poly: Any) -> list[Ball]:

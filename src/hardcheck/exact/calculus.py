@@ -1,23 +1,7 @@
 """Substitution, differentiation and coefficients of values in normal form."""
 
-from collections.abc import Callable
-from functools import partial
-
-from flint import fmpq
-
-from . import terms
-from .failures import Unknown
-from .terms import ONE, PI, RING, UNIT, ZERO, Atom, Monomial, Polynomial, Term, Value, parts, term, total, variables
-
-_FUNCTIONS: dict[str, Callable[[Value], Value]] = {
-    "exp": terms.exp,
-    "log": terms.log,
-    "sin": terms.sin,
-    "cos": terms.cos,
-    "gamma": terms.gamma,
-    "tanh": partial(terms.odd_function, "tanh"),
-    "erf": partial(terms.odd_function, "erf"),
-}
+from . import functions, terms
+from .terms import ONE, RING, UNIT, ZERO, Atom, Monomial, Polynomial, Term, Value, parts, term, total, variables
 
 
 def separate(monomial: Monomial, index: int) -> tuple[Monomial, Monomial]:
@@ -68,7 +52,7 @@ def substitute(value: Value, index: int, point: Value) -> Value:
             summand = horner(coefficients(term(poly, fixed), index) or [], point)
         for atom, exponent in moving:
             argument = substitute(atom.argument, index, point)
-            inner = argument if atom.kind == "base" else _FUNCTIONS[atom.kind](argument)
+            inner = argument if atom.kind == "base" else functions.apply(atom.kind, argument)
             summand *= terms.power(inner, exponent)
         summands.append(summand)
     return total(summands)
@@ -81,28 +65,9 @@ def derivative(value: Value, index: int) -> Value:
         for atom, exponent in separate(monomial, index)[1]:
             others = term(poly, monomial - {(atom, exponent)})
             lowered = terms.atom_power(atom, exponent - 1) if exponent != 1 else ONE
-            summands.append(others * exponent * lowered * _outer_derivative(atom) * derivative(atom.argument, index))
+            outer = ONE if atom.kind == "base" else functions.slope(atom.kind, atom.argument)
+            summands.append(others * exponent * lowered * outer * derivative(atom.argument, index))
     return total(summands)
-
-
-def _outer_derivative(atom: Atom) -> Value:
-    u = atom.argument
-    match atom.kind:
-        case "base":
-            return ONE
-        case "exp":
-            return terms.exp(u)
-        case "log":
-            return terms.power(u, -ONE)
-        case "sin":
-            return terms.cos(u)
-        case "cos":
-            return -terms.sin(u)
-        case "tanh":
-            return 1 - terms.atom_power(atom, fmpq(2))
-        case "erf":
-            return 2 * terms.exp(-u * u) * terms.power(PI, fmpq(-1, 2))
-    raise Unknown("the derivative of gamma is not implemented")
 
 
 def nested_atoms(value: Value) -> list[Atom]:

@@ -8,6 +8,7 @@ from functools import reduce
 
 from flint import fmpq
 
+from hardcheck.kernel.functions import TABLE
 from hardcheck.kernel.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -21,7 +22,7 @@ from hardcheck.kernel.tree import (
     free_variables,
 )
 
-from . import families, integrals, series, terms
+from . import families, functions, integrals, series, terms
 from .calculus import derivative, substitute
 from .failures import NoValue, Unknown
 from .regions import Beside, Cell, Region
@@ -36,10 +37,6 @@ _TOTAL_FUNCTIONS: dict[str, Callable[..., Value]] = {
     "neg": lambda x: -x,
     "add": lambda first, *rest: sum(rest, first),
     "mul": lambda *factors: reduce(_times, factors),
-    "exp": terms.exp,
-    "sin": terms.sin,
-    "cos": terms.cos,
-    "tanh": lambda x: terms.odd_function("tanh", x),
 }
 
 
@@ -92,6 +89,8 @@ class Scope:
             return self._expectation(node.args[0])
         if name == "diff":
             return self._derivative(node)
+        if name not in TABLE and name not in (*_TOTAL_FUNCTIONS, "indicator", "div", "pow"):
+            raise Unknown(f"{name} is not implemented")
         args = [self.value(argument) for argument in node.args]
         if name in _TOTAL_FUNCTIONS:
             return _TOTAL_FUNCTIONS[name](*args)
@@ -103,9 +102,7 @@ class Scope:
             case "pow", [base, exponent]:
                 return region.power(base, exponent)
             case "sqrt", [x]:
-                if region.sign(x) < 0:
-                    raise NoValue("the square root of a negative number")
-                return region.power(x, HALF)
+                return region.power(self._inside(name, x), HALF)
             case "log", [x]:
                 return region.log(x)
             case "tan", [x]:
@@ -127,7 +124,15 @@ class Scope:
                 return -self._floor(-x)
             case "Mod", [x, modulus]:
                 return x - modulus * self._floor(region.divide(x, modulus))
-        return self._counting(name, args)
+        if name == "gamma" or TABLE[name].whole:
+            return self._counting(name, args)
+        return functions.apply(name, self._inside(name, *args))
+
+    def _inside(self, name: str, x: Value) -> Value:
+        """`x`, if it lies in the function's domain."""
+        if any(self.region.sign(margin) not in HOLDS_AT[op] for op, margin in functions.conditions(name, x)):
+            raise NoValue(TABLE[name].lack)
+        return x
 
     def _floor(self, x: Value) -> Value:
         return x if variables(x) and self.region.is_integer(x) else fmpq(self.region.floor(x)[0])
@@ -145,23 +150,17 @@ class Scope:
                 if isinstance(x, Term):
                     raise Unknown("gamma is not implemented at negative irrational numbers")
                 return terms.gamma(x)
-            case "factorial2", [n]:
-                return families.double_factorial(self._integer(n, "an argument", -1))
-            case "binomial", [top, k]:
-                return families.binomial(top, self._integer(k, "a lower index"))
-            case "rf", [start, count]:
-                return terms.rising(start, self._integer(count, "a number of factors", 0))
-            case "ff", [start, count]:
-                return families.falling(start, self._integer(count, "a number of factors", 0))
             case "harmonic_dim", [l, d]:
                 return families.harmonic_dimension(self._integer(l, "a degree", 0), self._dimension(d, 1))
             case "Q", [l, d, z]:
                 degree, dimension = self._integer(l, "a degree", 0), self._dimension(d, 2)
                 norm = terms.sqrt(families.harmonic_dimension(degree, dimension))
                 return norm * families.polynomial(self.region, name, degree, [dimension, z])
+        for at, (role, least) in TABLE[name].whole.items():
+            args[at] = self._integer(args[at], role, least)
         if name in families.FAMILIES:
-            return families.polynomial(self.region, name, self._integer(args[0], "a degree", 0), args[1:])
-        return families.sequence(name, self._integer(args[0], "an argument", 0))
+            return families.polynomial(self.region, name, args[0], args[1:])
+        return families.counted(name, *args)
 
     def _integer(self, value: Value, role: str, least: int | None = None) -> int:
         if variables(value):

@@ -5,7 +5,10 @@ The polynomials come from recurrences here and from explicit sums in the kernel,
 
 from collections.abc import Callable
 
-from flint import fmpq, fmpz
+import flint
+from flint import fmpq
+
+from hardcheck.functions.table import ENTRIES
 
 from . import terms
 from .failures import Unknown
@@ -76,13 +79,21 @@ def double_factorial(n: int) -> Rational:
     return terms.rising(fmpq(2 - n % 2, 2), count) * 2**count
 
 
-def sequence(name: str, n: int) -> Rational:
-    if name == "factorial":
-        return terms.factorial(n)
-    if name == "catalan":
-        return binomial(fmpq(2 * n), n) / (n + 1)
-    if n > (200_000 if name == "harmonic" else terms.MAX_BITS):
+_OWN: dict[str, Callable[..., Value]] = {
+    "factorial": terms.factorial,
+    "factorial2": double_factorial,
+    "binomial": binomial,
+    "rf": terms.rising,
+    "ff": falling,
+    "catalan": lambda n: binomial(fmpq(2 * n), n) / (n + 1),
+}
+
+
+def counted(name: str, *arguments: Value) -> Value:
+    """A function that is no family of polynomials, with an int for each argument that must be one."""
+    if name in _OWN:
+        return _OWN[name](*arguments)
+    entry = ENTRIES[name]
+    if entry.flint is None or max(arguments) > entry.largest:
         raise Unknown("a number is too large to compute")
-    if name == "harmonic":
-        return fmpq.harmonic(n)
-    return fmpq(fmpz.fib_ui(n) if name == "fibonacci" else 2 * fmpz.fib_ui(n + 1) - fmpz.fib_ui(n))
+    return fmpq(entry.flint(flint, *arguments))

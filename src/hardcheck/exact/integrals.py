@@ -5,7 +5,7 @@ from functools import cache
 
 from flint import fmpq
 
-from . import families, quadrature, terms
+from . import families, functions, quadrature, terms
 from .calculus import coefficients, derivative, horner, nested_atoms, separate, substitute
 from .failures import NoValue, Unknown
 from .regions import Cell, Region
@@ -102,7 +102,7 @@ def require_integrable(region: Region, value: Value, first: int) -> None:
     """Averaging over one variable at a time needs an absolutely integrable value, in the variables from `first` on."""
     for monomial in parts(value):
         for atom, exponent in monomial:
-            if max(atom.variables, default=-1) < first or atom.kind in ("sin", "cos", "tanh", "erf"):
+            if max(atom.variables, default=-1) < first or atom.kind in functions.BOUNDED:
                 continue
             if atom.kind == "base" and exponent > 0 and all(a.kind == "base" for a in nested_atoms(atom.argument)):
                 require_integrable(region, atom.argument, first)
@@ -308,7 +308,7 @@ class _Piece:
             g[k - 1] = variance * ((k + 1) * g[k + 1] - centred[k])
         boundary = self._across(horner(g, self.x - mean) * terms.exp(exponent), factor, lambda side: True)
         low, high = (
-            fmpq(side) if end is None else terms.odd_function("erf", (end - mean) * region.power(2 * variance, -HALF))
+            fmpq(side) if end is None else functions.apply("erf", (end - mean) * region.power(2 * variance, -HALF))
             for side, end in zip((-1, 1), ends, strict=True)
         )
         return boundary + (centred[0] - g[1]) * mass * (high - low) / 2

@@ -5,7 +5,7 @@ from itertools import count
 
 from flint import acb, arb, ctx, fmpq
 
-from . import balls, terms
+from . import balls, functions, terms
 from .balls import Ball
 from .calculus import coefficients, substitute
 from .failures import Unknown
@@ -134,7 +134,7 @@ def _majorant(region: Region, value: Value) -> tuple[Value, Rational, Rational]:
                     raise Unknown("the tail of an integral cannot be bounded")
                 size *= terms.exp(constant)
                 linear, quadratic = linear + _above(slope), quadratic + min(_above(curvature), ZERO)
-            elif atom.kind not in ("sin", "cos", "tanh", "erf"):
+            elif atom.kind not in functions.BOUNDED:
                 c, a = _growth(region, atom, exponent)
                 size, linear = size * terms.power(c, abs(exponent)), linear + a * abs(exponent)
         bounds.append((size, linear, quadratic))
@@ -144,7 +144,7 @@ def _majorant(region: Region, value: Value) -> tuple[Value, Rational, Rational]:
 
 def _growth(region: Region, atom: Atom, exponent: Rational) -> tuple[Value, Rational]:
     """(c, a) with c exp(a x) above a base, the reciprocal of a base, or the size of a logarithm."""
-    if atom.kind == "gamma":
+    if atom.kind not in ("base", "log"):
         raise Unknown("the tail of an integral cannot be bounded")
     size, linear, _ = _majorant(region, atom.argument)
     if atom.kind == "base" and exponent > 0:

@@ -15,7 +15,9 @@ from typing import TypeVar
 
 from flint import ctx, fmpq, fmpq_poly
 
-from . import balls, terms
+from hardcheck.functions.table import ENTRIES
+
+from . import balls, functions, terms
 from .calculus import coefficients, derivative, numerator, substitute
 from .failures import NoValue, OutOfTime, Undecided, Unknown
 from .terms import ONE, PI, RING, UNIT, ZERO, Atom, Polynomial, Rational, Term, Value, atom_power, term, variables
@@ -137,7 +139,9 @@ class Region:
         for atom in value.atoms if isinstance(value, Term) else ():
             if index in atom.variables:
                 self.require_smooth(atom.argument, index, point)
-                if atom.kind in ("base", "log", "gamma") and self.sign(substitute(atom.argument, index, point)) <= 0:
+                there = substitute(atom.argument, index, point)
+                needs = [(">", there)] if atom.kind in ("base", "gamma") else functions.conditions(atom.kind, there)
+                if any(self.sign(margin) <= 0 for _, margin in needs):
                     raise Unknown("a function is singular at the point")
 
     def _common_sign(self, summands: Iterator[Value]) -> int:
@@ -203,6 +207,8 @@ class Region:
             phase = atom.argument * terms.power(PI, -ONE) + (terms.HALF if atom.kind == "cos" else 0)
             half_turns, exact = self.floor(phase)
             return 0 if exact else -1 if half_turns % 2 else 1
+        if atom.kind != "log" and not ENTRIES[atom.kind].odd:
+            raise Unknown("the sign of an expression cannot be told")
         return self.sign(atom.argument - 1 if atom.kind == "log" else atom.argument)
 
     def _sign_by_inverting(self, value: Term, atom: Atom) -> int | None:

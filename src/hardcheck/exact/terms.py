@@ -40,7 +40,7 @@ class Atom:
     group   a closed value whose powers and products are too long to expand
     root    a real algebraic number: `argument` is (its minimal polynomial, its rank among the real roots)
     limit   an integral or a series with no closed form: `argument` maps a precision to a ball
-    pi, exp, log, sin, cos, tanh, erf, and gamma of a positive value
+    pi, exp, log, sin, cos, gamma of a positive value, and each other function whose entry names one of Arb's
     """
 
     __slots__ = ("argument", "key", "kind", "variables")
@@ -364,15 +364,6 @@ def cos(angle: Value) -> Value:
 
 def sin(angle: Value) -> Value:
     return cos(angle - PI / 2)
-
-
-def odd_function(kind: str, argument: Value) -> Value:
-    """tanh or erf."""
-    if argument == 0:
-        return ZERO
-    if (leading(argument) if isinstance(argument, Term) else argument) < 0:
-        return -atom_power(Atom(kind, -argument))
-    return atom_power(Atom(kind, argument))
 
 
 def factorial(n: int) -> Rational:

@@ -1,5 +1,6 @@
 """A position among tokens, and the names in scope there. The names decide whether `xy` is a product."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from .tokens import Token, Tokens, flattened, grouped, join_names, name_of, toke
 from .vocabulary import INDEXED_LETTERS, function_named
 
 T = TypeVar("T")
+# What follows the letter Phi where it is the function: its argument, perhaps after primes or a power.
+_APPLIED = re.compile(r"(?:['′]+|\^\w|\^\{[^{}]*\}|[²³])?\s*(?:\\!\s*)?(?:\\(?:left|[bB]igg?l?)\s*)?[(\[]")
 _LONGEST_PRODUCT = 40
 
 
@@ -112,6 +115,7 @@ class Cursor:
             return False
         # The letter gamma is Euler's constant or a parameter. Only the word and the capital are the function.
         is_letter = token.text == "gamma" and self.source.text[token.start : token.end].endswith(("γ", "\\gamma"))
+        is_letter |= token.text == "Phi" and not _APPLIED.match(self.source.text, token.end)
         return token.text in self.definitions or (function_named(token.text) is not None and not is_letter)
 
     def _is_known(self, name: str) -> bool:

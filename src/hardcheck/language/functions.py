@@ -15,7 +15,7 @@ from hardcheck.kernel.tree import BINDERS, Call, Expr, Num, Var, free_variables
 from hardcheck.runtime.errors import InputError
 
 from . import calculus, definitions, probability
-from .build import ONE, arguments_of, call, integer, integer_value, mul
+from .build import ONE, arguments_of, call, integer, integer_value, mul, subtract
 from .source import Span, shortened
 from .symbols import BRACES, BRACKETS, GREEK, ROUND, SQUARE
 from .tokens import RELATIONS, Space, Token, find, grouped, lone_group, split
@@ -111,6 +111,20 @@ def _combinations(parser: Parser, token: Token) -> Expr:
     return value
 
 
+def _stirling(parser: Parser, token: Token) -> Expr:
+    """SymPy's call, in which `signed=True` implies the first kind."""
+    pieces = split(parser.source, parser.pop(), ",")
+    options = {"".join(item.text for item in piece.items) for piece in pieces[2:]}
+    if not options <= {"kind=1", "kind=2", "signed=True", "signed=False"} or {"kind=1", "kind=2"} <= options:
+        raise parser.source.error(
+            parser.since(token), "write `stirling(n, k)`, then `kind=1` or `signed=True` if needed"
+        )
+    name = "stirling1" if options & {"kind=1", "signed=True"} else "stirling2"
+    arguments = [parser.value(piece) for piece in pieces[:2]]
+    value = _applied(parser, token, name, arguments)
+    return mul(call("pow", integer(-1), subtract(*arguments)), value) if "signed=True" in options else value
+
+
 def _builtin(parser: Parser, token: Token, name: str) -> Expr:
     if name in ("pi", "oo"):
         return call(name)
@@ -122,6 +136,8 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
         return indicator(parser)
     if name == "sqrt":
         return _root(parser, token)
+    if token.text.lower() == "stirling" and parser.peek().is_group(ROUND):
+        return _stirling(parser, token)
     if name == "delta" and parser.take("_"):
         return _applied(parser, token, name, _two_indices(parser))
     if name == "diff" and parser.peek().is_group(ROUND, SQUARE):
@@ -254,7 +270,10 @@ def _with_scripts(parser: Parser, token: Token, value: Expr, arguments: list[Exp
     exponent = parser.value(scripts.above)
     if arguments_of(exponent, "neg"):
         cause = f"is this an inverse function or a reciprocal? Write `{shortened(show(call('pow', value, exponent)))}`"
-        raise parser.source.error(scripts.above, f"{cause} for the reciprocal; the language has no inverse functions")
+        inverse = next((entry for entry in ENTRIES.values() if entry.inverts == token.text), None)
+        other = "`acos(x)`" if token.text == "cos" else inverse and f"`{inverse.signature}`"
+        advice = f"the inverse is {other}" if other else "the language has no inverse of this function"
+        raise parser.source.error(scripts.above, f"{cause} for the reciprocal; {advice}")
     return call("pow", value, exponent)
 
 

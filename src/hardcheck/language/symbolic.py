@@ -1,6 +1,7 @@
 """Trees from SymPy's objects and back. No text is parsed on the way. Importing this module imports SymPy."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import sympy
@@ -35,9 +36,9 @@ from .vocabulary import DERIVED, logarithm
 
 Basic = Any
 
-_CLASSES = {name: getattr(sympy, entry.sympy or name) for name, entry in ENTRIES.items() if entry.sympy is not None}
+_CLASSES = {name: getattr(sympy, each.sympy or name) for name, each in ENTRIES.items() if isinstance(each.sympy, str)}
 _NAMES = {function: name for name, function in _CLASSES.items()}
-_DERIVED = {getattr(sympy, name): DERIVED[name][1] for name in ("sinh", "cosh", "coth", "cot", "sec", "csc")}
+_DERIVED = {getattr(sympy, name): DERIVED[name][1] for name in ("sinh", "cosh", "coth", "cot", "sec", "csc", "erfc")}
 
 # The assumptions on a sign, strongest first, each as the least and the greatest integer that it allows.
 _SIGNS = {"positive": (1, None), "negative": (None, -1), "nonnegative": (0, None), "nonpositive": (None, 0)}
@@ -312,7 +313,9 @@ def _expectation(body: Basic) -> Basic:
     return stats.Expectation(body)
 
 
-_BUILDERS: dict[str, Callable[..., Basic]] = _CLASSES | {
+_BUILDERS: dict[str, Callable[..., Basic]] = {
+    **{name: partial(each.sympy, sympy) for name, each in ENTRIES.items() if callable(each.sympy)},
+    **_CLASSES,
     "add": sympy.Add,
     "mul": sympy.Mul,
     "pow": sympy.Pow,

@@ -53,6 +53,7 @@ DERIVED: dict[str, tuple[int, Callable[..., Expr]]] = {
     "cot": (1, lambda x: call("div", call("cos", x), call("sin", x))),
     "sec": (1, lambda x: call("div", ONE, call("cos", x))),
     "csc": (1, lambda x: call("div", ONE, call("sin", x))),
+    "erfc": (1, lambda x: subtract(ONE, call("erf", x))),
     "log2": (1, lambda x: logarithm(x, TWO)),
     "log10": (1, lambda x: logarithm(x, integer(10))),
     "sigmoid": (1, lambda x: call("div", ONE, add(ONE, call("exp", call("neg", x))))),
@@ -72,7 +73,7 @@ _ALIASES = {
     "Pr": "prob",
 }
 _EXACT = {name: name for name in (*FUNCTIONS, *BINDERS, *DERIVED, "Pr")}
-_ANY_CASE = {name.lower(): name for name in _EXACT if len(name) > 2 and name != "delta"}
+_ANY_CASE = {name.lower(): name for name in _EXACT if len(name) > 2 and name not in ("delta", "Phi")}
 _ANY_CASE |= {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 
 LAWS = {"normal": "Normal", "n": "Normal", "gaussian": "Normal", "spherecoord": "SphereCoord", "chi": "Chi"}

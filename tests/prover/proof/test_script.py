@@ -69,7 +69,7 @@ def test_a_malformed_script(script, message):
         ("use nothing", "no earlier claim named 'nothing'"),
         ("use shift with z = 1", "shift has no variable z"),
         ("use shift", "x is not bound"),
-        ("use shift with n = n/2; x = 0", "needs an integer term"),
+        ("use shift with n = n/2; x = 0", "sort of its variable, integer"),
     ],
 )
 def test_a_script_that_does_not_fit_its_statement(attempt, script, message):
@@ -82,3 +82,12 @@ def test_an_induction_may_move_other_variables(attempt):
     assert "Induction on m" in attempt(text, "induction m with n = n - 1").outline[0]
     with pytest.raises(InputError, match="n plus a whole number"):
         attempt(text, "induction m with n = 2*n")
+
+
+def test_lines_beneath_an_induction_are_its_step(attempt):
+    text = "Sum(1/k^2, (k, 1, n)) <= 2 - 1/n for n in 1.."
+    script = "induction n\n    have Sum(1/k^2, (k, 1, n)) = Sum(1/k^2, (k, 1, n - 1)) + 1/n^2"
+    assert attempt(text, script).outline[0] == "Induction on n."
+    assert not attempt(text.replace("<= 2", "<= 3/2"), script).certificate
+    with pytest.raises(InputError, match="a least value of n"):
+        attempt("n^2 >= 0 for n in Z", "induction n\n    expand")

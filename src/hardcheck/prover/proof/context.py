@@ -11,10 +11,10 @@ from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
 from ...kernel.algebra.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
-from .library import lemma
+from .library import lemmas_about
 from .linear import contradiction
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
+from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered, variables_of
 
 _MAX_FACTORED = 400
 _MAX_EXCEPTIONS = 4
@@ -284,9 +284,11 @@ class Context:
                     parts = ((HALF, instance("square", u=margin)), (HALF, other))
                     yield combine(ge(margin), *parts, (-HALF, instance("pythagoras", u=args[0])))
                 yield self.use("sin-positive", u=args[0]) if atom.head == "sin" else None
-            case "factorial2" | "harmonic_dim" | "fibonacci" | "lucas" | "harmonic":
-                positive = lemma(f"{atom.head}-positive") if is_integer(args[0]) else None
-                yield positive and self.use(positive, n=args[0], a=args[-1])
+        # The stored lemmas that bound this call by a constant.
+        for stored in lemmas_about(atom.head, ">", ">="):
+            varying = [each for each in stored.step.fact.term.atoms if variables_of(as_term(each))]
+            if len(varying) == 1 and (known := stored.at(atom)):
+                yield self.discharge(known)
 
     @staticmethod
     def _whole_rgamma(n: Term) -> Step | None:

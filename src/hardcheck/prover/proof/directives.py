@@ -4,22 +4,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...kernel.algebra.logic import Fact, Sequent
-from ...kernel.algebra.polynomial import Term
+from ...kernel.algebra.polynomial import ZERO, Term, as_term
 from ...kernel.algebra.terms import only_atom, sort_of, substitute, variable
 from ...kernel.evidence import Rejected
 from ...kernel.identity.scope import Scope
+from ...kernel.identity.table import TABLE
 from ...kernel.identity.translate import scope_of, translate
 from ...kernel.printer import show
 from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk
 from ...kernel.wellformed import validate
 from .context import Stuck, context_of
 from .goals import Goal, Hints, Search
+from .induction import Descent, induct
 from .integrands import discharged, rewrite_integrand
 from .library import Lemma, find
 from .script import Line, parse_script
 from .solver import solve
 from .splitting import by_definitions
-from .steps import Step, cut, infer, noted
+from .steps import Step, axiom, cut, infer, noted
 from .structure import in_fixed_order, offset, slope, variables_of
 
 Lemmas = Mapping[str, tuple[Statement, str | None]]
@@ -84,6 +86,8 @@ class Director:
         if line.keyword == "cases":
             step = goal.cases(self._fact(line), lambda case: self.follow(rest, case))
             return noted(step, lambda: f"Split by whether {show(line.expressions[0])}.")
+        if line.keyword == "induction" and line.script:
+            return self._induction(line, rest, goal)
         if line.keyword in ("induction", "telescope"):
             return self.follow(rest, replace(goal, hints=self._hints(line, goal.hints)))
         if line.keyword == "have":
@@ -100,6 +104,19 @@ class Director:
             if lemma.fact.term.mentions(random):
                 raise Stuck
         return self._using(discharged(goal, lemma), left, rest, goal)
+
+    def _induction(self, line: Line, rest: Sequence[Line], goal: Goal) -> Step:
+        """Follow the indented lines, and then the rest, with the next smaller case assumed."""
+        hints = self._hints(line, Hints())
+        assert hints.variable
+        route = Descent(dict(hints.moves) or {hints.variable: -1})
+        if hints.recurrence or not route.margins(goal):
+            raise line.error(f"lines beneath an induction need a least value of {line.name}, and no recurrence")
+
+        def step(case: Goal, smaller: list[Step]) -> Step:
+            return cut(self.follow((*line.script, *rest), case.assuming(smaller[0].fact)), smaller)
+
+        return induct(goal, route, 1, step, lambda: f"Induction on {line.name}.")
 
     def _using(self, known: Step, left: Term, rest: Sequence[Line], goal: Goal) -> Step:
         """An equation whose left side is one call replaces that call in the goal. Other facts are assumed."""
@@ -145,7 +162,7 @@ class Director:
         return replace(hints, variable=variable("integer", line.name), recurrence=weights)
 
     def _lemma(self, line: Line) -> Lemma:
-        """An earlier claim, or else a stored lemma."""
+        """An earlier claim, or else a stored lemma, or else an entry of the kernel's table."""
         if line.name in self.lemmas:
             statement, script = self.lemmas[line.name]
             earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
@@ -153,6 +170,10 @@ class Director:
             return Lemma(replace(proof, title=line.name), left_side(statement))
         if stored := find(line.name):
             return stored
+        if line.name in TABLE:
+            law = axiom(line.name)
+            defined = (as_term(atom) for atom in law.fact.term.atoms if atom.head == line.name)
+            return Lemma(law, next(defined, ZERO))
         raise line.error(f"there is no earlier claim named {line.name[:80]!r}, and no such lemma")
 
     def _instance(self, line: Line) -> tuple[Step, Term]:

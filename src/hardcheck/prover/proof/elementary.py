@@ -6,6 +6,7 @@ from math import floor, gcd, lcm
 
 from flint import fmpz
 
+from ...functions.table import ENTRIES
 from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ...kernel.algebra.terms import PI, E, is_integer, only_atom, power
@@ -17,6 +18,7 @@ from .structure import constant_of, is_root, monomials, residue
 
 _MAX_FACTORED_BITS = 80
 _MAX_MULTIPLE = 64
+_ARCS = [name for name, entry in ENTRIES.items() if entry.inverts]
 
 
 def quotients_and_roots(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
@@ -207,7 +209,8 @@ def exponentials_of_logarithms(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
 def angles(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     """Expand to sines and cosines of independent angles, with no sine squared."""
     waves = [atom for atom in atoms if atom.head in ("sin", "cos")]
-    units = _units([PI / 2, *(atom.args[0] for atom in waves)]) if waves else {}
+    arcs = [as_term(each) for atom in waves for each in atom.args[0].atoms if each.head in _ARCS]
+    units = _units([PI / 2, *arcs, *(atom.args[0] for atom in waves)]) if waves else {}
     for atom in waves:
         head, (angle,) = atom.head, atom.args
         turns = angle.by_power(next(iter(PI.atoms))).get(1, ZERO)

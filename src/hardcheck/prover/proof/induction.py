@@ -1,6 +1,6 @@
 """Induction on one integer variable, up from its least value or down from its greatest."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ...kernel.algebra.logic import Fact, ge
@@ -67,16 +67,22 @@ def unbounded(goal: Goal) -> Fact | None:
 
 
 def induct(
-    goal: Goal, descent: Descent, order: int, step: Callable[[Goal, list[Step]], Step], note: Callable[[], str]
+    goal: Goal,
+    descent: Descent,
+    order: int,
+    step: Callable[[Goal, list[Step]], Step],
+    note: Callable[[], str],
+    others: Sequence[Descent] = (),
 ) -> Step:
-    """`step` proves the goal from its `order` smaller cases. Where it cannot be used, the goal is proved afresh."""
+    """`step` proves the goal from its `order` smaller cases, and one along each of `others`.
+
+    Where it cannot be used, the goal is proved afresh.
+    """
     measure = descent.margins(goal)[0]
     # A fact that is not about variables alone would have to be shown again of each smaller case.
     kept = [fact for fact in goal.context.facts if is_plain(fact.term) or not fact.term.mentions(descent.moves)]
-    hypotheses = [
-        infer("hypothesis", goal.fact, kept, measure, list(descent.values(times).items()))
-        for times in range(1, order + 1)
-    ]
+    smaller = [*(descent.values(times) for times in range(1, order + 1)), *(other.values(1) for other in others)]
+    hypotheses = [infer("hypothesis", goal.fact, kept, measure, list(values.items())) for values in smaller]
 
     def attempt(case: Goal) -> Step:
         return step(case, [case.context.settle(each) for each in reversed(hypotheses)][::-1])

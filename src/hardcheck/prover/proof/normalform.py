@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from ...kernel.algebra.logic import ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, total
 from ...kernel.algebra.terms import BINDERS, VARIABLES, inverse, variable
-from . import clock, discrete, elementary, polynomials
+from . import clock, discrete, elementary, laws, polynomials
 from .algebra import Poly, Ring, factor, factors, lowest_terms
 from .context import Context, Stuck, Undecided
 from .rewriter import Atoms, Rewriter, Rewrites, replace_argument
@@ -21,6 +21,7 @@ _FIRST: tuple[Rule, ...] = (
     discrete.equations,
     polynomials.definitions,
     discrete.sums,
+    laws.stored,
     discrete.gaussian_integrals,
     elementary.logarithms,
     elementary.exponentials_of_logarithms,

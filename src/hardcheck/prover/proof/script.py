@@ -20,7 +20,7 @@ _FORMS = {
 
 @dataclass(frozen=True)
 class Line:
-    """One directive. `script` holds the indented lines under a `have`."""
+    """One directive. `script` holds the indented lines under a `have` or an `induction`."""
 
     number: int
     keyword: str
@@ -53,7 +53,7 @@ def _block(rows: list[tuple[int, int, str]]) -> tuple[Line, ...]:
         number, indent, content = rows[place]
         keyword, _, rest = content.partition(" ")
         end = place + 1
-        while keyword.lower() == "have" and end < len(rows) and rows[end][1] > indent:
+        while keyword.lower() in ("have", "induction") and end < len(rows) and rows[end][1] > indent:
             end += 1
         inner = _block(rows[place + 1 : end])
         try:
@@ -75,11 +75,11 @@ def _line(number: int, keyword: str, rest: str, inner: tuple[Line, ...]) -> Line
     if keyword in ("induction", "telescope") and (match := re.fullmatch(rf"({_NAME})\s*(?::(.+))?", rest)):
         parts = tuple(map(read_expression, match[2].split(";"))) if match[2] else ()
         if len(parts) == 1 if keyword == "telescope" else len(parts) != 1:
-            return Line(number, keyword, match[1], parts)
+            return Line(number, keyword, match[1], parts, script=inner)
     form = {"use": r"(\S+)(?:\s+with\s(.+))?", "induction": rf"({_NAME})\s+with\s(.+)"}.get(keyword)
     if form and (match := re.fullmatch(form, rest)):
         pairs = [re.fullmatch(rf"\s*({_NAME})\s*=(.+)", part) for part in match[2].split(";")] if match[2] else []
         if all(pairs):
             values = tuple(read_expression(pair[2]) for pair in pairs if pair)
-            return Line(number, keyword, match[1], values, tuple(pair[1] for pair in pairs if pair))
+            return Line(number, keyword, match[1], values, tuple(pair[1] for pair in pairs if pair), inner)
     raise InputError(f"expected {_FORMS[keyword]}")

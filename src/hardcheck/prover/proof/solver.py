@@ -6,7 +6,7 @@ from functools import partial
 from ...kernel.algebra.logic import ge
 from ...kernel.algebra.polynomial import Atom
 from ...kernel.algebra.terms import BINDERS
-from . import clock, equations, inequalities, quantifiers, splitting
+from . import clock, equations, inequalities, quantifiers, specials, splitting
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
@@ -104,7 +104,9 @@ def _tactics(goal: Goal) -> Iterator[Tactic]:
     if question := unbounded(goal):
         yield partial(goal.cases, question)
         return
+    yield from specials.triangles(goal) if goal.fact.op == ">=" else ()
     yield from (equations if goal.fact.op == "=" else inequalities).tactics(goal)
+    yield from specials.equation(goal) if goal.fact.op == "=" else ()
     yield from splitting.last_resorts(goal)
     if goal.fact.op == "=" and all(is_root(atom) or not atom.args for atom in deep_atoms(goal.fact.term)):
         yield partial(_from_both_sides, goal)

@@ -1,16 +1,14 @@
 """The side condition whose lack leaves a statement without a value."""
 
 from collections.abc import Iterator
-from fractions import Fraction
 
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.functions.table import ENTRIES
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Num, Relation, Statement, free_variables
+from hardcheck.kernel.functions import TABLE, u
+from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Relation, Statement, free_variables
+from hardcheck.language.build import ONE, ZERO, integer, monomial
 
 from .domain import Domain
 from .judge import Judgement
-
-_ZERO, _ONE = Num(Fraction(0)), Num(Fraction(1))
 
 
 def missing_condition(statement: Statement, found: Judgement, deadline: float) -> Relation | None:
@@ -36,22 +34,22 @@ def _needs(node: Expr) -> Iterator[Relation]:
         case Binder("Sum" | "Product", _, _, lower, upper):
             yield from (_whole(limit) for limit in (lower, upper) if limit not in (INFINITY, MINUS_INFINITY))
         case Call("div" | "Mod", (_, divisor)):
-            yield Relation("!=", divisor, _ZERO)
+            yield Relation("!=", divisor, ZERO)
         case Call("pow", (base, _)):
-            yield from (Relation(op, base, _ZERO) for op in ("!=", ">="))
-        case Call("sqrt", (x,)):
-            yield Relation(">=", x, _ZERO)
-        case Call("log" | "gamma", (x,)):
-            yield Relation(">", x, _ZERO)
+            yield from (Relation(op, base, ZERO) for op in ("!=", ">="))
+        case Call("gamma", (x,)):
+            yield Relation(">", x, ZERO)
         case Call("tan", (x,)):
-            yield Relation("!=", Call("cos", (x,)), _ZERO)
-        case Call("factorial2", (n,)):
-            yield from (Relation(">=", n, Call("neg", (_ONE,))), _whole(n))
-        case Call("binomial", (_, k)):
-            yield _whole(k)
-        case Call("rf" | "ff", (_, n)) | Call("diff", (_, _, n)):
-            yield from (Relation(">=", n, _ZERO), _whole(n))
-        case Call(name, (n, *rest)) if name in ENTRIES and 0 in ENTRIES[name].integers:
-            yield from (Relation(">=", n, _ZERO), _whole(n))
-            if name in ("Q", "harmonic_dim"):
-                yield Relation(">", rest[0], _ONE)
+            yield Relation("!=", Call("cos", (x,)), ZERO)
+        case Call("diff", (_, _, n)):
+            yield from (Relation(">=", n, ZERO), _whole(n))
+        case Call("Q" | "harmonic_dim", (n, dimension, *_)):
+            yield from (Relation(">=", n, ZERO), _whole(n), Relation(">", dimension, ONE))
+        case Call(name, args) if name in TABLE:
+            for at, (_, least) in TABLE[name].whole.items():
+                yield from [Relation(">=", args[at], integer(least))] if least is not None else []
+                yield _whole(args[at])
+            for op, margin in TABLE[name].domain(u) if len(args) == 1 else ():
+                for side, written in ((1, op), (-1, op.replace(">", "<"))):
+                    if (end := (u - side * margin).value) is not None:
+                        yield Relation(written, args[0], monomial(end))
