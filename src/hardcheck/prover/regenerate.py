@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ..kernel.algebra.logic import Fact, Sequent, conclude
 from ..kernel.algebra.polynomial import ONE, Term, as_term
-from ..kernel.algebra.terms import VARIABLES, inverse, substitute
+from ..kernel.algebra.terms import inverse, substitute
 from ..kernel.evidence import Json, Rejected
 from ..kernel.identity.checker import _Replay
 from ..kernel.identity.translate import translate
@@ -31,7 +31,7 @@ from .proof import clock
 from .proof.context import Stuck, context_of
 from .proof.directives import Director, left_side
 from .proof.goals import Disproved
-from .proof.library import lemma, load
+from .proof.library import key_of, lemma, load
 from .proof.steps import LEMMA, Terms, assume, infer, serialize
 from .proof.structure import deep_atoms, in_fixed_order, is_root
 
@@ -92,8 +92,7 @@ def prove(source: Source) -> Stored:
     fact, *assumptions = ([op, terms.place(term)] for op, term in (claim.fact, *guards))
     left = terms.place(_unscaled(left_side(source.statement)))
     stated = {"terms": terms.entries, "fact": fact, "assumptions": assumptions, "left": left}
-    key = " ".join([claim.fact.op, *sorted({atom.head for atom in claim.fact.term.atoms} - {*VARIABLES})])
-    return Stored(source.name, source.digest, key, _packed(stated), _packed(serialize([exact], whole=False)))
+    return Stored(source.name, source.digest, key_of(claim.fact), _packed(stated), _packed(serialize([exact], False)))
 
 
 def is_sound(stored: Stored, source: Source) -> bool:
@@ -112,7 +111,8 @@ def is_sound(stored: Stored, source: Source) -> bool:
         result = replay.steps[proof["result"]]
     except (Rejected, LookupError, ValueError):
         return False
-    return stored.digest == source.digest and result == source.claim == load(stored).step.sequent
+    filed = (stored.digest, stored.key) == (source.digest, key_of(source.claim.fact))
+    return filed and result == source.claim == load(stored).step.sequent
 
 
 def regenerate(folder: Path, chosen: Collection[str], everything: bool, say: Callable[[str], None]) -> bool:

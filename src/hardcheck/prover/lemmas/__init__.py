@@ -18,7 +18,7 @@ class Stored(NamedTuple):
 
     name: str
     digest: str  # Of the statement and the script.
-    key: str  # The relation of the conclusion, then the heads of its calls.
+    key: str  # The relation of the conclusion, then the words under which the index files it.
     claim: str  # "terms", and by position "fact", "assumptions" and "left".
     proof: str  # "terms" and "steps" as in a certificate, and "result". ["lemma", name] stands for another proof.
 

@@ -11,10 +11,10 @@ from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
 from ...kernel.algebra.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
-from .library import lemmas_about
+from .library import bounds_on
 from .linear import contradiction
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered, variables_of
+from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
 
 _MAX_FACTORED = 400
 _MAX_EXCEPTIONS = 4
@@ -284,11 +284,7 @@ class Context:
                     parts = ((HALF, instance("square", u=margin)), (HALF, other))
                     yield combine(ge(margin), *parts, (-HALF, instance("pythagoras", u=args[0])))
                 yield self.use("sin-positive", u=args[0]) if atom.head == "sin" else None
-        # The stored lemmas that bound this call by a constant.
-        for stored in lemmas_about(atom.head, ">", ">="):
-            varying = [each for each in stored.step.fact.term.atoms if variables_of(as_term(each))]
-            if len(varying) == 1 and (known := stored.at(atom)):
-                yield self.discharge(known)
+        yield from (self.discharge(known) for each in bounds_on(atom.head) if (known := each.at(atom)))
 
     @staticmethod
     def _whole_rgamma(n: Term) -> Step | None:

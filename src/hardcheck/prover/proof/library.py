@@ -64,6 +64,19 @@ def lemmas_about(head: str, *ops: str) -> list[Lemma]:
     return [load(stored) for op, stored in shelf().about.get(head, ()) if op in ops]
 
 
+def bounds_on(head: str) -> list[Lemma]:
+    """Those that bound one call with this head by a constant."""
+    return lemmas_about(f"bounded-{head}", ">", ">=")
+
+
+def key_of(fact: Fact) -> str:
+    """Where the index files a lemma with this conclusion."""
+    heads = sorted({atom.head for atom in fact.term.atoms} - {*VARIABLES})
+    varying = [atom for atom in fact.term.atoms if variables_of(as_term(atom))]
+    bounded = [f"bounded-{atom.head}" for atom in varying if len(varying) == 1 and fact.op in (">", ">=")]
+    return " ".join([fact.op, *heads, *bounded])
+
+
 @cache
 def load(stored: Stored) -> Lemma:
     claim, reader = json.loads(stored.claim), _Replay()
