@@ -83,8 +83,12 @@ def _packed(data: Json) -> str:
 def prove(source: Source) -> Stored:
     claim = source.claim
     context_of.cache_clear()
-    with clock.until(time.monotonic() + source.seconds):
-        proof = Director(source.statement, {}).theorem(source.script, claim=claim)
+    director = Director(source.statement, {})
+    try:
+        with clock.until(time.monotonic() + source.seconds):
+            proof = director.theorem(source.script, claim=claim)
+    except (Stuck, Disproved, clock.OutOfTime) as error:
+        raise Stuck(f"{type(error).__name__}{director.failure()}") from None
     guards = in_fixed_order(claim.assumptions)
     # With each guard as an assumption, used or not, the result is the claim exactly.
     exact = infer("cut", proof, [assume(guard) for guard in guards])
@@ -117,7 +121,7 @@ def is_sound(stored: Stored, source: Source) -> bool:
 
 def regenerate(folder: Path, chosen: Collection[str], everything: bool, say: Callable[[str], None]) -> bool:
     """Prove the chosen lemmas and topics or, with no choice, what is missing or stale. False if something failed."""
-    shelf, unseen, ok = Shelf(), set(chosen), True
+    shelf, unseen, ok = Shelf(folder=folder), set(chosen), True
     token = lemmas.IN_USE.set(shelf)
     try:
         for path in sorted(folder.glob("*.toml")):

@@ -52,7 +52,6 @@ def test_a_script_proves_nothing_false(attempt, script):
         ("by magic", "line 1: unknown directive 'by'"),
         ("expand\n\ninduction", "line 3: expected induction n"),
         ("telescope k", "expected telescope k: EXPRESSION"),
-        ("have n +", "line 1: "),
         ("use shift with n", "expected use NAME"),
     ],
 )
@@ -65,6 +64,7 @@ def test_a_malformed_script(script, message):
     ("script", "message"),
     [
         ("induction m", "m is not an integer variable"),
+        ("have n +", "line 1: "),
         ("cases y > 0", "y is not bound"),
         ("use nothing", "no earlier claim named 'nothing'"),
         ("use shift with z = 1", "shift has no variable z"),

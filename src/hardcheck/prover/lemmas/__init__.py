@@ -26,7 +26,8 @@ class Stored(NamedTuple):
 class Shelf:
     """Lemmas in their order, by name and by head."""
 
-    def __init__(self, lemmas: Iterable[Stored] = ()) -> None:
+    def __init__(self, lemmas: Iterable[Stored] = (), folder: Path = FOLDER) -> None:
+        self.folder = folder
         self.named: dict[str, Stored] = {}
         self.about: dict[str, list[tuple[str, Stored]]] = {}
         for each in lemmas:

@@ -1,34 +1,58 @@
-"""Follow the lines of a script."""
+"""Follow the lines of a script. All of them are read first, so that a mistake in any is reported."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from __future__ import annotations
 
-from ...kernel.algebra.logic import Fact, Sequent
-from ...kernel.algebra.polynomial import ZERO, Term, as_term
-from ...kernel.algebra.terms import only_atom, sort_of, substitute, variable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ...kernel import tree
+from ...kernel.algebra.logic import Fact, Sequent, ge
+from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
+from ...kernel.algebra.quantifiers import Ranges, conjunction, every, opened, some
+from ...kernel.algebra.terms import has_sort, only_atom, sort_of, substitute, variable
 from ...kernel.evidence import Rejected
-from ...kernel.identity.scope import Scope
 from ...kernel.identity.table import TABLE
 from ...kernel.identity.translate import scope_of, translate
 from ...kernel.printer import show
-from ...kernel.tree import Binder, Expr, Integers, Random, Reals, Relation, Statement, Var, children, walk
-from ...kernel.wellformed import validate
+from ...kernel.tree import Binder, Integers, Random, Statement, walk
+from ...runtime.errors import InputError
+from . import quantifiers
+from .clock import OutOfTime
 from .context import Stuck, context_of
-from .goals import Goal, Hints, Search
+from .goals import Disproved, Goal, Hints, Search
 from .induction import Descent, induct
 from .integrands import discharged, rewrite_integrand
-from .library import Lemma, find
-from .script import Line, parse_script
+from .library import Lemma, find, statement_of
+from .notation import condition_text
+from .script import Given, Line, parse_script
+from .setting import WHOLE, Setting
 from .solver import solve
 from .splitting import by_definitions
-from .steps import Step, axiom, cut, infer, noted
-from .structure import in_fixed_order, offset, slope, variables_of
+from .steps import Step, assume, axiom, cut, infer, noted
+from .structure import has_objects, in_fixed_order, offset, slope, variables_of
 
 Lemmas = Mapping[str, tuple[Statement, str | None]]
 
 # A claim that serves as a lemma has mostly just been proved.
 _RECENT: dict[Statement, Step] = {}
 _MAX_RECENT = 8
+
+
+@dataclass(frozen=True)
+class Trail:
+    """What the lines so far have established: the proofs of the facts that they added, and the `latest` facts.
+
+    In an induction, `smaller` gives its hypothesis at some values.
+    """
+
+    known: tuple[Step, ...] = ()
+    latest: tuple[Fact, ...] = ()
+    smaller: Callable[[Mapping[Atom, Term]], Step] | None = None
+
+
+# The rest of a script, as a way to prove a goal.
+Plan = Callable[[Goal, Trail], Step]
 
 
 def goal_of(sequent: Sequent, search: Search) -> Goal:
@@ -55,7 +79,8 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
 
 
 def left_side(statement: Statement) -> Term:
-    return scope_of(statement).term(statement.relation.left)
+    left = scope_of(statement).value(statement.relation.left)
+    return left if isinstance(left, Term) else ZERO
 
 
 class Director:
@@ -68,8 +93,10 @@ class Director:
     def theorem(self, script: str | None, known: Sequence[Step] = (), claim: Sequent | None = None) -> Step:
         """A proof of the statement's relation, or of `claim` in its variables. It may build on `known`."""
         goal = goal_of(claim or translate(self.statement)[1], self.search)
-        kept = [step for step in known if _is_worth_keeping(step, goal)]
-        proof = cut(self.follow(parse_script(script or ""), goal.assuming(*(step.fact for step in kept))), kept)
+        kept = tuple(step for step in known if _is_worth_keeping(step, goal))
+        lines = parse_script(script or "")
+        plan = self._block(lines, Setting.of(self.statement)) if lines else _search
+        proof = cut(plan(goal.assuming(*(step.fact for step in kept)), Trail(kept)), kept)
         if claim:
             return proof
         _RECENT[self.statement] = proof
@@ -77,123 +104,359 @@ class Director:
             _RECENT.pop(stale, None)
         return proof
 
-    def follow(self, lines: Sequence[Line], goal: Goal) -> Step:
+    def failure(self) -> str:
+        """After a search has failed, where it did, as the end of a sentence. Empty if there is nothing to add."""
+        line, left = self.search.line, self.search.left
+        goal = f"the goal left is {condition_text(left, self.statement)}" if left else ""
+        return "".join(f"; {part}" for part in (line, goal) if part)
+
+    def _block(self, lines: Sequence[Line], setting: Setting) -> Plan:
+        """If the lines use an induction's hypothesis, it is about the goal with which they begin."""
+        start = next((line for line in lines if line.keyword == "induction"), None)
+        if start is None or not _uses_hypothesis(lines):
+            return self._plan(lines, setting)
+        n = _integer(start, setting)
+        base, step = self._plan(lines[: lines.index(start)], setting), self._plan(lines, setting)
+        return partial(_by_induction, n, base, step)
+
+    def _plan(self, lines: Sequence[Line], setting: Setting) -> Plan:
         if not lines:
-            return goal.solve()
-        line, rest = lines[0], lines[1:]
-        if line.keyword == "expand":
-            return by_definitions(goal, lambda expanded: self.follow(rest, expanded))
-        if line.keyword == "cases":
-            step = goal.cases(self._fact(line), lambda case: self.follow(rest, case))
-            return noted(step, lambda: f"Split by whether {show(line.expressions[0])}.")
-        if line.keyword == "induction" and line.script:
-            return self._induction(line, rest, goal)
-        if line.keyword in ("induction", "telescope"):
-            return self.follow(rest, replace(goal, hints=self._hints(line, goal.hints)))
-        if line.keyword == "have":
-            known = self.follow(line.script, replace(goal, fact=self._fact(line), hints=Hints()))
-            known = noted(known, lambda: f"Show that {show(line.expressions[0])}.")
-            return self._using(known, self._term(line, children(line.expressions[0])[0]), rest, goal)
-        lemma, left = self._instance(line)
-        random = [
-            variable(sort_of(each.law), each.name) for each in self.statement.bindings if isinstance(each, Random)
-        ]
-        if lemma.fact.term.mentions(random) or not goal.fact.term.mentions(left.atoms):
-            if replaced := rewrite_integrand(goal, lemma, left):
-                return goal.rewritten(*replaced, lambda simpler: self.follow(rest, simpler))
-            if lemma.fact.term.mentions(random):
-                raise Stuck
-        return self._using(discharged(goal, lemma), left, rest, goal)
-
-    def _induction(self, line: Line, rest: Sequence[Line], goal: Goal) -> Step:
-        """Follow the indented lines, and then the rest, with the next smaller case assumed."""
-        hints = self._hints(line, Hints())
-        assert hints.variable
-        route = Descent(dict(hints.moves) or {hints.variable: -1})
-        if hints.recurrence or not route.margins(goal):
-            raise line.error(f"lines beneath an induction need a least value of {line.name}, and no recurrence")
-
-        def step(case: Goal, smaller: list[Step]) -> Step:
-            return cut(self.follow((*line.script, *rest), case.assuming(smaller[0].fact)), smaller)
-
-        return induct(goal, route, 1, step, lambda: f"Induction on {line.name}.")
-
-    def _using(self, known: Step, left: Term, rest: Sequence[Line], goal: Goal) -> Step:
-        """An equation whose left side is one call replaces that call in the goal. Other facts are assumed."""
-        op, term = known.fact
-        atom = only_atom(left)
-        if op == "=" and atom and atom.args and slope(term, atom) == 1 and goal.fact.term.mentions([atom]):
-            return goal.rewritten(atom, known, lambda simpler: self.follow(rest, simpler))
-        return cut(self.follow(rest, goal.assuming(known.fact)), [known])
-
-    def _scope(self, line: Line, node: Expr, *extra: Integers | Reals) -> Scope:
-        """The scope in which to read `node`, once it is known to be legal there."""
-        relation = node if isinstance(node, Relation) else Relation("=", node, node)
-        statement = Statement(relation, (*self.statement.bindings, *extra))
+            return _search
+        line = lines[0]
         try:
-            validate(statement)
-        except Rejected as error:
-            raise line.error(str(error)) from None
-        return scope_of(statement)
+            setting, move = getattr(self, f"_{line.keyword}")(line, setting)
+        except (InputError, Rejected) as error:
+            raise error if str(error).startswith("proof script") else line.error(str(error)) from None
+        return partial(move, self._plan([*line.script * (line.keyword == "induction"), *lines[1:]], setting))
 
-    def _term(self, line: Line, node: Expr, *extra: Integers | Reals) -> Term:
-        return self._scope(line, node, *extra).term(node)
+    # Each directive gives the setting after it, and what it does with the rest of the script.
 
-    def _fact(self, line: Line) -> Fact:
-        (relation,) = line.expressions
-        assert isinstance(relation, Relation)
-        return self._scope(line, relation).fact(relation)
+    def _expand(self, _: Line, setting: Setting) -> Reading:
+        return setting, lambda rest, goal, trail: by_definitions(goal, lambda expanded: rest(expanded, trail))
 
-    def _hints(self, line: Line, hints: Hints) -> Hints:
-        if line.keyword == "telescope":
-            field = self._term(line, line.expressions[0], Integers(line.name))
-            return replace(hints, index=variable("integer", line.name), antidifference=field)
-        if not any(isinstance(each, Integers) and each.name == line.name for each in self.statement.bindings):
-            raise line.error(f"{line.name} is not an integer variable of the statement")
-        if line.names:
-            moves = {variable("integer", line.name): -1}
-            for name, value in zip(line.names, line.expressions, strict=True):
-                old = self._term(line, Var(name))
-                if (atom := only_atom(old)) is None or (move := offset(self._term(line, value), old)) is None:
-                    raise line.error(f"the smaller case must have {name} plus a whole number for {name}")
-                moves[atom] = move
-            return replace(hints, variable=variable("integer", line.name), moves=tuple(moves.items()))
-        weights = tuple(self._term(line, weight) for weight in line.expressions)
-        return replace(hints, variable=variable("integer", line.name), recurrence=weights)
+    def _let(self, line: Line, setting: Setting) -> Reading:
+        for given in line.givens:
+            setting = setting.defining(given, line.ranges)
+        return setting, lambda rest, goal, trail: rest(goal, trail)
 
-    def _lemma(self, line: Line) -> Lemma:
-        """An earlier claim, or else a stored lemma, or else an entry of the kernel's table."""
+    def _cases(self, line: Line, setting: Setting) -> Reading:
+        fact = conjunction(setting.facts(line.texts[0]))
+        other = self._block(line.script, setting) if line.keyword == "suppose" else None
+
+        def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            otherwise = partial(other or rest, trail=replace(trail, latest=(fact.negated(),)))
+            when_false = _blamed(line, f"the claim unless {line.texts[0]}", otherwise, goal.assuming(fact.negated()))
+            step = infer("cases", fact, rest(goal.assuming(fact), replace(trail, latest=(fact,))), when_false)
+            return noted(step, lambda: f"Split by whether {line.texts[0]}.")
+
+        return setting, move
+
+    _suppose = _cases
+
+    def _telescope(self, line: Line, setting: Setting) -> Reading:
+        k = variable("integer", line.name)
+        field = setting.naming(Integers(line.name), as_term(k)).term(line.texts[0])
+        return setting, partial(_hinting, lambda hints: replace(hints, index=k, antidifference=field))
+
+    def _induction(self, line: Line, setting: Setting) -> Reading:
+        n = _integer(line, setting)
+        moves = {n: -1} if line.givens else {}
+        for given in line.givens:
+            old = setting.term(given.name)
+            if (atom := only_atom(old)) is None or (move := offset(setting.term(given.text), old)) is None:
+                raise line.error(f"the smaller case must have {given.name} plus a whole number for {given.name}")
+            moves[atom] = move
+        weights = tuple(map(setting.term, line.texts))
+
+        def hinted(hints: Hints) -> Hints:
+            return replace(hints, variable=n, recurrence=weights, moves=tuple(moves.items()))
+
+        def follow(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            return rest(goal, trail) if trail.smaller else _hinting(hinted, rest, goal, trail)
+
+        def beneath(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            route = Descent(moves or {n: -1})
+            if weights or not route.margins(goal):
+                raise line.error(f"lines beneath an induction need a least value of {line.name}, and no recurrence")
+
+            def step(case: Goal, smaller: list[Step]) -> Step:
+                return cut(rest(case.assuming(smaller[0].fact), trail), smaller)
+
+            return rest(goal, trail) if trail.smaller else induct(goal, route, 1, step, lambda: f"Induction on {n.name}.")
+
+        return setting, beneath if line.script else follow
+
+    def _have(self, line: Line, setting: Setting) -> Reading:
+        inner, ranges = setting.over(line.ranges)
+        conditions, plan = inner.conditions(line.texts[0]), self._block(line.script, inner)
+        facts = [fact for each in conditions for fact in inner.scope.condition(each)]
+        alone = isinstance(conditions[0], tree.Relation) and len(facts) == 1 and not ranges
+        left = inner.scope.value(tree.children(conditions[0])[0]) if alone else None
+        said = line.texts[0] + f" for {line.ranges}" * bool(ranges)
+        if line.name:
+            entry = [every(ranges, fact) for fact in facts], [str(x.name) for x, _ in ranges]
+            setting = replace(setting, named={**setting.named, line.name: entry})
+
+        def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            within, steps = replace(_inside(goal, ranges), hints=Hints()), list[Step]()
+            for fact in facts:
+                part = within.instead(fact).assuming(*(step.fact for step in steps))
+                steps.append(cut(_blamed(line, said, partial(plan, trail=trail), part), steps))
+            known = [noted(_for_all(ranges, step), lambda: f"Show that {said}.") for step in steps]
+            return _using(known, left if isinstance(left, Term) else None, rest, goal, trail)
+
+        return setting, move
+
+    def _obtain(self, line: Line, setting: Setting) -> Reading:
+        inner, ranges = setting.over(line.ranges or line.texts[0])
+        fact = some(ranges, inner.facts(line.texts[0])) if line.ranges else None
+        plan = self._block(line.script, setting)
+
+        def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            def named(step: Step, case: Goal, variables: Sequence[Atom]) -> Step:
+                x, *others = variables
+                if not _binds(step.fact.negated(), [as_term(x)]):
+                    raise line.error(f"no fact here says that such a {x.name} exists")
+                facts = quantifiers.conditions(step.fact, as_term(x))
+                case = case.assuming(*facts)
+                if others:
+                    inside = named(assume(next(filter(quantifiers.existential, facts), facts[0])), case, others)
+                else:
+                    inside = rest(case, replace(trail, latest=tuple(facts)))
+                return quantifiers.obtained(step, x, inside)
+
+            if fact:
+                said = f"any({line.texts[0]} for {line.ranges})"
+                source = _blamed(line, said, partial(plan, trail=trail), replace(goal, fact=fact, hints=Hints()))
+            else:
+                recent = (*trail.latest, *reversed(goal.context.facts), goal.fact)
+                source = assume(next(filter(quantifiers.existential, recent[:-1]), recent[-1]))
+            return named(source, goal, [x for x, _ in ranges])
+
+        return inner, move
+
+    def _take(self, line: Line, setting: Setting) -> Reading:
+        values = [setting.given(given) for given in line.givens]
+
+        def move(rest: Plan, goal: Goal, trail: Trail, left: Sequence[Term] = values) -> Step:
+            if not _binds(goal.fact.negated(), left[:1]):
+                raise line.error("the goal does not ask for such a value")
+
+            def further(part: Goal) -> Step:
+                more = left[1:] and quantifiers.existential(part.fact)
+                return move(rest, part, trail, left[1:]) if more else rest(part, trail)
+
+            return quantifiers.exhibit(goal, left[0], further)
+
+        return setting, move
+
+    def _use(self, line: Line, setting: Setting) -> Reading:
+        inner, ranges = setting.over(line.ranges)
+        reader = inner.with_parameters()
+        if line.name not in setting.named and (line.name in self.lemmas or line.name in TABLE or find(line.name)):
+            return setting, partial(self._with_lemma, line, ranges, *self._values(line, reader))
+        if line.name == "induction":
+            values = _matched(line, reader, reader.bindings, {}, own_only=True)
+
+            def sources(goal: Goal, trail: Trail) -> list[Step]:
+                if not trail.smaller:
+                    raise line.error("there is no induction here; begin one with `induction n`")
+                return [trail.smaller(values)]
+
+        else:
+            if line.name not in (*setting.named, "this") and "(" not in line.name:
+                raise line.error(f"there is no earlier claim named {line.name[:80]!r}, and no such lemma")
+            facts, names = setting.named.get(line.name) or ([] if line.name == "this" else inner.facts(line.name), [])
+            if names and (unknown := {given.name for given in line.givens} - {*names[: len(line.givens)]}):
+                raise line.error(f"{min(unknown)} is not among the first variables of {line.name}: {', '.join(names)}")
+            givens = sorted(line.givens, key=lambda given: names.index(given.name) if names else 0)
+            points = [reader.given(given) for given in givens]
+            most = 1 if line.name.partition("(")[0] in tree.PROPERTIES else None
+
+            def sources(goal: Goal, trail: Trail) -> list[Step]:
+                if not (fitting := [fact for fact in facts or trail.latest if _binds(fact, points)]):
+                    raise line.error(f"{line.name} does not say something of all such values")
+                return [quantifiers.specialized(assume(fact), *points) for fact in fitting[:most]]
+
+        def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
+            steps = [_applied(line, _inside(goal, ranges), step) for step in sources(goal, trail)]
+            return _using([_for_all(ranges, step) for step in steps], None, rest, goal, trail)
+
+        return setting, move
+
+    def _values(self, line: Line, reader: Setting) -> tuple[Callable[[], Lemma], dict[Atom, Term]]:
+        """An earlier claim, a stored lemma or an entry of the kernel's table; and what stands for its variables."""
         if line.name in self.lemmas:
             statement, script = self.lemmas[line.name]
-            earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
-            proof = _RECENT.get(statement) or Director(statement, earlier).theorem(script)
-            return Lemma(replace(proof, title=line.name), left_side(statement))
-        if stored := find(line.name):
-            return stored
-        if line.name in TABLE:
-            law = axiom(line.name)
-            defined = (as_term(atom) for atom in law.fact.term.atoms if atom.head == line.name)
-            return Lemma(law, next(defined, ZERO))
-        raise line.error(f"there is no earlier claim named {line.name[:80]!r}, and no such lemma")
+            claim, bindings = translate(statement)[1], statement.bindings
 
-    def _instance(self, line: Line) -> tuple[Step, Term]:
-        """The lemma at the given values, with its guards still assumed, and its left side there."""
-        theorem, left = self._lemma(line)
-        claim = translate(self.lemmas[line.name][0])[1] if line.name in self.lemmas else theorem.sequent
-        own = {str(atom.name): atom for atom in variables_of(claim.fact.term, *(f.term for f in claim.assumptions))}
-        given = dict(zip(line.names, line.expressions, strict=True))
-        if unknown := given.keys() - own.keys():
-            raise line.error(f"{line.name} has no variable {min(unknown)}")
-        # Here a random variable stands for its value inside E.
-        plain = [_as_parameter(each) if isinstance(each, Random) else each for each in self.statement.bindings]
-        reader = Director(replace(self.statement, bindings=tuple(plain)), {})
-        values = {atom: reader._term(line, given.get(name, Var(name))) for name, atom in own.items()}
-        try:
-            step = infer("instance", theorem, list(values.items()))
-        except Rejected as error:
-            raise line.error(str(error)) from None
-        return step, substitute(left, values)
+            def theorem() -> Lemma:
+                earlier = {name: each for name, each in self.lemmas.items() if name != line.name}
+                proof = _RECENT.get(statement) or Director(statement, earlier).theorem(script)
+                return Lemma(replace(proof, title=line.name), left_side(statement))
+
+        else:
+            stored = find(line.name) or _from_table(line.name)
+            claim = stored.step.sequent
+            needed = find(line.name) and has_objects(claim.fact.term, *(fact.term for fact in claim.assumptions))
+            bindings = statement_of(line.name).bindings if needed else ()
+
+            def theorem() -> Lemma:
+                return stored
+
+        own = {str(x.name): x for x in variables_of(claim.fact.term, *(fact.term for fact in claim.assumptions))}
+        return theorem, _matched(line, reader, bindings, own)
+
+    def _with_lemma(
+        self,
+        line: Line,
+        ranges: Ranges,
+        theorem: Callable[[], Lemma],
+        values: dict[Atom, Term],
+        rest: Plan,
+        goal: Goal,
+        trail: Trail,
+    ) -> Step:
+        step, left = theorem()
+        lemma, left = infer("instance", step, list(values.items())), substitute(left, values)
+        if ranges or has_objects(lemma.fact.term, *goal.terms):
+            return _using([_for_all(ranges, _applied(line, _inside(goal, ranges), lemma))], None, rest, goal, trail)
+        random = [variable(sort_of(x.law), x.name) for x in self.statement.bindings if isinstance(x, Random)]
+        if lemma.fact.term.mentions(random) or not goal.fact.term.mentions(left.atoms):
+            if replaced := rewrite_integrand(goal, lemma, left):
+                return goal.rewritten(*replaced, lambda simpler: rest(simpler, trail))
+            if lemma.fact.term.mentions(random):
+                raise Stuck
+        return _using([_applied(line, goal, lemma)], left, rest, goal, trail)
 
 
-def _as_parameter(binding: Random) -> Integers | Reals:
-    return (Integers if sort_of(binding.law) == "integer" else Reals)(binding.name)
+Reading = tuple[Setting, Callable[[Plan, Goal, Trail], Step]]
+
+
+def _from_table(name: str) -> Lemma:
+    law = axiom(name)
+    return Lemma(law, next((as_term(atom) for atom in law.fact.term.atoms if atom.head == name), ZERO))
+
+
+def _search(goal: Goal, trail: Trail) -> Step:
+    return goal.solve()
+
+
+def _hinting(change: Callable[[Hints], Hints], rest: Plan, goal: Goal, trail: Trail) -> Step:
+    return rest(replace(goal, hints=change(goal.hints)), trail)
+
+
+def _blamed(line: Line, what: str, prove: Callable[[Goal], Step], goal: Goal) -> Step:
+    """The innermost line that fails is the one reported."""
+    try:
+        return prove(goal)
+    except (Stuck, Disproved, OutOfTime):
+        goal.search.line = goal.search.line or f"line {line.number} of the script needs {what}"
+        raise
+
+
+def _applied(line: Line, goal: Goal, step: Step) -> Step:
+    return _blamed(line, f"the conditions of {line.name}", partial(discharged, step=step), goal)
+
+
+def _inside(goal: Goal, ranges: Ranges) -> Goal:
+    return goal.assuming(*(guard for _, guards in ranges for guard in guards))
+
+
+def _for_all(ranges: Ranges, step: Step) -> Step:
+    for x, guards in reversed(ranges):
+        step = quantifiers.generalized(every([(x, guards)], step.fact), x, step)
+    return step
+
+
+def _binds(fact: Fact, values: Sequence[Term]) -> bool:
+    """Whether `fact` begins with quantifiers over the sorts of these values."""
+    for value in values:
+        if not (atom := quantifiers.universal(fact)) or not has_sort(value, sort_of(atom.head)):
+            return False
+        fact = opened(atom, value)[1]
+    return True
+
+
+def _using(known: Sequence[Step], left: Term | None, rest: Plan, goal: Goal, trail: Trail) -> Step:
+    """Among numbers, an equation whose left side is one call replaces that call in the goal. Other facts are assumed."""
+    op, term = known[0].fact
+    atom = only_atom(left) if left and op == "=" and not has_objects(term, *goal.terms) else None
+    if atom and atom.args and slope(term, atom) == 1 and goal.fact.term.mentions([atom]):
+        return goal.rewritten(atom, known[0], lambda simpler: rest(simpler, trail))
+    facts = tuple(step.fact for step in known)
+    return cut(rest(goal.assuming(*facts), replace(trail, known=(*trail.known, *known), latest=facts)), known)
+
+
+def _integer(line: Line, setting: Setting) -> Atom:
+    n = variable("integer", line.name)
+    if setting.scope.names.get(line.name) != as_term(n):
+        raise line.error(f"{line.name} is not an integer variable of the statement")
+    return n
+
+
+def _uses_hypothesis(lines: Sequence[Line]) -> bool:
+    """Whether one of the lines uses the induction that they begin."""
+    inner = (line.script for line in lines if all(each.keyword != "induction" for each in line.script))
+    return any((line.keyword, line.name) == ("use", "induction") for line in lines) or any(map(_uses_hypothesis, inner))
+
+
+def _by_induction(n: Atom, base: Plan, step: Plan, goal: Goal, trail: Trail) -> Step:
+    """The claim rests on the facts that no line has proved, so that only these need hold of a smaller case."""
+    proved = {each.fact for each in trail.known}
+    kept = [fact for fact in goal.context.facts if fact not in proved]
+    if not (margins := Descent({n: -1}).margins(replace(goal, context=context_of(tuple(kept))))):
+        raise InputError(f"proof script: an induction on {n.name} needs a least value of it")
+
+    def smaller(values: Mapping[Atom, Term]) -> Step:
+        return infer("hypothesis", goal.fact, kept, margins[0], list({n: as_term(n) - 1, **values}.items()))
+
+    later = ge(margins[0], 1)
+    first = base(goal.assuming(later.negated()), trail)
+    proof = infer("cases", later, step(goal.assuming(later), replace(trail, smaller=smaller)), first)
+    for each in reversed(trail.known):
+        proof = cut(proof, [each])
+    return noted(infer("induction", proof, kept, margins[0]), lambda: f"Induction on {n.name}.")
+
+
+def _matched(
+    line: Line, reader: Setting, bindings: Sequence[tree.Binding], own: Mapping[str, Atom], own_only: bool = False
+) -> dict[Atom, Term]:
+    """What stands for each of the variables `own`, which `bindings` declare: by default, what has its name here."""
+    givens = {given.name: given for given in line.givens}
+    givens = {f"{name[5:]}%grad" if name.startswith("grad_") else name: each for name, each in givens.items()}
+    if own_only:
+        scope = reader.scope
+        own = {name: variable(_sort(scope.names.get(name.removesuffix("%grad"))), name) for name in givens}
+    if unknown := givens.keys() - own.keys():
+        raise line.error(f"{line.name} has no variable {min(unknown)}")
+    declared = {name: each for each in bindings for name in tree.names_of(each)}
+    values: dict[Atom, Term] = {}
+    for name, x in sorted(own.items(), key=lambda pair: (pair[1].head == "function", pair[0])):
+        binding = declared.get(name.removesuffix("%grad"))
+        if name.endswith("%grad") and name not in givens:
+            function = only_atom(values[own[name[:-5]]]) if name[:-5] in own else variable("function", name[:-5])
+            if not function or function.head != "function":
+                raise line.error(f"give the gradient too, as in grad_{name[:-5]}(x) = ...")
+            values[x] = as_term(variable("function", f"{function.name}%grad"))
+        elif x.head == "function" and name not in givens and not isinstance(binding, tree.Array | tree.Map):
+            continue
+        else:
+            sources = binding.sources if isinstance(binding, tree.Map) else ()
+            values[x] = reader.given(givens.get(name, Given(name, name)), [_shape(each, values) for each in sources])
+        if not has_sort(values[x], x.head):
+            wanted = "integer" if x.head == "integer" else "a vector, a matrix or a function"
+            raise line.error(f"the value of {name} does not have the sort of its variable, {wanted}")
+    return values
+
+
+def _sort(meaning: object) -> str:
+    atom = only_atom(meaning) if isinstance(meaning, Term) else None
+    return atom.head if atom and not atom.args else "function"
+
+
+def _shape(space: tree.Space, values: Mapping[Atom, Term]) -> tuple[Term, ...]:
+    if not space.shape:
+        return WHOLE if isinstance(space.entries, Integers) else ()
+    sizes = (size.value if isinstance(size, tree.Num) else variable("integer", show(size)) for size in space.shape)
+    return tuple(substitute(as_term(size), values) for size in sizes)

@@ -52,6 +52,9 @@ class Search:
     stuck: list[dict[str, Fraction]] = field(default_factory=list)
     proved: dict[tuple[Fact, Context], Step] = field(default_factory=dict)
     failed: dict[tuple[Fact, Context], int] = field(default_factory=dict)
+    # After a failure: what the line of the script that failed asks for, and the goal that was left.
+    line: str = ""
+    left: Fact | None = None
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from .structure import in_fixed_order, ordered
 
 def discharged(goal: Goal, step: Step) -> Step:
     """`step`, with each of its assumptions proved from the goal's context."""
-    guards = in_fixed_order(step.sequent.assumptions)
+    guards = in_fixed_order(step.sequent.assumptions.difference(goal.context.facts))
     return cut(step, [replace(goal, fact=guard, hints=Hints()).solve() for guard in guards])
 
 

@@ -1,6 +1,7 @@
 """The stored lemmas, as steps. The search never proves one: `serialize` copies its proof into the certificate."""
 
 import json
+import tomllib
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from ...kernel.algebra.logic import Fact, conclude
 from ...kernel.algebra.polynomial import Atom, Term, as_term
 from ...kernel.algebra.terms import BINDERS, VARIABLES, is_integer, only_atom, substitute
 from ...kernel.identity.checker import _Replay
+from ...kernel.tree import Statement
+from ...language.reader import read_definitions, read_statement
 from ..lemmas import Stored, shelf
 from .steps import LEMMA, Step, instance
 from .structure import constant_of, deep_atoms, ordered, variables_of
@@ -57,6 +60,16 @@ def lemma(name: str) -> Step | None:
     """None if there is no such lemma, as there is not while it or an earlier one is being proved."""
     found = find(name)
     return found and found.step
+
+
+def statement_of(name: str) -> Statement:
+    """The statement of a stored lemma, as its file has it."""
+    for path in sorted(shelf().folder.glob("*.toml")):
+        if name in (text := path.read_text(encoding="utf-8")):
+            document = tomllib.loads(text)
+            for table in (table for table in document["claim"] if table["name"] == name):
+                return read_statement(table["statement"], read_definitions(document.get("let", ())))
+    raise LookupError(name)
 
 
 def lemmas_about(head: str, *ops: str) -> list[Lemma]:

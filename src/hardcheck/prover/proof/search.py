@@ -60,8 +60,9 @@ def prove(
         reason = "the search found no proof"
         for op, term in (demand.fact for demand in demands[len(defined) :][:1]):
             reason += f" that the statement has a value everywhere, which needs {text(term)} {op} 0"
+        reason += director.failure()
     except clock.OutOfTime:
-        reason = "the search for a proof ran out of time"
+        reason = "the search for a proof ran out of time" + director.failure()
     else:
         certificate = envelope("proof", statement=encode(statement), **serialize([*defined, proof]))
         return Attempt(certificate, outline(proof))

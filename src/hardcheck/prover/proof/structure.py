@@ -47,6 +47,11 @@ def variables_of(*terms: Term) -> list[Atom]:
     return ordered(atom for atom in found if atom.head in VARIABLES)
 
 
+def has_objects(*terms: Term) -> bool:
+    """Whether a vector, a matrix or an arbitrary function occurs."""
+    return any(inner.head == "apply" for term in terms for atom in term.atoms for inner in (atom, *atom.inside))
+
+
 def fresh(like: Atom, *terms: Term) -> Atom:
     """A variable of the same sort, with primes added to its name until no variable in `terms` has that name."""
     taken, name = {atom.name for atom in variables_of(*terms)}, str(like.name)
