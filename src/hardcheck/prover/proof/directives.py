@@ -144,7 +144,7 @@ class Director:
         other = self._block(line.script, setting) if line.keyword == "suppose" else None
 
         def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
-            otherwise = partial(other or rest, trail=replace(trail, latest=(fact.negated(),)))
+            otherwise = _after(other or rest, replace(trail, latest=(fact.negated(),)))
             when_false = _blamed(line, f"the claim unless {line.texts[0]}", otherwise, goal.assuming(fact.negated()))
             step = infer("cases", fact, rest(goal.assuming(fact), replace(trail, latest=(fact,))), when_false)
             return noted(step, lambda: f"Split by whether {line.texts[0]}.")
@@ -182,7 +182,9 @@ class Director:
             def step(case: Goal, smaller: list[Step]) -> Step:
                 return cut(rest(case.assuming(smaller[0].fact), trail), smaller)
 
-            return rest(goal, trail) if trail.smaller else induct(goal, route, 1, step, lambda: f"Induction on {n.name}.")
+            return (
+                rest(goal, trail) if trail.smaller else induct(goal, route, 1, step, lambda: f"Induction on {n.name}.")
+            )
 
         return setting, beneath if line.script else follow
 
@@ -201,7 +203,7 @@ class Director:
             within, steps = replace(_inside(goal, ranges), hints=Hints()), list[Step]()
             for fact in facts:
                 part = within.instead(fact).assuming(*(step.fact for step in steps))
-                steps.append(cut(_blamed(line, said, partial(plan, trail=trail), part), steps))
+                steps.append(cut(_blamed(line, said, _after(plan, trail), part), steps))
             known = [noted(_for_all(ranges, step), lambda: f"Show that {said}.") for step in steps]
             return _using(known, left if isinstance(left, Term) else None, rest, goal, trail)
 
@@ -227,7 +229,7 @@ class Director:
 
             if fact:
                 said = f"any({line.texts[0]} for {line.ranges})"
-                source = _blamed(line, said, partial(plan, trail=trail), replace(goal, fact=fact, hints=Hints()))
+                source = _blamed(line, said, _after(plan, trail), replace(goal, fact=fact, hints=Hints()))
             else:
                 recent = (*trail.latest, *reversed(goal.context.facts), goal.fact)
                 source = assume(next(filter(quantifiers.existential, recent[:-1]), recent[-1]))
@@ -342,6 +344,10 @@ def _search(goal: Goal, trail: Trail) -> Step:
     return goal.solve()
 
 
+def _after(plan: Plan, trail: Trail) -> Callable[[Goal], Step]:
+    return lambda goal: plan(goal, trail)
+
+
 def _hinting(change: Callable[[Hints], Hints], rest: Plan, goal: Goal, trail: Trail) -> Step:
     return rest(replace(goal, hints=change(goal.hints)), trail)
 
@@ -379,7 +385,7 @@ def _binds(fact: Fact, values: Sequence[Term]) -> bool:
 
 
 def _using(known: Sequence[Step], left: Term | None, rest: Plan, goal: Goal, trail: Trail) -> Step:
-    """Among numbers, an equation whose left side is one call replaces that call in the goal. Other facts are assumed."""
+    """Among numbers, an equation whose left side is one call replaces that call in the goal. The rest is assumed."""
     op, term = known[0].fact
     atom = only_atom(left) if left and op == "=" and not has_objects(term, *goal.terms) else None
     if atom and atom.args and slope(term, atom) == 1 and goal.fact.term.mentions([atom]):

@@ -46,7 +46,7 @@ class _Writer:
 
     def _product(self, c: Fraction, monomial: Term, index: Atom | None) -> str:
         (atoms,) = monomial.coefficients
-        above, below = [], [str(c.denominator)] * (c.denominator > 1)
+        above, below = list[str](), [str(c.denominator)] * (c.denominator > 1)
         for atom in ordered(set(atoms)):
             inverted = atom.head == "pow" and atom.args[1] == -ONE
             base = self._operand(atom.args[0], index) if inverted else self._atom(atom, index)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -41,7 +42,10 @@ class Setting:
 
     def _read(self, claim: str, *more: str) -> Statement:
         listed = ", ".join([*map(show, self.bindings), *filter(None, more)])
-        statement = read_statement(f"{claim} for {listed}" if listed else claim)
+        try:
+            statement = read_statement(f"{claim} for {listed}" if listed else claim)
+        except InputError as error:  # Its columns are those of a text that the user never wrote.
+            raise InputError(re.sub(r"^column \d+: |`", "", str(error).partition("\n")[0])) from None
         if not any(more) and (new := _names(statement.bindings) - _names(self.bindings)):
             raise InputError(f"{min(new)} is not bound")
         return statement
