@@ -1,5 +1,6 @@
 """`hardcheck.train`."""
 
+import gc
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -110,6 +111,7 @@ def _work(
 ) -> TrainResult | None:
     from hardcheck.training.trainer import train_here  # Only the worker loads the solvers.
 
+    gc.set_threshold(50_000)  # Large data is many small objects, which the collector would visit again and again.
     started = time.monotonic()
     if isinstance(data, bytes):
         if (source := unpacked(data)) is None:

@@ -60,7 +60,7 @@ class Network(Hypothesis):
         return cls((_layer(hidden, activation), _layer([output], "sign" if activation == "sign" else "identity")))
 
     def predict(self, point: Sequence[Number]) -> Number:
-        return evaluate(self.layers, dense_row(point))
+        return evaluate(self.layers, [dense_row(point)])[0]
 
     def to_json(self) -> dict[str, Json]:
         layers = [

@@ -24,9 +24,15 @@ class WhiteFrame:
     """Coordinates with mean 0 and the identity as covariance, and then a constant."""
 
     def __init__(self, points: Points) -> None:
-        shifted = points.matrix - points.matrix[0]
-        self._spans = [int(span) or 1 for span in np.abs(shifted).max(axis=0)]
-        scaled = (shifted / np.array(self._spans, dtype=shifted.dtype)).astype(float)
+        shifted: Exact = points.matrix - points.matrix[0] if (floats := points.floats) is None else floats - floats[0]
+        spans = np.abs(shifted).max(axis=0)
+        if (
+            floats is not None and (1e3 * spans < np.abs(floats[0])).any()
+        ):  # Rounding may have hidden a column's spread.
+            shifted = points.matrix - points.matrix[0]
+            spans = np.abs(shifted).max(axis=0)
+        self._spans = [int(span) or 1 for span in spans]
+        scaled = (shifted / np.array(self._spans, dtype=shifted.dtype)).astype(float, copy=False)
         scaled -= scaled.mean(axis=0)
         left, singular, right = np.linalg.svd(scaled, full_matrices=False)
         kept = singular > 1e-13 * singular.max(initial=0)
@@ -93,7 +99,7 @@ def _homogeneous(matrix: Exact) -> Exact:
 def sparse_frame(points: Points, deadline: Deadline) -> BasisFrame | None:
     """Look for a basis in which the points are sparse, by elimination modulo a prime."""
     count, dimension = points.matrix.shape
-    filled = (points.matrix != 0).sum(axis=1)
+    filled = ((points.matrix if points.floats is None else points.floats) != 0).sum(axis=1)
     if count > 20 * dimension and filled.mean() > _SPARSE * dimension:
         return None
     residues = (_homogeneous(points.matrix) % _PRIME).astype(np.int64)

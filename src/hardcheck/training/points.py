@@ -23,6 +23,8 @@ Exact = NDArray[Any]
 Plane = tuple[list[int], int]
 
 _INT64_SAFE = 2**62
+# Past this many cells, floats first narrow down the rows that need exact work.
+_LARGE = 20_000
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,18 @@ def _as_matrix(data: DataSet) -> Matrix:
     return Matrix(cells, denominator)
 
 
-def _copies(cells: Exact, labels: Sequence[Number]) -> Indices:
+def _copies(cells: Exact, floats: Floats | None, labels: Sequence[Number]) -> Indices:
     """How often each example occurs, at its first row, and 0 at the others."""
-    keys = map(tuple if cells.dtype == object else np.ndarray.tobytes, cells)
-    first: dict[object, int] = {}
-    owners = [first.setdefault(example, row) for row, example in enumerate(zip(keys, labels, strict=True))]
+    owners = np.arange(len(cells))
+    suspects = owners
+    if floats is not None and cells.size > _LARGE:
+        # Only rows that share a hash can be equal. The shift mixes in the high bits, where small integers differ.
+        bits = floats.view(np.uint64)
+        factors = np.random.default_rng(0).integers(2**63, size=cells.shape[1], dtype=np.uint64)
+        _, groups, sizes = np.unique((bits ^ bits >> 32) @ factors, return_inverse=True, return_counts=True)
+        suspects = np.flatnonzero(sizes[groups] > 1)
+    key, first = tuple if cells.dtype == object else np.ndarray.tobytes, dict[object, int]()
+    owners[suspects] = [first.setdefault((key(cells[row]), labels[row]), row) for row in suspects.tolist()]
     return np.bincount(owners, minlength=len(cells))
 
 
@@ -61,12 +70,19 @@ class Points:
         matrix = data.rows if isinstance(data.rows, Matrix) else _as_matrix(data)
         cells, labels = matrix.cells, np.array(data.labels)
         self.denominator, self.row_count = matrix.denominator, len(cells)
-        self._largest = max(int(cells.max(initial=1)), -int(cells.min(initial=0)))
+        try:
+            floats = cells.astype(float)
+            self._largest = int(max(floats.max(initial=1), -floats.min(initial=0)))
+        except OverflowError:
+            floats, self._largest = None, _INT64_SAFE
         cells = cells.astype(np.int64 if self._fits(2) else object, copy=False)
-        counts = _copies(cells, data.labels)
+        counts = _copies(cells, floats, data.labels)
+        kept = slice(None) if counts.all() else np.flatnonzero(counts)
         self.rows: list[int] = np.flatnonzero(counts).tolist()
-        self.counts, self.labels = counts[self.rows], labels[self.rows]
-        self.matrix: Exact = np.ascontiguousarray(cells if len(self.rows) == len(cells) else cells[self.rows])
+        self.counts, self.labels = counts[kept], labels[kept]
+        self.matrix: Exact = np.ascontiguousarray(cells[kept])
+        # The same, rounded, unless a cell is too large for that.
+        self.floats: Floats | None = floats[kept] if floats is not None and self._largest < 2**500 else None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -74,10 +90,10 @@ class Points:
     def _fits(self, factor: int) -> bool:
         return bool(self._largest * factor < _INT64_SAFE)
 
-    def project(self, weights: Sequence[int]) -> Exact:
-        """The exact product of each point with `weights`."""
+    def project(self, weights: Sequence[int], chosen: Mask | slice = slice(None)) -> Exact:
+        """The exact product of each chosen point with `weights`."""
         small = self.matrix.dtype != object and self._fits(sum(map(abs, weights)))
-        product: Exact = self.matrix @ np.array(weights, dtype=np.int64 if small else object)
+        product: Exact = self.matrix[chosen] @ np.array(weights, dtype=np.int64 if small else object)
         return product
 
     def inside(self, planes: Sequence[Plane]) -> Mask:
@@ -117,8 +133,14 @@ class Points:
 
     def _bias(self, weights: Sequence[int], inner: Mask, outer: Mask) -> int | None:
         """The whole bias in the middle of those that separate."""
-        values = self.project(weights)
-        low, high = int(values[outer].max()) // self.denominator + 1, int(values[inner].min()) // self.denominator
+        if self.floats is not None and self.floats.size > _LARGE:
+            top = max(map(abs, weights)) or 1
+            rough = self.floats @ np.array([weight / top for weight in weights])
+            slack = self._largest * len(weights) ** 2 * 2.0**-48
+            outer = outer & (rough >= rough.max(where=outer, initial=-np.inf) - slack)
+            inner = inner & (rough <= rough.min(where=inner, initial=np.inf) + slack)
+        low = int(self.project(weights, outer).max()) // self.denominator + 1
+        high = int(self.project(weights, inner).min()) // self.denominator
         return -((low + high + 1) // 2) if low <= high else None
 
 

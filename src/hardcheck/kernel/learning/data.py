@@ -23,8 +23,8 @@ class Row(NamedTuple):
         return zip(self.columns, self.values, strict=True)
 
     def dot(self, weights: Sequence[Number]) -> Number:
-        total: Number = sum(map(mul, map(weights.__getitem__, self.columns), self.values))
-        return total
+        own = weights if len(weights) == len(self.columns) else map(weights.__getitem__, self.columns)
+        return sum(map(mul, own, self.values))  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)

@@ -40,16 +40,17 @@ def read_layers(content: Json) -> tuple[Layer, ...]:
     return tuple(layers)
 
 
-def evaluate(layers: Sequence[Layer], row: Row) -> Number:
-    """The network's output, where sign(0) = +1."""
-    for weights, biases, activation in layers:
-        sums = [row.dot(unit) + bias for unit, bias in zip(weights, biases, strict=True)]
+def evaluate(layers: Sequence[Layer], rows: Sequence[Row]) -> list[Number]:
+    """The network's output on each row, where sign(0) = +1."""
+    for depth, (weights, biases, activation) in enumerate(layers, 1 - len(layers)):
+        units = [[row.dot(unit) + bias for row in rows] for unit, bias in zip(weights, biases, strict=True)]
         if activation == "sign":
-            sums = [1 if total >= 0 else -1 for total in sums]
+            units = [[1 if total >= 0 else -1 for total in sums] for sums in units]
         elif activation == "relu":
-            sums = [max(total, 0) for total in sums]
-        row = Row(tuple(range(len(sums))), tuple(sums))
-    return row.values[0]
+            units = [[max(total, 0) for total in sums] for sums in units]
+        columns = tuple(range(len(units)))
+        rows = [Row(columns, tuple(sums[k] for sums in units)) for k in range(len(rows))] if depth else ()
+    return units[0]
 
 
 def _accepted(terms: Iterable[Iterable[int]], data: Data) -> int:
@@ -84,8 +85,7 @@ def outputs(hypothesis: Json, data: Data) -> list[Number]:
         for layer in layers:
             scaled.append(layer._replace(biases=tuple(bias * scale for bias in layer.biases)))
             scale = 1 if layer.activation == "sign" else scale
-        values = [evaluate(scaled, row) for row in data.rows]
-        return values if scale == 1 else [Fraction(value, scale) for value in values]
+        return [value if scale == 1 else Fraction(value, scale) for value in evaluate(scaled, data.rows)]
     if form == "parity":
         columns = positions(hypothesis[form], data.dimension, "column")
         return [-1 if sum(column in odd for column in columns) % 2 else 1 for odd in odd_sets(data)]
