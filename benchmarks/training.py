@@ -1,29 +1,34 @@
-"""Exact training beside the direct Z3 encoding, SCIP and HiGHS. Prints Markdown tables.
+"""Exact training beside the direct Z3 encoding, SCIP, HiGHS and SciPy's linprog. Prints Markdown tables.
 
-    python benchmarks/training.py FOLDER [--only-ours] [--cap SECONDS] [-k TEXT]
+    python benchmarks/training.py FOLDER [--only-ours] [--cap SECONDS] [--peers FILE] [-k TEXT]
 
-FOLDER holds answers.toml and the CSV files that it names. Each run has a fresh process and one thread. A time is CPU
-seconds from the data in memory to the answer, so a peer's includes building its model from Python.
-Ours includes writing the certificate and replaying it from the file.
+FOLDER holds training/, with answers.toml and the CSV files that it names, and public/, with two UCI data sets. Each run
+has a fresh process and one thread. A time is CPU seconds from the data in memory to the answer, so a peer's includes
+building its model from Python. Ours includes writing the certificate and replaying it from the file.
 """
 
 import argparse
+import json
 import resource
+import subprocess
 import sys
 import tempfile
 import time
 import tomllib
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
+import psutil
 
 from hardcheck.formats.datafile import read_data
 from hardcheck.formats.reading import Choices
 from hardcheck.kernel.replay import load, replay
-from hardcheck.problems.data import DataSet
+from hardcheck.problems.data import DataSet, Matrix
 from hardcheck.problems.models import parse_model
 from hardcheck.runtime import workers
 from hardcheck.runtime.files import write_json
@@ -206,41 +211,87 @@ def table(*rows):
     return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in rows)
 
 
-def compare(folder, instances, cap, only_ours):
-    """Returns the targets, each with whether it is met."""
-    peers = [] if only_ours else ["Z3", "SCIP", "HiGHS"]
+def noisy(rows, columns, noise):
+    """Normal points with three decimals, labelled by a halfspace after Gaussian noise."""
+    random = np.random.default_rng(0)
+    points, weights = np.rint(random.normal(size=(rows, columns)) * 1000).astype(np.int64), random.normal(size=columns)
+    margins = points @ weights / np.linalg.norm(weights) / 1000 + 0.3 + noise * random.normal(size=rows)
+    return DataSet(columns, Matrix(points, 1000), tuple(np.where(margins > 0, 1, -1).tolist()))
+
+
+def noisy_bits(rows, columns, noise, terms=0):
+    """Random bits, labelled by a parity or by terms of three literals, with a share of the labels flipped."""
+    random = np.random.default_rng(0)
+    points = random.integers(0, 2, (rows, columns))
+    holds = [points[:, random.choice(columns, 3, replace=False)] == random.integers(0, 2, 3) for _ in range(terms)]
+    true = np.all(holds, axis=2).any(axis=0) if terms else points @ random.integers(0, 2, columns) % 2 == 0
+    return DataSet(columns, Matrix(points), tuple(np.where(true ^ (random.random(rows) < noise), 1, -1).tolist()))
+
+
+def relu_labels(rows, columns, planted):
+    random = np.random.default_rng(0)
+    points = random.integers(-9, 10, (rows, columns))
+    labels = np.maximum(points @ random.integers(-5, 6, (columns, 2)) + random.integers(-5, 6, 2), 0) @ [2, -1]
+    return DataSet(columns, Matrix(points), tuple((labels if planted else random.permutation(labels)).tolist()))
+
+
+def instances(folder):
+    """(name, model, its data's maker, answer). The answer is whether it fits, or else the fewest errors."""
+
+    def read(path, model):
+        return lambda: read_data(folder / path, model, Choices()).data
+
+    for entry in tomllib.loads((folder / "training" / "answers.toml").read_text())["instance"]:
+        answer = entry.get("min_errors") or entry["fits"]
+        yield Path(entry["file"]).stem, entry["model"], read(Path("training", entry["file"]), entry["model"]), answer
+    yield "haberman", "halfspace", read("public/haberman.data", "halfspace"), 67
+    yield "transfusion", "halfspace", read("public/transfusion.data", "halfspace"), 151
+    yield "noisy-3x5000", "halfspace", partial(noisy, 5000, 3, 0.5), 654
+    yield "noisy-dnf-20x500", "dnf:2", partial(noisy_bits, 500, 20, 0.05, terms=2), 20
+    yield "noisy-parity-30x200", "parity", partial(noisy_bits, 200, 30, 0.1), 10
+    yield "planted-relu-5x20", "relu:2", partial(relu_labels, 20, 5, planted=True), True
+    yield "shuffled-relu-5x20", "relu:2", partial(relu_labels, 20, 5, planted=False), False
+
+
+def compare(chosen, cap, peers, store):
+    """Returns the targets, each with whether it is met. Only networks of sign units are posed as a MILP."""
+    kept = json.loads(store.read_text()) if store and store.exists() else {}
     head = ["Instance", "Model", "Answer", "hardcheck (s)", "Peak (MB)", *(f"{peer} (s)" for peer in peers)]
     print(table(head, ["---"] * len(head)))
     results = {}
-    for instance in instances:
-        model, minimize = parse_model(instance["model"]), bool(instance.get("min_errors"))
-        expected = instance["min_errors"] if minimize else instance["fits"]
-        data = read_data(folder / instance["file"], str(model), Choices()).data
-        runs = {}
-        for name in ["hardcheck", *peers]:
+    for name, text, make, expected in chosen:
+        model, data, minimize = parse_model(text), make(), not isinstance(expected, bool)
+        runs = {"hardcheck": measure("hardcheck", data, model, minimize, max(cap, 60))}
+        for peer in peers if model.threshold else peers[:1]:
             # Only the faster of the two MILP solvers counts, so the second gets no longer than the first took.
-            limit = min(cap, max(runs["SCIP"].seconds, 1)) if name == "HiGHS" else cap
-            runs[name] = measure(name, data, model, minimize, limit)
-        results[instance["file"]] = runs, expected
+            limit = min(cap, max(runs["SCIP"].seconds, 1)) if peer == "HiGHS" else cap
+            key = f"{name}, {peer}, {cap:g} s"
+            runs[peer] = Run(*kept[key]) if key in kept else measure(peer, data, model, minimize, limit)
+            kept[key] = astuple(runs[peer])
+            if store:
+                write_json(store, kept)
+        results[name] = runs, expected
         answer = f"{expected} errors" if minimize else "fits" if expected else "no fit"
         own = [cell(runs["hardcheck"], expected), f"{runs['hardcheck'].megabytes:.0f}"]
         print(
-            table([Path(instance["file"]).stem, model, answer, *own, *(cell(runs[p], expected) for p in peers)]),
+            table([name, model, answer, *own, *(cell(runs[p], expected) if p in runs else "" for p in peers)]),
             flush=True,
         )
 
     own = [(runs["hardcheck"], expected) for runs, expected in results.values()]
     good = all(run.answer == expected and run.seconds < 10 and run.megabytes < 1000 for run, expected in own)
     targets = [("Every answer right and certified, in under 10 s and 1 GB", good)]
-    for label, group, goal in [] if only_ours else [("Z3", ["Z3"], 25), ("the faster MILP solver", peers[1:], 5)]:
-        ratios = {
-            file: min(runs[peer].seconds for peer in group) / runs["hardcheck"].seconds
-            for file, (runs, _) in results.items()
+    for label, group, goal in [("Z3", peers[:1], 100), ("the faster MILP solver", peers[1:], 40)]:
+        times = {
+            name: (min(runs[peer].seconds for peer in group), runs["hardcheck"].seconds)
+            for name, (runs, _) in results.items()
+            if group and group[0] in runs
         }
-        mean, losses = geometric_mean(ratios.values()), [file for file, ratio in ratios.items() if ratio < 1]
-        text = f"{mean:.1f} times faster than {label} (geometric mean; target {goal})"
-        text += f", and slower on {', '.join(losses) or 'no instance'}"
-        targets.append((text, mean >= goal and not (losses and label == "Z3")))
+        if times:
+            mean = geometric_mean(peer / own for peer, own in times.values())
+            least = min((peer / own for peer, own in times.values() if peer > 1), default=float("inf"))
+            targets.append((f"{mean:.1f} times faster than {label} (geometric mean; target {goal})", mean >= goal))
+            targets.append((f"At least {least:.1f} times faster where {label} takes over 1 s (target 2)", least >= 2))
     return targets
 
 
@@ -267,18 +318,71 @@ def scaling(cap):
     return f"Ten times the rows take at most {max(ratios):.1f} times as long (target 15)", max(ratios) <= 15
 
 
+def linprog_seconds(points, labels):
+    from scipy.optimize import linprog
+
+    start, signed = time.process_time(), labels[:, None] * np.column_stack([points, np.ones(len(points))])
+    assert linprog(np.zeros(signed.shape[1]), -signed, -np.ones(len(points)), bounds=(None, None)).success
+    return time.process_time() - start
+
+
+def command(*arguments):
+    """The CPU seconds of a command with its workers, and the most memory that they held together, by sampling."""
+    process = psutil.Popen(
+        [sys.executable, "-m", "hardcheck", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    seconds, peak = {}, 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.02)
+    assert process.returncode == 0
+    return sum(seconds.values()), peak / 2**20
+
+
+def large_tables():
+    """The whole command on a separable CSV file, start-up included, beside linprog on the array alone."""
+    head = ["Separable, 20 columns", "Rows", "train (s)", "Peak (MB)", "certify (s)", "linprog (s)", "Ratio"]
+    print(table(head, ["---"] * len(head)))
+    random, worst, most = np.random.default_rng(0), 0.0, 0.0
+    for cells, digits, rows in [("4 decimals", 4, 25_000), ("4 decimals", 4, 100_000), ("17 digits", 30, 100_000)]:
+        points = random.normal(size=(rows, 20))
+        points = points.round(digits) if digits < 17 else points
+        labels = np.where(points @ random.normal(size=20) > 0.1, 1, -1)
+        with tempfile.TemporaryDirectory() as folder:
+            data, proof = Path(folder, "data.csv"), Path(folder, "proof.json")
+            lines = (
+                ",".join(map(repr, [*row, label])) for row, label in zip(points.tolist(), labels.tolist(), strict=True)
+            )
+            data.write_text("\n".join(lines))
+            seconds, peak = command("train", data, "--model", "halfspace", "--certificate", proof)
+            replayed, _ = command("certify", proof)
+        peer = workers.call(import_module("training").linprog_seconds, points, labels, timeout=None, reuse=False).value
+        figures = f"{seconds:.2f}", f"{peak:.0f}", f"{replayed:.2f}", f"{peer:.2f}", f"{seconds / peer:.1f}"
+        print(table([cells, f"{rows:,}", *figures]), flush=True)
+        if rows == 100_000:
+            worst, most = max(worst, seconds / peer), max(most, peak)
+    text = f"100,000 rows take at most {worst:.1f} times linprog's time (target 2), and {most:.0f} MB (target 400)"
+    return text, worst <= 2 and most <= 400
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, help="the folder of answers.toml, or the one that holds training/")
-    parser.add_argument("--only-ours", action="store_true", help="leave out the peers")
-    parser.add_argument("--cap", type=float, default=30, help="seconds for each run; a time-out counts as this")
-    parser.add_argument("-k", default="", metavar="TEXT", help="only the files with this in their names")
+    parser.add_argument("folder", type=Path, help="the folder that holds training/ and public/")
+    parser.add_argument("--only-ours", action="store_true", help="leave out Z3, SCIP and HiGHS")
+    parser.add_argument("--cap", type=float, default=30, help="seconds for each peer's run; a time-out counts as this")
+    parser.add_argument("--peers", type=Path, metavar="FILE", help="keep the peers' results here, and reuse them")
+    parser.add_argument("-k", default="", metavar="TEXT", help='only instances named so; or "scaling", or "large"')
     args = parser.parse_args()
-    folder = args.folder / "training" if (args.folder / "training").is_dir() else args.folder
-    instances = [i for i in tomllib.loads((folder / "answers.toml").read_text())["instance"] if args.k in i["file"]]
-    targets = compare(folder, instances, args.cap, args.only_ours)
-    print()
-    targets.append(scaling(args.cap))
+    peers = [] if args.only_ours else ["Z3", "SCIP", "HiGHS"]
+    chosen = [instance for instance in instances(args.folder) if args.k in instance[0]]
+    targets = compare(chosen, args.cap, peers, args.peers) if chosen else []
+    for name, part in [("scaling", partial(scaling, args.cap)), ("large", large_tables)]:
+        if args.k in ("", name):
+            print()
+            targets.append(part())
     print()
     for text, met in targets:
         print(f"- {text}: {'met' if met else 'NOT MET'}")
