@@ -13,8 +13,9 @@ from ...kernel.algebra.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
 from .library import bounds_on
 from .linear import contradiction
+from .matching import closed_bounds
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered
+from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered, variables_of
 
 _MAX_FACTORED = 400
 _MAX_EXCEPTIONS = 4
@@ -254,6 +255,8 @@ class Context:
 
     def _atom_bounds(self, atom: Atom) -> Iterator[Step | None]:
         term, args = as_term(atom), atom.args
+        if args and not variables_of(term):
+            yield from closed_bounds(atom)
         match atom.head:
             case "pi" | "e":
                 yield from (instance(f"{atom.head}-{side}") for side in ("lower", "upper"))

@@ -43,7 +43,7 @@ class Hints:
         return replace(self, recurrence=recurrence, antidifference=antidifference)
 
 
-@dataclass
+@dataclass(eq=False)
 class Search:
     """What the goals of one search share. `names` has the user's names for bound variables, by binder."""
 

@@ -1,0 +1,230 @@
+"""The search for the proof of an inequality: take the likeliest move, and allow more and more departures from that."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import chain, islice
+
+from flint import ctx
+
+from ....kernel.algebra.logic import Fact, eq, ge, gt
+from ....kernel.algebra.polynomial import Atom, Term, as_term
+from ....kernel.algebra.terms import ALL
+from ....kernel.evidence import Rejected
+from .. import clock, splitting
+from ..context import Context, Stuck, Undecided, context_of
+from ..goals import Disproved, Goal, Hints, Search
+from ..quantifiers import conflict, existential, universal
+from ..steps import Step, assume, combine, infer, multiply
+from ..structure import ordered, variables_of
+from . import algebraic, calculus, counting, line, squares
+from .moves import Move, as_given, calls, denominator, generalised, is_closed, samples, scaled, show, signed
+from .samples import CALLS, PRECISION, is_opaque
+
+_MAX_DEPTH = 26
+_MAX_TERMS = 1_500
+_MAX_MOVES = 7
+_MAX_ROUNDS = 7
+
+
+class Spent(Exception):
+    """The search has met as many goals as it was allowed."""
+
+
+class Engine:
+    """A goal's budget is how far the moves beneath it may depart from the likeliest ones, in all."""
+
+    def __init__(self, outer: Search) -> None:
+        self.outer, self.search = outer, Search(self.solve, outer.names)
+        self._open: set[tuple[Fact, Context]] = set()
+        self._moves: dict[tuple[Fact, Context], list[Move]] = {}
+        self.exhausted, self.allowance = True, 0.0
+
+    def solve(self, goal: Goal) -> Step:
+        clock.check()
+        # Shared tactics count their own depth in the budget.
+        goal, place = replace(goal, budget=max(goal.budget, 0)), (goal.fact, goal.context)
+        if place not in self.search.proved:
+            if place in self._open or len(self._open) > _MAX_DEPTH:
+                raise Stuck
+            if self.search.failed.get(place, -1) >= goal.budget:
+                self.exhausted &= self.search.failed[place] == _MAX_ROUNDS
+                raise Stuck
+            self.allowance -= not goal.context.show(goal.fact)
+            if self.allowance < 0:
+                raise Spent
+            self._open.add(place)
+            before, self.exhausted = self.exhausted, True
+            try:
+                self.search.proved[place] = self._solve(goal)
+            except (Stuck, Disproved, Rejected):
+                self.search.failed[place] = _MAX_ROUNDS if self.exhausted else goal.budget
+                raise Stuck from None
+            finally:
+                self.exhausted &= before
+                self._open.remove(place)
+        return self.search.proved[place]
+
+    def _solve(self, goal: Goal) -> Step:
+        (op, term), context = goal.fact, goal.context
+        if step := context.show(goal.fact):
+            return step
+        if context.absurdity:
+            return infer("absurd", context.absurdity, goal.fact)
+        if op == "=" or any(map(is_opaque, term.atoms)):
+            return Goal(goal.fact, context, self.outer, 3).solve()
+        if len(term.coefficients) > _MAX_TERMS or not samples(goal).allow(goal.fact):
+            raise Stuck
+        try:
+            return splitting.simplified(goal) or self._prepared(goal)
+        except Undecided as undecided:
+            if {undecided.fact, undecided.fact.negated()} & {*context.facts}:
+                raise Stuck from None
+            return goal.cases(undecided.fact)
+
+    def _prepared(self, goal: Goal) -> Step:
+        op, term = goal.fact
+        if not samples(goal).points and (step := _refuting_context(goal)):
+            return step
+        if op == "!=":
+            sign = signed(goal, term)
+            return multiply("!=", [sign], 1 if sign.fact.term == term else -1)
+        if is_closed(term) and not samples(goal).vanishes(term):
+            with suppress(Stuck):
+                return line.enclosed(0, goal)
+        if (narrowed := _narrowed(goal)) is not None:
+            return narrowed[1](narrowed[0].solve())
+        positive, top = denominator(goal, term)
+        normal = goal.instead(Fact(op, top))
+        if step := goal.context.show(normal.fact) or algebraic.by_factors(normal):
+            return scaled(goal, positive, step)
+        if top.value is not None:
+            raise Stuck
+        if op == ">=" and calls(top) and samples(goal).vanishes(top):
+            with suppress(Stuck):
+                return combine(goal.fact, (1, show(goal, eq(term))))
+        if (goal.fact, goal.context) not in self._moves:
+            moves = [replace(m, run=partial(_in_normal_form, m, positive, top)) for m in _moves(normal)]
+            if top != term:
+                moves += [
+                    move for move in algebraic.eliminations(goal, normal=False) if samples(goal).allow(*move.conditions)
+                ]
+            self._moves[goal.fact, goal.context] = sorted(moves, key=lambda move: move.cost())[:_MAX_MOVES]
+        for rank, move in enumerate(self._moves[goal.fact, goal.context]):
+            if (departure := (rank + 1) // 2) > goal.budget:
+                self.exhausted = False
+                break
+            with suppress(Stuck, Undecided, Rejected):
+                return move.run(replace(goal, budget=goal.budget - departure))
+        raise Stuck
+
+
+def _in_normal_form(move: Move, positive: Step, top: Term, goal: Goal) -> Step:
+    return scaled(goal, positive, move.run(goal.instead(Fact(goal.fact.op, top))))
+
+
+def _moves(goal: Goal) -> Iterator[Move]:
+    term, known = goal.fact.term, samples(goal)
+    variables = variables_of(term)
+    general = chain(
+        algebraic.eliminations(goal),
+        algebraic.squares(goal),
+        algebraic.contrapositions(goal),
+        algebraic.roots(goal),
+        algebraic.boundaries(goal),
+        calculus.logarithms(goal),
+        counting.moves(goal),
+        squares.moves(goal),
+        line.boxes(goal),
+    )
+    if len(known.variables) == 1 and known.variables[0].head == "real":
+        yield from line.moves(goal, known.variables[0], general)
+        return
+    yield from (move for move in general if known.allow(*move.conditions))
+    for x in variables:
+        if x.head == "real":
+            yield from calculus.monotonicity(goal, x)
+
+
+def _refuting_context(goal: Goal) -> Step | None:
+    """No point was found, so one of the facts may contradict the others."""
+    for fact in reversed(goal.context.facts):
+        rest = replace(goal, fact=fact.negated(), context=context_of(tuple(f for f in goal.context.facts if f != fact)))
+        if fact.op != "!=" and samples(rest).points and samples(rest).allow(rest.fact):
+            with suppress(Stuck):
+                return conflict(assume(fact), rest.solve(), goal.fact)
+    return None
+
+
+def _narrowed(goal: Goal) -> tuple[Goal, Callable[[Step], Step]] | None:
+    """The goal with less in its context, if it still looks true: only the bounds of its own variables."""
+    variables = {*variables_of(goal.fact.term)}
+    if len(variables) == len(samples(goal).variables):
+        return None
+    known = [each for each in as_given(goal.context) if variables.issuperset(variables_of(each.fact.term))]
+    for x in ordered(variables):
+        numbers = [float(point[x]) for point in samples(goal).points]
+        for side in (1, -1) if numbers else ():
+            least = min(side * number for number in numbers)
+            ends = [end for end in dict.fromkeys((math.floor(least), 1, 0, -1)) if end <= least and abs(end) < 3]
+            facts = (order(side * as_term(x), end) for end in sorted(ends, reverse=True) for order in (gt, ge))
+            known += list(islice(filter(None, map(goal.context.show, facts)), 1))
+    smaller, back = generalised(goal, [], known)
+    return (smaller, back) if samples(smaller).allow(smaller.fact) else None
+
+
+def _unknowns(*terms: Term) -> Iterator[Atom]:
+    """The outermost atoms for which no number can be computed, though one can for what lies around them."""
+    for atom in (atom for term in terms for atom in ordered(term.atoms) if is_opaque(atom)):
+        yield from _unknowns(*atom.args) if atom.head in CALLS else [atom]
+
+
+def _connected(term: Term, steps: list[Step]) -> list[Step]:
+    """Those that share a variable or an unknown with `term`, or with one that does."""
+
+    def leaves(term: Term) -> set[Atom]:
+        found = (
+            {atom}
+            if atom.head not in CALLS and (is_opaque(atom) or not atom.args)
+            else set().union(*map(leaves, atom.args))
+            for atom in term.atoms
+        )
+        return {atom for each in found for atom in each if atom.head != "bound"}
+
+    reached, own = leaves(term), [leaves(each.fact.term) for each in steps]
+    while more := {x for each in own if each & reached for x in each} - reached:
+        reached |= more
+    return [step for step, each in zip(steps, own, strict=True) if each & reached or not reached]
+
+
+def prove(goal: Goal, allowance: int) -> Step:
+    """By way of at most `allowance` goals. Each unknown atom becomes a variable, with the context's bounds on it."""
+    known = [each for each in as_given(goal.context) if not (universal(each.fact) or existential(each.fact))]
+    known = _connected(goal.fact.term, known)
+    if any(atom.head in ALL.values() for atom in goal.fact.term.atoms):
+        raise Stuck
+    unknowns = list(dict.fromkeys(_unknowns(goal.fact.term, *(each.fact.term for each in known))))
+    bounds = (row for atom in unknowns for row in goal.context.rows_about(as_term(atom)))
+    known += [row for row in bounds if row.fact.term.atoms <= {*unknowns} and row not in goal.context.rows]
+    general, back = generalised(goal, unknowns, known)
+    engine = _engine(goal.search)
+    saved = engine.allowance, engine.exhausted
+    engine.allowance = allowance
+    try:
+        with ctx.workprec(PRECISION), suppress(Spent):
+            for budget in range(_MAX_ROUNDS):
+                engine.exhausted = True
+                with suppress(Stuck):
+                    return back(replace(general, search=engine.search, budget=budget, hints=Hints()).solve())
+                if engine.exhausted:
+                    break
+    finally:
+        engine.allowance, engine.exhausted = saved
+    raise Stuck
+
+
+@lru_cache(maxsize=4)
+def _engine(outer: Search) -> Engine:
+    return Engine(outer)
