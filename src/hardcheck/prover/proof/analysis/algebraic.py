@@ -90,9 +90,9 @@ def eliminations(goal: Goal, normal: bool = True) -> Iterator[Move]:
                 continue
             scale, quotient = scale * side, quotient * side
             rest = scale * term - quotient * row.fact.term
-            if (rest, quotient) in seen:
+            if (rest, quotient, row.fact.op) in seen:
                 continue
-            seen.add((rest, quotient))
+            seen.add((rest, quotient, row.fact.op))
             needs = [Fact(">=", quotient), Fact(op, rest)]
             if op == ">" and row.fact.op == ">" and (known.allow(gt(quotient)) or not rest):
                 needs = [gt(quotient), ge(rest)]
