@@ -113,14 +113,19 @@ def _work(
 
     gc.set_threshold(50_000)  # Large data is many small objects, which the collector would visit again and again.
     started = time.monotonic()
-    if isinstance(data, bytes):
-        if (source := unpacked(data)) is None:
-            return None
-        reading = source.read(str(model))
-        workers.report(reading if keep else Layout.of(reading))
-        data = reading.data
+    # The trainer takes the data out of this list, so that it alone holds it, and can let go of it.
+    if not (held := [data] if isinstance(data, DataSet) else _read(data, model, keep)):
+        return None
+    spent += time.monotonic() - started
     try:
-        spent += time.monotonic() - started
-        return train_here(data, model, timeout=timeout, spent=spent, minimize=minimize, listener=workers.report)
+        return train_here(held.pop(), model, timeout=timeout, spent=spent, minimize=minimize, listener=workers.report)
     except InputError as error:
         raise InputError(f"{place}{error}") from None
+
+
+def _read(packed: bytes, model: Model, keep: bool) -> list[DataSet]:
+    if (source := unpacked(packed)) is None:
+        return []
+    reading = source.read(str(model))
+    workers.report(reading if keep else Layout.of(reading))
+    return [reading.data]

@@ -19,7 +19,8 @@ __all__ = ["MAX_CELLS", "DataSet", "Matrix", "Number", "Row", "check_size", "den
 MAX_CELLS = 10_000_000
 # Other programs read JSON numbers as doubles, so larger integers are stored as text.
 _JSON_LIMIT = 2**53
-# Past this many cells, a certificate holds a matrix as lines of integers. Python reads those up to 4,300 digits.
+# Past this many cells, or a quarter as many fractions, a certificate holds a matrix as lines of integers.
+# Python reads those up to 4,300 digits.
 _LARGE, _LINE_LIMIT = 20_000, 10**4000
 
 
@@ -153,7 +154,9 @@ class DataSet(Data):
 
     def to_json(self) -> dict[str, Json]:
         """The form in a certificate: each row is [its nonzero columns, from 1; their values], or a matrix's line."""
-        if isinstance(self.rows, Matrix) and (cells := self.rows.cells).size > _LARGE:
+        if isinstance(self.rows, Matrix) and (cells := self.rows.cells).size > _LARGE // (
+            4 if self.rows.denominator > 1 else 1
+        ):
             dense = 10 * (cells != 0).sum() > cells.size
             if dense and max(int(cells.max()), -int(cells.min()), self.rows.denominator) < _LINE_LIMIT:
                 pattern = " ".join(["%d"] * self.dimension)

@@ -18,6 +18,7 @@ import numpy as np
 
 from hardcheck.kernel.evidence import Json
 from hardcheck.kernel.learning.cones import conflict, signed_points
+from hardcheck.kernel.learning.data import whole
 from hardcheck.problems.data import DataSet, stored
 
 from .isotropy import isotropic_basis, unit_rows
@@ -75,7 +76,7 @@ class Cones:
 
     def grow(self, best: Callable[[], int]) -> Search[None]:
         self._best = best
-        signed, sure = signed_points(self._data)
+        signed, sure = signed_points(whole(self._data.scaled()))
         points = np.array(list(signed), dtype=object).reshape(len(signed), self._data.dimension + 1)
         self._basis = isotropic_basis(points)
         exact = points @ self._basis.T

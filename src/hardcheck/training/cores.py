@@ -37,6 +37,7 @@ class HalfspaceCores:
         coordinates = geometry.frame.coordinates * geometry.points.labels[:, None]
         # Its vertices are the circuits. Each point's multiplier costs that point's blame.
         self._lp = new_lp()
+        self._lp.setOptionValue("simplex_strategy", 4)  # Primal, since only the costs change.
         sides = np.append(np.zeros(coordinates.shape[1]), 1.0)
         self._lp.addRows(len(sides), sides, sides, 0, [], [], [])
         add_columns(self._lp, np.column_stack([coordinates, np.ones(len(coordinates))]), 0.0)
@@ -51,7 +52,7 @@ class HalfspaceCores:
             self._lp.run()
             multipliers = np.array(self._lp.getSolution().col_value)
             support = np.flatnonzero(multipliers > 1e-10)
-            yield 300 + len(blame)
+            yield 200 + (1 + self._lp.getInfoValue("simplex_iteration_count")[1]) * self._lp.getNumNz() / 1000
             if not len(support):
                 break
             circuit = self._geometry.confirm(support) if blame[support].sum() < 0.95 else None

@@ -96,11 +96,14 @@ def _homogeneous(matrix: Exact) -> Exact:
     return np.column_stack([matrix, np.ones(len(matrix), dtype=matrix.dtype)])
 
 
-def sparse_frame(points: Points, deadline: Deadline) -> BasisFrame | None:
-    """Look for a basis in which the points are sparse, by elimination modulo a prime."""
+def sparse_frame(points: Points, deadline: Deadline, disguised: bool) -> BasisFrame | None:
+    """Look for a basis in which the points are sparse, by elimination modulo a prime.
+
+    Dense points are tried only if they are few, and it is worth seeing through a disguise.
+    """
     count, dimension = points.matrix.shape
     filled = ((points.matrix if points.floats is None else points.floats) != 0).sum(axis=1)
-    if count > 20 * dimension and filled.mean() > _SPARSE * dimension:
+    if (count > 20 * dimension or not disguised) and filled.mean() > _SPARSE * dimension:
         return None
     residues = (_homogeneous(points.matrix) % _PRIME).astype(np.int64)
     # The class whose size is nearer to the dimension is the likelier to be a basis that generates the other.

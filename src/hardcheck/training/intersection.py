@@ -36,6 +36,8 @@ class IntersectionSearch:
         inner, outer, flags = wanted & self._inner, wanted & ~self._inner, wanted.tolist()
         while (shares := (yield from self._sharing.share(flags))) is not None:
             masks = {plane: _mask(share, len(wanted)) for plane, share in enumerate(shares) if share}
+            if len(shares) == 1 and outer.any():
+                masks = {0: outer}  # One plane has no choice, and its LP takes in the points faster.
             answers = {plane: self._separator(plane).separate(inner, mask) for plane, mask in masks.items()}
             cuts = {plane: answer for plane, answer in answers.items() if isinstance(answer, Cut)}
             if len(cuts) < len(answers):

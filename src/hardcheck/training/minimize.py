@@ -68,7 +68,7 @@ class Minimizer(ABC):
 class ThresholdMinimizer(Minimizer):
     def __init__(self, data: DataSet, model: Model, deadline: Deadline) -> None:
         self._model, self._dimension = model, data.dimension
-        self._geometry = geometry = Geometry(data, deadline)
+        self._geometry = geometry = Geometry(data, deadline, model.size)
         self.errors = len(data.rows) + 1
         for bias in (0, -1):
             self._offer(1, [([0] * data.dimension, bias)])

@@ -21,10 +21,10 @@ _ZERO = 1e-9
 class Geometry:
     """What all the searches on one data set share. The data must have a row."""
 
-    def __init__(self, data: DataSet, deadline: Deadline) -> None:
+    def __init__(self, data: DataSet, deadline: Deadline, planes: int = 2) -> None:
         self.deadline = deadline
         self.points = Points(data)
-        self.frame: Frame = sparse_frame(self.points, deadline) or self.white
+        self.frame: Frame = sparse_frame(self.points, deadline, planes > 1) or self.white
         self._circuits: dict[bytes, Circuit | None] = {}
 
     @cached_property

@@ -42,9 +42,15 @@ def train_here(
     check_task(model, data, minimize)
     deadline = Deadline(timeout, spent)
     stopped = f"ran out of time ({timeout or 0:g} s)"
+    dimension = data.dimension
     try:
         deadline.check()
-        result = _minimize(data, model, deadline, listener) if minimize and data.rows else _fit(data, model, deadline)
+        if minimize and data.rows:
+            result = _minimize(data, model, deadline, listener)
+        else:
+            found = _fit(data, model, deadline)
+            del data  # The kernel reads its own copy, and large data should not be held twice.
+            result = _replayed(*found)
     except OutOfTime:
         result = TrainResult("unknown", str(model), reason=stopped)
     except PastLimit as error:
@@ -52,11 +58,11 @@ def train_here(
     if minimize and not result.optimal:
         result = replace(result, reason=stopped)
     if model.family == "cnf":
-        result = replace(result, sample_bound=sample_bound(data.dimension, model.size))
-    return replace(result, seconds=deadline.elapsed(), _layout=Layout(data.dimension))
+        result = replace(result, sample_bound=sample_bound(dimension, model.size))
+    return replace(result, seconds=deadline.elapsed(), _layout=Layout(dimension))
 
 
-def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
+def _fit(data: DataSet, model: Model, deadline: Deadline) -> tuple[Certificate, Hypothesis | None]:
     found: Hypothesis | list[Json]
     if model.threshold:
         found = fit_threshold(data, model, deadline) if data.rows else as_network(model, [], 1, data.dimension)
@@ -69,8 +75,8 @@ def _fit(data: DataSet, model: Model, deadline: Deadline) -> TrainResult:
     else:
         found = fit_relu(data, model.size, deadline)
     if isinstance(found, Hypothesis):
-        return _replayed(fit_certificate(model, data, found), found)
-    return _replayed(no_fit_certificate(model, data, found), None)
+        return fit_certificate(model, data, found), found
+    return no_fit_certificate(model, data, found), None
 
 
 def _replayed(certificate: Certificate, network: Hypothesis | None) -> TrainResult:
@@ -105,7 +111,7 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
             certificate = fit_certificate(model, data, best)
         return replace(_replayed(certificate, best), _history=tuple(history), seconds=deadline.elapsed())
 
-    # A worker that is killed loses whatever is not certified. So that is done often, for a fifth of the time at most.
+    # A worker that is killed loses whatever is not certified. So that is done often, for a small share of the time.
     latest, next_checkpoint, reserve = None, 0.0, 0.0
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):
@@ -117,7 +123,7 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
             if (now := deadline.elapsed()) > next_checkpoint and not _shows(latest, bounds):
                 listener(latest := certify())
                 reserve = deadline.elapsed() - now
-                next_checkpoint = now + max(5 * reserve, _CHECKPOINT_SECONDS)
+                next_checkpoint = now + max(8 * reserve, _CHECKPOINT_SECONDS)
     return latest if latest and _shows(latest, (search.errors, search.lower_bound)) else certify()
 
 

@@ -158,6 +158,15 @@ def test_forged(certificate, reason):
         replay(certificate)
 
 
+@pytest.mark.parametrize(
+    "halves",
+    [data([["1/2"], ["1/2"]], [1, -1]), {"dimension": 1, "matrix": ["1", "1"], "denominator": 2, "labels": [1, -1]}],
+)
+def test_halves_are_not_bits(halves):
+    with pytest.raises(Rejected, match="denominator"):
+        replay(envelope("training", claim="no-fit", model="parity", data=halves, refutations=[{"rows": [1, 2]}]))
+
+
 def test_a_point_pays_for_one_pair_only():
     """Labelled + - + +, one error is enough, though the negative point conflicts with two others."""
     line = {"rows": ((0,), (1,), (2,), (3,)), "labels": (1, -1, 1, 1)}

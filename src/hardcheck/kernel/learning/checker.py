@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import partial
-from math import gcd
+from math import lcm
 
 from ..evidence import Certificate, Established, Json, Rejected, integer, number_text, require
 from .bounds import check_tree, copies
 from .cones import check_cones
-from .data import Data, Number, Row, listed, odd_sets, read_data, row_bits, truth_sets
+from .data import Data, listed, odd_sets, read_data, row_bits, truth_sets, whole
 from .hypotheses import belongs, model_of, outputs, read_model
 from .listings import better_terms, check_information_sets
 from .refutations import refute_cnf, refute_dnf, refute_dnf_core, refute_intersection, refute_parity, refute_relu
@@ -26,7 +26,7 @@ def check_training(certificate: Certificate) -> Established:
     require(family == "relu" or set(data.labels) <= {1, -1}, "class labels must be 1 or -1")
     require(claim in ("fits", "no-fit", "optimum", "bound"), "unknown claim")
     if claim == "no-fit":
-        _check_no_fit(data, family, size, certificate["refutations"])
+        _check_no_fit(whole(data), family, size, certificate["refutations"])
         return Established("no-fit", f"no {model} hypothesis fits {_describe(data)}", model=model, lower_bound=1)
     network = certificate["network"]
     require(belongs(network, family, size), f"the network is not of the model {model}")
@@ -38,7 +38,7 @@ def check_training(certificate: Certificate) -> Established:
     require(made == errors, f"the number of errors is {made}, not the one stated")
     require(claim == "bound" or bound == errors, "an optimum needs a lower bound equal to its errors")
     for outer, proof in _sides(family, certificate["bounds"]):
-        _check_bound(data, family, size, outer, proof, bound)
+        _check_bound(whole(data), family, size, outer, proof, bound)
     least = f"exactly {errors}" if claim == "optimum" else f"at least {number_text(bound)} and at most {errors}"
     summary = f"the fewest errors of any {model} hypothesis on {_describe(data)} are {least}"
     return Established(claim, summary, model=model, errors=errors, lower_bound=bound)
@@ -51,15 +51,10 @@ def check_network(network: Json, data: Data) -> Established:
 
 def is_about(certificate: Certificate, data: Data) -> bool:
     """Whether a training certificate, already replayed, holds these rows with these labels, in any order."""
-    own = read_data(certificate["data"])
-    return own.dimension == data.dimension and _examples(own, data.denominator) == _examples(data, own.denominator)
-
-
-def _examples(data: Data, other: int) -> Counter[tuple[Row, Number]]:
-    """The examples, over the least common multiple of the data's denominator and another."""
-    factor = other // gcd(other, data.denominator)
-    rows = data.rows if factor == 1 else [Row(row.columns, tuple(factor * v for v in row.values)) for row in data.rows]
-    return Counter(zip(rows, data.labels, strict=True))
+    own, data = whole(read_data(certificate["data"])), whole(data)
+    sides = [whole(side, lcm(own.denominator, data.denominator) // side.denominator) for side in (own, data)]
+    first, second = ((d.dimension, d.denominator, Counter(zip(d.rows, d.labels, strict=True))) for d in sides)
+    return first == second
 
 
 def _check_fit(network: Json, data: Data, model: str) -> Established:
@@ -71,7 +66,7 @@ def _check_fit(network: Json, data: Data, model: str) -> Established:
 
 
 def _check_bound(data: Data, family: str, size: int, outer: int, proof: Json, bound: int) -> None:
-    classes = row_bits([[int(label)] for label in data.labels]) if "cores" not in proof else Counter()
+    classes = row_bits([[int(label)] for label in data.labels if family not in OUTER_CLASSES])
     if "cones" in proof and size == 1 and family in OUTER_CLASSES:
         check_cones(data, proof, bound)
     elif "sets" in proof and family == "parity":

@@ -7,7 +7,7 @@ combinations of its rays. Splitting it at a new ray between two of them gives tw
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
-from math import gcd, lcm
+from math import gcd
 from operator import mul, neg
 
 from ..evidence import Json, require
@@ -22,10 +22,9 @@ def _ray(coordinates: list[int], values: dict[int, int]) -> Ray:
 
 
 def signed_points(data: Data) -> tuple[Counter[tuple[int, ...]], int]:
-    """Each a, with x scaled to integers, and its copies. Of a and -a one is wrong: they cancel, and count as sure."""
-    scale = lcm(*{value.denominator for row in data.rows for value in row.values})
+    """Each a of data in integers, and its copies. Of a and -a one is wrong: they cancel, and count as sure errors."""
     examples = zip((dict(row.items()) for row in data.rows), map(int, data.labels), strict=True)
-    points = Counter((y, *(int(y * scale * x.get(j, 0)) for j in range(data.dimension))) for x, y in examples)
+    points = Counter((y, *(y * int(x.get(j, 0)) for j in range(data.dimension))) for x, y in examples)
     points -= Counter({tuple(map(neg, point)): count for point, count in points.items()})
     return points, (len(data.rows) - points.total()) // 2
 

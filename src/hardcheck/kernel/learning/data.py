@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import compress
+from math import lcm
 from operator import lt, mul
 from typing import NamedTuple
 
@@ -52,8 +53,7 @@ def listed(value: Json) -> Sequence[Json]:
 
 
 def numbers(values: Json) -> tuple[Number, ...]:
-    whole = set(map(type, listed(values))) <= {int}
-    return tuple(values) if whole else tuple(map(number, values))
+    return tuple(values) if set(map(type, listed(values))) <= {int} else tuple(map(number, values))
 
 
 def integers(values: Json) -> tuple[int, ...]:
@@ -97,6 +97,13 @@ def _read_row(content: Json, dimension: int) -> Row:
     require(all(map(lt, row.columns, row.columns[1:])), "the columns of a row must ascend")
     require(all(row.values), "a row lists only its nonzero cells")
     return row
+
+
+def whole(data: Data, factor: int = 1) -> Data:
+    """The same points, with the rows multiplied by the least multiple of `factor` that makes them integers."""
+    factor = lcm(factor, *{value.denominator for row in data.rows for value in row.values})
+    rows = (Row(row.columns, tuple([v.numerator * factor // v.denominator for v in row.values])) for row in data.rows)
+    return data if factor == 1 else Data(data.dimension, tuple(rows), data.labels, data.denominator * factor)
 
 
 def truth_sets(data: Data) -> list[frozenset[int]]:
