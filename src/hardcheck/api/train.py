@@ -1,6 +1,7 @@
 """`hardcheck.train`."""
 
 import gc
+import os
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -16,6 +17,8 @@ from hardcheck.training.result import Layout, TrainResult
 from .sources import Source, unpacked
 
 DEFAULT_SECONDS = 60.0
+# A worker that has read this much is not kept, since it would keep the memory.
+_LARGE_BYTES = 10**7
 
 
 def train(
@@ -88,7 +91,8 @@ class TrainingRun:
     def _call(self, data: bytes | DataSet, path: str | None, spent: float) -> TrainResult | None:
         left = self._timeout and max(self._timeout - spent, 1e-3)
         task = data, f"{path}: " if path else "", self._model, self._minimize, self._timeout, spent, self._keep_data
-        outcome = workers.call(_work, *task, timeout=left, on_report=self._hear, reads=path)
+        size = os.path.getsize(path) if path and os.path.isfile(path) else len(data) if isinstance(data, bytes) else 0
+        outcome = workers.call(_work, *task, timeout=left, on_report=self._hear, reads=path, reuse=size < _LARGE_BYTES)
         if outcome.failure is None:
             return outcome.value
         if outcome.failure == "error" or (outcome.failure == "crash" and not self.latest.certificate):
