@@ -41,7 +41,10 @@ def test_an_open_gap_is_undecided(cli):
     assert ran.code == 3 and ran.out.startswith("undecided") and "lower bound" in ran.err
 
 
-@pytest.mark.parametrize("flags", [["3-node"], ["halfspace"], ["halfspace", "--minimize"], ["dnf:1"], ["relu:2"]])
+@pytest.mark.parametrize(
+    "flags",
+    [["3-node"], ["halfspace"], ["halfspace", "--minimize"], ["dnf:1"], ["relu:2"], ["relu:1", "--positive", "1"]],
+)
 def test_plots(cli, flags):
     Path("xor.csv").write_text("$\\bad{$,<b>,label\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
     assert cli("train", "xor.csv", "--plot", "p.svg", "--model", *flags).code in (0, 1)

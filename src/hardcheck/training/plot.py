@@ -90,8 +90,8 @@ def _draw_plane(axes: Any, reading: Reading, result: TrainResult) -> None:
 
 
 def _circuits(certificate: Json) -> list[list[int]]:
-    refutations = certificate.get("refutations", [])
-    return [[row - 1 for row in rows] for proof in refutations for rows, _ in proof.get("circuits", [])]
+    refutations = [proof for proof in certificate.get("refutations", []) if "circuits" in proof]
+    return [[row - 1 for row in rows] for proof in refutations for rows, _ in proof["circuits"]]
 
 
 def _draw_network(axes: Any, network: Network) -> None:

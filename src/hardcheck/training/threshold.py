@@ -22,9 +22,9 @@ _WIDE = 50
 def fit_threshold(data: DataSet, model: Model, deadline: Deadline) -> Network | list[Json]:
     """A network that fits, or a refutation for each class that could have been the intersection."""
     geometry = Geometry(data, deadline, model.size)
-    if model.size == 1 and geometry.frame.coordinates.shape[1] > _WIDE:
-        if found := deadline.finish(Descent(geometry.points, geometry.white, 1, 1).try_to_fit()):
-            return as_network(model, found, 1, data.dimension)
+    wide = model.size == 1 and geometry.frame.coordinates.shape[1] > _WIDE
+    if wide and (found := deadline.finish(Descent(geometry.points, geometry.white, 1, 1).try_to_fit())):
+        return as_network(model, found, 1, data.dimension)
     exact = {inside: IntersectionSearch(geometry, model.size, inside) for inside in model.inner_classes}
     refuted: set[int] = set()
     searches = {("exact", inside): exact[inside].fit(np.ones(len(geometry.points), dtype=bool)) for inside in exact}
