@@ -1,10 +1,29 @@
 """Building trees, and substituting in them without capture."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from itertools import count
+from typing import TypeVar, cast
 
-from hardcheck.kernel.tree import Binder, Call, Expr, Num, Relation, Var, children, free_variables, walk
+from hardcheck.kernel import tree
+from hardcheck.kernel.tree import (
+    Binder,
+    Binding,
+    Call,
+    Expr,
+    Limit,
+    Num,
+    Ranged,
+    Relation,
+    Var,
+    children,
+    free_variables,
+    walk,
+)
+
+B = TypeVar("B", bound=Binding | tree.Space)
 
 
 def call(function: str, *args: Expr) -> Call:
@@ -85,24 +104,85 @@ def unaveraged(node: Expr) -> Iterator[Var]:
             pending.extend(children(current))
 
 
-def names_in(node: Expr) -> set[str]:
+def bound_by(node: Expr) -> list[str]:
+    """The variables of a sum, an integral, a limit or a range."""
+    match node:
+        case Binder(variable=name) | Limit(approach=tree.Approach(name)):
+            return [name]
+        case Ranged():
+            return [name for binding in node.bindings for name in tree.names_of(binding)]
+    return []
+
+
+def names_in(node: Expr | Binding) -> set[str]:
     """Every variable of `node`, free or bound."""
-    nodes = list(walk(node))
-    return {n.name for n in nodes if isinstance(n, Var)} | {n.variable for n in nodes if isinstance(n, Binder)}
+    return {name for part in walk(node) for name in ([part.name] if isinstance(part, Var) else bound_by(part))}
+
+
+def mapped(binding: B, change: Callable[[Expr], Expr]) -> B:
+    """A binding or a space with each expression in it changed. A condition is changed as a whole."""
+
+    def each(nodes: Sequence[Expr]) -> tuple[Expr, ...]:
+        return tuple([change(node) for node in nodes])
+
+    node: Binding | tree.Space | Expr = binding
+    match node:
+        case tree.Integers(_, lower, upper) | tree.Reals(_, lower, upper):
+            node = replace(node, lower=lower and change(lower), upper=upper and change(upper))
+        case tree.OneOf(name, values):
+            node = tree.OneOf(name, each(values))
+        case tree.Space(entries, shape):
+            node = tree.Space(entries and mapped(entries, change), each(shape))
+        case tree.Array(name, space):
+            node = tree.Array(name, mapped(space, change))
+        case tree.Map(name, sources, target):
+            node = tree.Map(name, tuple(mapped(source, change) for source in sources), mapped(target, change))
+        case tree.Random(name, law, parameters, copies):
+            node = tree.Random(name, law, each(parameters), copies and change(copies))
+        case tree.Law(names, space, copies):
+            node = tree.Law(names, mapped(space, change), copies and change(copies))
+        case _:
+            node = change(node)
+    return cast(B, node)
 
 
 def substitute(node: Expr, values: Mapping[str, Expr], reserved: Collection[str] = ()) -> Expr:
     """`node` with its free variables replaced all at once.
 
-    The variable of a sum or an integral is renamed if it would capture a name in `values`, if it is `reserved`, or if
-    an enclosing one has its name.
+    The variable of a sum, a limit or the like is renamed if it would capture a name in `values`, if it is `reserved`,
+    or if an enclosing one has its name.
     """
-    binds = any(isinstance(part, Binder) for part in walk(node))
+    binds = any(isinstance(part, Binder | Limit | Ranged) for part in walk(node))
     if not (binds or values):
         return node
     taken = set(reserved).union(*map(free_variables, values.values() if binds else ()))
     used = taken | names_in(node)
     numbers = count(1)
+
+    def fresh(variable: str) -> str:
+        name = variable
+        while name in taken or (name != variable and name in used):
+            name = f"{variable}{next(numbers)}"
+        taken.add(name)
+        return name
+
+    def under(variable: str, body: Expr, values: Mapping[str, Expr]) -> tuple[Expr, str]:
+        name = fresh(variable)
+        body = visit(body, {**values, variable: Var(name)})
+        taken.remove(name)
+        return body, name
+
+    def over(node: Ranged, values: Mapping[str, Expr]) -> Ranged:
+        bindings = []
+        for binding in node.bindings:
+            binding = mapped(binding, partial(visit, values=values))
+            if not isinstance(binding, tree.Condition | tree.Law):
+                values = {**values, binding.name: Var(name := fresh(binding.name))}
+                binding = replace(binding, name=name)
+            bindings.append(binding)
+        node = Ranged(node.kind, visit(node.body, values), tuple(bindings))
+        taken.difference_update(bound_by(node))
+        return node
 
     def visit(node: Expr, values: Mapping[str, Expr]) -> Expr:
         match node:
@@ -113,13 +193,17 @@ def substitute(node: Expr, values: Mapping[str, Expr], reserved: Collection[str]
             case Relation(op, left, right):
                 return Relation(op, visit(left, values), visit(right, values))
             case Binder(kind, body, variable, lower, upper):
-                name = variable
-                while name in taken or (name != variable and name in used):
-                    name = f"{variable}{next(numbers)}"
-                taken.add(name)
-                body = visit(body, {**values, variable: Var(name)})
-                taken.remove(name)
-                return Binder(kind, body, name, visit(lower, values), visit(upper, values))
+                return Binder(kind, *under(variable, body, values), visit(lower, values), visit(upper, values))
+            case Limit(body, approach):
+                body, name = under(approach.variable, body, values)
+                return Limit(body, replace(approach, variable=name, point=visit(approach.point, values)))
+            case Ranged():
+                return over(node, values)
         return node
 
     return visit(node, values)
+
+
+def unshadowed(node: B, names: Collection[str]) -> B:
+    """A binding or a condition in which no inner variable has one of `names`."""
+    return mapped(node, lambda part: substitute(part, {}, names))

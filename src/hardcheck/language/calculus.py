@@ -10,7 +10,7 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Var, free_variables
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
-from . import usage
+from . import arrays, usage
 from .build import ONE, add, arguments_of, call, mul, shifted
 from .source import TOO_DEEP, Span
 from .symbols import BRACES, BRACKETS, ROUND, SET_BRACES, SQUARE, is_letter
@@ -37,6 +37,9 @@ def big_operator(parser: Parser, token: Token, kind: str) -> Expr:
         raise parser.source.error(parser.peek(), "is this part of the limit? Put the limit in braces")
     if kind == "Integral":
         return _integral(parser, token, scripts["_"], scripts.get("^"))
+    bare = [lone_name(piece) for piece in split(parser.source, scripts["_"], ",")]
+    if parser.has_arrays and "^" not in scripts and all(bare):
+        return _series(parser, token, kind, [(name.text, ONE, INFINITY) for name in bare if name], is_bare=True)
     return _series(parser, token, kind, _ranges(parser, scripts["_"], scripts.get("^")))
 
 
@@ -95,7 +98,7 @@ def _inward(parser: Parser, span: Span, end: Expr, step: int, strict: bool) -> E
     limit = usage.rounded(end, step, strict, parser.names(end))
 
     def check(sorts: Sorts) -> None:
-        if not usage.is_integer(limit, {name for name in free_variables(end) if sorts.get(name) != "real"}):
+        if not usage.is_integer(limit, {name for name in free_variables(end) if not parser.is_real(name, sorts)}):
             cause = f"this bound need not be an integer: write `{show(usage.rounded(end, step, False, ()))}`"
             raise parser.source.error(span, cause if not strict else f"{cause} or the like, with <=")
 
@@ -111,6 +114,11 @@ def _ends(parser: Parser, sides: list[Token], signs: list[str], above: Token | N
             return parser.value(sides[1]), parser.value(sides[2])
         case [">=" | ">"], None:
             return _inward(parser, sides[1], parser.value(sides[1]), 1, signs == [">"]), INFINITY
+        case ["in"], None if (inner := lone_group(sides[1], SQUARE, SET_BRACES)) and find(inner.items, ("..",)):
+            listed = [piece.items for piece in split(parser.source, inner, ",")]
+            first = [[item.text for item in items] for items in listed[:-1]]
+            if first in ([["0"], [".."]], [["1"], [".."]], [["0"], ["1"], [".."]], [["1"], ["2"], [".."]]):
+                return parser.value(grouped(listed[0])), parser.value(grouped(listed[-1]))
         case ["in"], None if inner := lone_group(sides[1], SQUARE):
             return ONE, parser.value(inner)
     return None
@@ -122,14 +130,16 @@ def _nested(kind: str, body: Expr, ranges: list[Limits]) -> Expr:
     return body
 
 
-def _series(parser: Parser, token: Token, kind: str, ranges: list[Limits]) -> Expr:
-    """The body is one term. What follows it must be outside beyond doubt."""
+def _series(parser: Parser, token: Token, kind: str, ranges: list[Limits], is_bare: bool = False) -> Expr:
+    """The body is one term. What follows it must be outside beyond doubt. Bare indices run over their arrays."""
     names, first = [name for name, _, _ in ranges], parser.peek()
     if len(parser.local) + len(names) >= MAX_DEPTH:
         raise parser.source.error(first, TOO_DEEP)
     parser.indices.update(names)
     with parser.binding(*names):
         body = parser.signed()
+        if is_bare:
+            ranges = [(name, ONE, arrays.length_for(parser, name, [body], token)) for name in names]
         is_bracketed = parser.last is first and first.is_group(ROUND, SQUARE, SET_BRACES)
         sign = parser.peek()
         is_open = not (is_bracketed or (isinstance(body, Binder) and body.kind != "Integral"))
@@ -180,6 +190,7 @@ def _integral(parser: Parser, token: Token, below: Token, above: Token | None) -
     else:
         raise parser.source.error(below, "an integral needs both limits, or ℝ")
     name, integrand = _integrand(parser, token)
+    parser.reals.add(name)
     with parser.binding(name):
         body = parser.value(grouped(integrand)) if integrand else ONE
     if not integrand and parser.at_operand():

@@ -1,50 +1,51 @@
 """Reads the clauses of a domain: sets, laws, inequalities and words such as "positive integer"."""
 
-import re
-from itertools import pairwise
+from __future__ import annotations
 
-from hardcheck.kernel.printer import show
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from hardcheck.kernel.tree import (
-    INFINITY,
-    MINUS_INFINITY,
+    PROPERTIES,
+    Array,
+    Binding,
     Expr,
-    Integers,
+    Map,
     Num,
-    OneOf,
     Random,
     Reals,
     Relation,
+    Space,
     Var,
-    children,
     free_variables,
 )
+from hardcheck.kernel.wellformed import Name
 
-from .build import ONE, TWO, ZERO, call, integer, integer_value, offset
+from . import quantifiers, sets
+from .build import ONE, TWO, ZERO, call, integer
 from .domain import Domain
-from .expressions import Parser
 from .probability import give_law, read_law
-from .progressions import is_fractional
 from .sentence import BINDING_SIGNS, Clause
-from .source import Span
-from .symbols import BARS, BRACES, BRACKETS, HALF_OPEN, ROUND, SET_BRACES, SQUARE
-from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
+from .symbols import BARS, BRACES, NORM, ROUND, SET_BRACES
+from .tokens import RELATIONS, Token, find, grouped, lone_group, lone_name, split
 from .vocabulary import INDEXED_LETTERS, function_named
 
+if TYPE_CHECKING:
+    from .expressions import Parser
+
+_ORDER = ("<", "<=", ">", ">=", "!=")
 _SIGNS = {"positive": ">", "negative": "<", "nonnegative": ">=", "nonpositive": "<=", "nonzero": "!="}
-_NUMBER_SETS = {"R": "R", "RR": "R", "Z": "Z", "ZZ": "Z", "N": "N", "NN": "N"}
-# What a script on a set's letter says of its members. None is "positive or nonnegative, depending on the author".
-_SCRIPTS = {
-    "N": {"": None, "_0": ">=", "^0": ">=", "_1": ">", "^+": ">", "_+": ">", "^*": ">"},
-    "Z": {"": "", "^+": ">", "_+": None, "_++": ">", "^*": "!=", "^-": "<", "_0^+": ">=", "^+_0": ">="},
-    "R": {"": "", "^+": None, "_+": None, "_++": ">", "^*": "!=", "_0^+": ">=", "^+_0": ">=", "_+^*": ">", "^*_+": ">"},
-}
 
 
 class ClauseReader:
-    """Tells the parser which names are variables, then tells a Domain what each clause says of them."""
+    """Tells the parser which names are variables, then tells a Domain what each clause says of them.
 
-    def __init__(self, parser: Parser, clauses: list[Clause]) -> None:
-        self.parser, self.source, self.domain = parser, parser.source, Domain(parser)
+    An inner one reads the range of a maximum or a quantifier, inside `parser.binding()`, and binds `own` alone.
+    """
+
+    def __init__(self, parser: Parser, clauses: list[Clause], is_inner: bool = False) -> None:
+        self.parser, self.source, self.is_inner = parser, parser.source, is_inner
+        self._start()
         # The variables that have a set or a law, and those of them that have it in the plain language.
         self.members: set[str] = set()
         self.plain: set[str] = set()
@@ -53,18 +54,113 @@ class ClauseReader:
                 names = {name.text for name in self._subjects(clause, sign)}
                 self.members |= names
                 self.plain |= names if self._is_plain(sign) else set()
-        parser.declare(self.members)
+        self.own = set(self.members)
+        self._declare(self.members)
         self.clauses = self._join_double_bounds(clauses)
-        compared = [name for clause in self.clauses for name in self._compared(clause)]
-        parser.declare([name.text for name in compared if len(name.text) == 1])
-        parser.declare([name.text for name in compared if _is_lettered(name) or not parser.pieces(name, parser.end)])
+        if is_inner:
+            self._declare_inner()
+        else:
+            parser.declare(
+                [name.text for clause in self.clauses for name in self._compared(clause) if len(name.text) == 1]
+            )
+        # The arrays and functions, each with its side condition, if its set implies one.
+        self.objects: dict[int, list[tuple[Token, Array | Map, list[Relation]]]] = {}
+        for clause in self.clauses:
+            self._read_objects(clause)
+        for name in () if is_inner else (name for clause in self.clauses for name in self._compared(clause)):
+            is_lettered = len(name.items) == 3 and name.items[0].text in INDEXED_LETTERS - parser.kinds.keys()
+            parser.declare([name.text] if is_lettered or not parser.pieces(name, parser.end) else [])
+
+    def _start(self) -> None:
+        self.domain = Domain(self.parser, self.is_inner)
+        self.sets = sets.SetReader(self.parser, self.domain)
+
+    def _declare(self, names: set[str]) -> None:
+        if self.is_inner:
+            self.parser.bind_locally(sorted(names))
+        else:
+            self.parser.declare(names)
+
+    def _declare_inner(self) -> None:
+        """A range with no set binds the subjects of its first clause. One under a norm is a vector like the others."""
+        for at, clause in enumerate(self.clauses):
+            is_first = not (at or self.members)
+            for name in self.subjects(clause):
+                is_entry = bool(name.items) and name.items[0].text in self.own | self.parser.kinds.keys()
+                if name.text not in self.own and not is_entry and (is_first or not self.parser.is_variable(name.text)):
+                    self.own.add(name.text)
+                    self._declare({name.text})
+        first = self.clauses[0].tokens
+        normed = (
+            lone_name(first[0])
+            if first[0].is_group(NORM)
+            else first[1]
+            if first[0].is_symbol("‖") and first[2:]
+            else None
+        )
+        if normed and normed.is_name and not self.own:
+            shapes = {kind.shape for kind in self.parser.kinds.values() if len(kind.shape) == 1}
+            if len(shapes) == 1:
+                self.own.add(normed.text)
+                self._declare({normed.text})
+                self.parser.kinds[normed.text] = Name(shape=min(shapes))
+                self.normed = normed, Array(normed.text, Space(Reals(""), min(shapes)))
+        if not self.own:
+            raise self.source.error(grouped(first), "a range begins with a variable and its set, as in `i in 1..n`")
+
+    normed: tuple[Token, Array] | None = None
+
+    def subjects(self, clause: Clause) -> list[Token]:
+        """The names that a clause is about: the i of `i in S`, of `i >= 1` and of `1 <= i <= n`."""
+        if signs := find(clause.tokens, BINDING_SIGNS):
+            return self._subjects(clause, signs[0])
+        sides = split(self.source, grouped(clause.tokens), *RELATIONS)
+        sides = sides[1:-1] or (sides[1:] if len(sides) == 2 and sides[0].items[0].kind == "number" else sides[:1])
+        return [name for name in self._compared(clause) if any(side.start <= name.start < side.end for side in sides)]
+
+    def _read_objects(self, clause: Clause) -> None:
+        """The claim is read by the shapes of its variables, so these come first."""
+        for sign in find(clause.tokens, BINDING_SIGNS)[:1]:
+            names, counts = self._subjects(clause, sign), find(clause.tokens, ("copies",))
+            if clause.tokens[-1] is sign and sign.text == "in":
+                return
+            group = self._after(clause, sign, "a law" if sign.text == "~" else "a set")
+            count = sets.sizes(self.parser, counts[0].items[0])[:1] if counts else ()
+            if sign.text == "~":
+                if self.is_inner:
+                    raise self.source.error(sign, "a law belongs after the statement's own `for`")
+                read_law(self.parser, names, group, clause.tokens[0].is_group(ROUND), *count)
+            elif sign.text == "maps" or count or (sets.is_of_arrays(group) and not clause.tokens[0].is_group(ROUND)):
+                self.objects[id(clause)] = [(name, *self._object(name, sign, group, count)) for name in names]
+
+    def _object(
+        self, name: Token, sign: Token, group: Token, count: tuple[Expr, ...]
+    ) -> tuple[Array | Map, list[Relation]]:
+        if sign.text == "maps":
+            sources, target = sets.signature(self.parser, name, group)
+            self.parser.kinds[name.text] = Name(shape=target.shape, sources=sources)
+            return Map(name.text, sources, target), []
+        variable, conditions, items = Var(name.text), [], group.items
+        if len(items) > 2 and items[-2].is_symbol("∖", "-") and items[-1].is_group(BRACES, SET_BRACES):
+            conditions = [Relation("!=", variable, value) for value in self.parser.values(items[-1])]
+            group = grouped(items[:-2])
+        if length := sets.sphere(self.parser, group):
+            space = Space(Reals(""), (length,))
+            conditions.append(Relation("=", call("norm", variable), ONE))
+        else:
+            space = sets.space(self.parser, name, group)
+        if count and (conditions or space.entries is None or len(space.shape) > 1):
+            raise self.source.error(group, f"bind {name.text} as a matrix, and state the rest with all(...)")
+        space = Space(space.entries, (*count, *space.shape))
+        self.parser.kinds[name.text] = Name(shape=space.shape)
+        return Array(name.text, space), conditions
 
     def _is_plain(self, sign: Token) -> bool:
         return self.source.text[sign.start : sign.end] == "in"
 
     def _subjects(self, clause: Clause, sign: Token) -> list[Token]:
         """The names before `in` or `~`."""
-        before = clause.tokens[: clause.tokens.index(sign)]
+        before = [token for token in clause.tokens[: clause.tokens.index(sign)] if not token.is_symbol("copies")]
         if not before:
             raise self.source.error(sign, f"expected a variable before {self.source.quote(sign)}")
         listed = lone_group(grouped(before), ROUND) or grouped(before)
@@ -75,7 +171,7 @@ class ClauseReader:
 
     def _compared(self, clause: Clause) -> list[Token]:
         """The names that stand alone in a clause with no set or law, and so are declared by it."""
-        if find(clause.tokens, BINDING_SIGNS):
+        if find(clause.tokens, BINDING_SIGNS) or clause.is_call:
             return []
         sides = split(self.source, grouped(clause.tokens), *RELATIONS, ",")
         if signs := find(clause.tokens, ("=", "≡")):
@@ -116,11 +212,21 @@ class ClauseReader:
                 joined.append(clause)
         return joined
 
-    def read(self) -> Domain:
+    def read(self, claims: Sequence[Expr]) -> tuple[Binding, ...]:
+        """The bindings, given what they are for."""
+        self._start()
+        if self.normed:
+            self.domain.bind(*self.normed)
+        free = frozenset().union(*map(free_variables, claims))
+        ranges, spent = ({}, set()) if self.is_inner else quantifiers.ranges_of_conditions(self, free)
         for clause in self.clauses:
             signs = find(clause.tokens, BINDING_SIGNS)
-            self._describe(clause, self._binding(clause, signs[0]) if signs else self._comparison(clause))
-        return self.domain
+            if id(clause) in ranges:
+                self._describe(clause, [])
+                self.domain.require(*self.parser.quantified(clause.tokens, ranges[id(clause)]))
+            elif id(clause) not in spent:
+                self._describe(clause, self._binding(clause, signs[0]) if signs else self._comparison(clause))
+        return self.domain.resolve(claims)
 
     def _after(self, clause: Clause, sign: Token, what: str) -> Token:
         if not (rest := clause.tokens[clause.tokens.index(sign) + 1 :]):
@@ -129,8 +235,11 @@ class ClauseReader:
 
     def _binding(self, clause: Clause, sign: Token) -> list[Token]:
         names = self._subjects(clause, sign)
-        if sign.text == "~":
-            read_law(self.parser, names, self._after(clause, sign, "a law"))
+        if id(clause) in self.objects:
+            for name, binding, conditions in self.objects[id(clause)]:
+                self.domain.bind(name, binding)
+                self.domain.require(*conditions)
+        elif sign.text == "~":
             for name in names:
                 self.domain.bind(name, self.parser.laws[name.text][0])
         elif clause.tokens[-1] is sign and clause.adjectives.keys() & {"integer", "real", "natural"}:
@@ -141,7 +250,7 @@ class ClauseReader:
             if clause.tokens[0].is_group(ROUND):
                 group = self._base_of_power(group, len(names))
             for name in names:
-                self._member(name, group, self._is_plain(sign))
+                self.sets.member(name, group, self._is_plain(sign))
         return names
 
     def _base_of_power(self, group: Token, count: int) -> Token:
@@ -151,138 +260,19 @@ class ClauseReader:
             raise self.source.error(group, f"expected a set to the power {count}, or a set for each variable")
         return grouped(items[:-2])
 
-    def _member(self, name: Token, group: Token, is_plain: bool) -> None:
-        items, excluded, adds_zero = group.items, [], False
-        if len(items) > 2 and items[-1].is_group(BRACES, SET_BRACES) and items[-2].is_symbol("∖", "-", "∪"):
-            excluded = self._values(split(self.source, items[-1], ","))
-            if adds_zero := items[-2].text == "∪":
-                if excluded != [ZERO]:
-                    raise self.source.error(items[-2], "cannot read a union: check each part on its own")
-                excluded = []
-            items = items[:-2]
-        head, *scripts = (*items[0].items, *items[1:]) if items[0].is_name and items[0].items else items
-        if head.text in _NUMBER_SETS and not find(items, ("..",)):
-            if re.search("cal|𝒩|cN", self.source.typed(head)):
-                raise self.source.error(head, f"unknown set {self.source.quote(head)}: variables are integers or reals")
-            self._number_set(name, grouped(items), _NUMBER_SETS[head.text], scripts, is_plain, adds_zero, excluded)
-        elif adds_zero:
-            raise self.source.error(group, "cannot read a union: check each part on its own")
-        else:
-            self._written_set(name, grouped(items))
-        for value in excluded:
-            self.domain.require(Relation("!=", Var(name.text), value))
-
-    def _number_set(
-        self,
-        name: Token,
-        span: Span,
-        letter: str,
-        scripts: Tokens,
-        is_plain: bool,
-        adds_zero: bool,
-        excluded: list[Expr],
-    ) -> None:
-        """ℝ, ℤ or ℕ, perhaps with a script such as `_{>0}`."""
-        variable = Var(name.text)
-        text = "".join(item.text for token in scripts for item in (token.items if token.is_group(BRACES) else (token,)))
-        known = self.domain.variables.get(name.text)
-        if is_plain and not text and letter != "N" and (known is None or known.binding):
-            self.domain.bind(name, Reals(name.text) if letter == "R" else Integers(name.text))
-            return
-        text = "^+" if text == "+" else text
-        self.domain.give_sort(name, "real" if letter == "R" else "integer")
-        bound = scripts[1].items if len(scripts) == 2 and scripts[0].is_symbol("_", "^") else ()
-        if len(bound) > 1 and bound[0].is_symbol("<", "<=", ">", ">=") and not adds_zero:
-            end = self.parser.value(grouped(bound[1:]))
-            self.domain.compare(Relation(bound[0].text, variable, end))
-            if letter == "N" and (bound[0].text in ("<", "<=") or not free_variables(end)):
-                self.domain.doubt_zero(name, span)
-            elif letter == "N":
-                self.domain.naturals.append((name.text, end))
-            return
-        if text not in _SCRIPTS[letter] or (adds_zero and _SCRIPTS[letter][text] not in (None, ">")):
-            raise self.source.error(span, f"unknown set {self.source.quote(span)}: variables are integers or reals")
-        sign = ">=" if adds_zero else _SCRIPTS[letter][text]
-        if sign is None and ZERO in excluded:
-            excluded.remove(ZERO)
-            sign = ">"
-        if sign is None:
-            self.domain.doubt_zero(name, span)
-        elif sign:
-            self.domain.compare(Relation(sign, variable, ZERO))
-
-    def _written_set(self, name: Token, group: Token) -> None:
-        """A range, an interval, a list in braces, or `[n]`."""
-        inner = lone_group(group, *BRACKETS, *HALF_OPEN)
-        if find(group.items, ("..",)):
-            self._range(name, group)
-        elif inner is None:
-            cause = "expected a set: R, Z, a range such as 0..n, an interval such as [0, 1), or a list such as {-1, 1}"
-            raise self.source.error(group, cause)
-        elif inner.is_group(BRACES, SET_BRACES) or (inner.is_group(SQUARE) and find(inner.items, ("..",))):
-            self._enumeration(name, inner)
-        elif len(ends := self.parser.values(inner)) == 1 and inner.is_group(SQUARE):
-            self.domain.bind(name, Integers(name.text, ONE, ends[0]))
-        elif len(ends) == 2:
-            lower, upper = None if ends[0] == MINUS_INFINITY else ends[0], None if ends[1] == INFINITY else ends[1]
-            if (inner.text[0] == "[" and not lower) or (inner.text[1] == "]" and not upper):
-                raise self.source.error(inner, "an interval is open at an infinite end: write [0, oo) or the like")
-            self.domain.bind(name, Reals(name.text, lower, upper, inner.text[0] == "[", inner.text[1] == "]"))
-        else:
-            raise self.source.error(inner, "an interval has two ends; write a list of values in braces")
-
-    def _values(self, pieces: list[Token]) -> list[Expr]:
-        values = []
-        for piece in pieces:
-            if piece.items[0].is_symbol("±") and len(piece.items) > 1:
-                value = self.parser.inside(grouped(piece.items[1:]), self.parser.term)
-                values += [call("neg", value), value]
-            else:
-                values.append(self.parser.value(piece))
-        return values
-
-    def _enumeration(self, name: Token, group: Token) -> None:
-        if find(group.items, ("..",)):
-            self._range(name, group)
-        elif not group.items:
-            raise self.source.error(group, f"the set of values of {name.text} is empty")
-        else:
-            self.domain.bind(name, OneOf(name.text, tuple(self._values(split(self.source, group, ",")))))
-
-    def _range(self, name: Token, group: Token) -> None:
-        """`a..b`, or a progression such as `0, 1, ..., n` or `1, 3, 5, ...`."""
-        dots, *more = find(group.items, ("..",))
-        if more:
-            raise self.source.error(more[0], "a range has one `..`; write `in Z` for all the integers")
-        at = group.items.index(dots)
-        before, after = group.items[:at], group.items[at + 1 :]
-        before = before[: -1 if before and before[-1].is_symbol(",") else None]
-        after = after[1 if after and after[0].is_symbol(",") else 0 :]
-        head, tail = (self.parser.values(grouped(part)) if part else [] for part in (before, after))
-        steps = {_difference(*pair) for part in (head, tail) for pair in pairwise(part)} or {1}
-        step = steps.pop()
-        if steps or step is None or step < 1 or (step > 1 and len(head) < 3) or not (head or tail):
-            raise self.source.error(group, "cannot tell how this list goes on: write a range such as 1..n")
-        lower = head[0] if head and head[0] != MINUS_INFINITY else None
-        members = Integers(name.text, lower, tail[-1] if tail and tail[-1] != INFINITY else None)
-        if any(is_fractional(end) for end in children(members)):
-            interval = Reals(name.text, members.lower, members.upper, bool(members.lower), bool(members.upper))
-            advice = f"write `{show(interval)}` for an interval, or list the values, or round the ends"
-            raise self.source.error(group, f"an end of this range is not an integer: {advice}")
-        self.domain.bind(name, members)
-        if find(group.items, (",",)):
-            self.domain.listed.append((members, group))
-        if step > 1:
-            start = integer_value(head[0])
-            remainder = call("Mod", head[0], integer(step)) if start is None else integer(start % step)
-            self.domain.require(Relation("=", call("Mod", Var(name.text), integer(step)), remainder))
-
     def _comparison(self, clause: Clause) -> list[Token]:
         """A clause with no set or law. Returns the variables that its adjectives describe."""
         whole, signs = grouped(clause.tokens), find(clause.tokens, RELATIONS)
-        names = [name for name in self._compared(clause) if name.text in self.parser.declared]
+        names = [
+            name
+            for name in self._compared(clause)
+            if name.text in (self.own if self.is_inner else self.parser.declared)
+        ]
         is_new = [name for name in names if name.text not in self.domain.variables and name.text not in self.members]
         sides = split(self.source, whole, *RELATIONS)
+        if clause.is_call or any(sign.text not in (*_ORDER, "=", "≡") for sign in signs):
+            self.domain.require(*self.parser.inside(whole, self.parser.conditions))
+            return []
         if not signs:
             if len(names) != len(split(self.source, whole, ",")) or not (clause.adjectives or clause.lead == "for"):
                 raise self.source.error(whole, "expected a domain such as `n in 0..`, or a condition such as `x > 0`")
@@ -296,16 +286,15 @@ class ClauseReader:
             and (is_list or (is_new == names and not clause.adjectives))
         ):
             for name in names:
-                self._enumeration(name, sides[1])
+                self.sets.enumeration(name, sides[1])
             return names
         if any(sign.text in ("=", "≡") for sign in signs):
             links = self.parser.inside(whole, self.parser.chain)
             for name in names:
                 self.domain.mention(name)
-            for link in links:
-                self.domain.require(link)
+            self.domain.require(*links)
             return names
-        values = [self._values(split(self.source, side, ",")) for side in sides]
+        values = [self.sets.values(split(self.source, side, ",")) for side in sides]
         if any(find(side.items, ("±",)) for side in sides) and [sign.text for sign in signs] != ["!="]:
             raise self.source.error(whole, "cannot read `±` in an inequality: write both bounds")
         if [sign.text for sign in signs].count("!=") > 1:
@@ -346,6 +335,7 @@ class ClauseReader:
                     self.domain.compare(Relation(_SIGNS[word], variable, ZERO))
                 elif word in ("even", "odd"):
                     self.domain.require(Relation("=", call("Mod", variable, TWO), integer(word == "odd")))
+            self._give_properties(name, words)
             if law_words := [word for word in words if word in ("standard", "normal", "gaussian")]:
                 if law_words[0] != "standard" or len(law_words) != 2:
                     raise self.source.error(words[law_words[0]], f"write the law: `{name.text} ~ Normal(0, 1)`")
@@ -353,11 +343,22 @@ class ClauseReader:
                 give_law(self.parser, name, law, words["standard"])
                 self.domain.bind(name, law)
 
-
-def _is_lettered(name: Token) -> bool:
-    return len(name.items) == 3 and name.items[0].text in INDEXED_LETTERS
-
-
-def _difference(first: Expr, second: Expr) -> int | None:
-    (terms, low), (other_terms, high) = offset(first), offset(second)
-    return high - low if terms == other_terms else None
+    def _give_properties(self, name: Token, words: dict[str, Token]) -> None:
+        """`convex`, `L-smooth`, `positive definite` and the like."""
+        variable, kind = Var(name.text), self.parser.kinds.get(name.text, Name())
+        for word, token in words.items():
+            if token.kind != "property":
+                continue
+            if not (kind.sources or (kind.shape and word != "function")):
+                advice = f"bind it as in `{name.text}: R -> R`, `{name.text} in R^n` or `{name.text} in R^(n, n)`"
+                raise self.source.error(token, f"{name.text} is bound as a number: {advice}")
+            if "strictly" in words or len(token.items) + 1 != PROPERTIES.get(word, 1):
+                raise self.source.error(
+                    token, "write this property with its constant, as in smooth(f, L), or with all(...)"
+                )
+            if word in PROPERTIES:
+                self.domain.require(call(word, variable, *(self.parser.value(grouped([each])) for each in token.items)))
+            elif word == "definite":
+                self.domain.require(call("psd", variable), call("invertible", variable))
+            elif word == "unit":
+                self.domain.require(Relation("=", call("norm", variable), ONE))

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hardcheck.kernel.tree import Expr
+from hardcheck.kernel.tree import ORDERS, PROPERTIES, Expr
+from hardcheck.kernel.wellformed import Name
 from hardcheck.runtime.errors import InputError
 
+from .marks import marked
 from .source import Source, Span
-from .symbols import BRACES, GREEK
+from .symbols import BRACES, GREEK, ROUND, SQUARE
 from .tokens import Token, Tokens, flattened, grouped, join_names, name_of, tokenize
-from .vocabulary import INDEXED_LETTERS, function_named
+from .vocabulary import FORMS, INDEXED_LETTERS, function_named
 
 T = TypeVar("T")
-# What follows the letter Phi where it is the function: its argument, perhaps after primes or a power.
-_APPLIED = re.compile(r"(?:['′]+|\^\w|\^\{[^{}]*\}|[²³])?\s*(?:\\!\s*)?(?:\\(?:left|[bB]igg?l?)\s*)?[(\[]")
-_LONGEST_PRODUCT = 40
+
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,22 @@ class Cursor:
         self.tokens = tokenize(self.source, distinct)
         self.definitions = definitions or {}
         self.declared: set[str] = set()
-        # The variables of the enclosing sums and integrals.
+        # The vectors, matrices and functions in scope.
+        self.kinds: dict[str, Name] = {}
+        # Whether the statement says that the letter Phi is the normal distribution function.
+        self.has_phi = False
+        # The variables of the enclosing sums, integrals, limits and ranges.
         self.local: list[str] = []
         # The tokens still to read, last first.
         self.pending: list[Token] = []
         self.last = self.end = Token(len(text.rstrip()), len(text.rstrip()), "end", "")
-        self.open_bars = 0
+        # The bars and double bars that are open.
+        self.open_bars = ""
         self._stems: set[str] = set()
         self._letters = {token.text for token in flattened(self.tokens) if token.is_name and len(token.text) == 1}
 
     def declare(self, names: Collection[str]) -> None:
-        if "oo" in names:
-            raise InputError("`oo` is infinity, and cannot name a variable")
-        self.declared.update(names)
+        self.declared.update(_nameable(names))
         self._stems.update(name.partition("_")[0] for name in names if "_" in name)
 
     def has_letter(self, letter: str) -> bool:
@@ -83,7 +86,7 @@ class Cursor:
         outside = self.pending, self.end, self.open_bars
         last = self.last
         close = group.items[-1].end if group.items else group.end - 1
-        self.pending, self.end, self.open_bars = list(group.items[::-1]), Token(close, close, "end", ""), 0
+        self.pending, self.end, self.open_bars = list(group.items[::-1]), Token(close, close, "end", ""), ""
         result = read()
         if self.pending:
             raise self.unexpected()
@@ -98,11 +101,22 @@ class Cursor:
 
     @contextmanager
     def binding(self, *names: str) -> Iterator[None]:
-        if "oo" in names:
-            raise InputError("`oo` is infinity, and cannot name a variable")
-        outside, self.local = self.local, [*self.local, *names]
+        outside = self.local, self.kinds
+        self.bind_locally(names)
         yield
-        self.local = outside
+        # A law under an E holds for the whole statement.
+        gained = {name: kind for name, kind in self.kinds.items() if name not in self.local}
+        self.local, self.kinds = outside[0], outside[1] | gained
+
+    def bind_locally(self, names: Collection[str]) -> None:
+        """Add to the names of the innermost `binding`."""
+        self.local = [*self.local, *_nameable(names)]
+        self.kinds = {name: kind for name, kind in self.kinds.items() if name not in names}
+
+    def is_word(self, token: Token, *words: str) -> bool:
+        """Whether `token` is one of `words`, and nothing binds or defines it."""
+        is_free = token.is_name and not (self.is_variable(token.text) or token.text in self.definitions)
+        return token.text in words and (token.kind == "command" or is_free)
 
     def is_variable(self, name: str) -> bool:
         return name in self.declared or name in self.local
@@ -115,7 +129,8 @@ class Cursor:
             return False
         # The letter gamma is Euler's constant or a parameter. Only the word and the capital are the function.
         is_letter = token.text == "gamma" and self.source.text[token.start : token.end].endswith(("γ", "\\gamma"))
-        is_letter |= token.text == "Phi" and not _APPLIED.match(self.source.text, token.end)
+        # Papers use the letter Phi for potentials and feature maps.
+        is_letter |= token.text == "Phi" and not self.has_phi and self.source.typed(token).endswith(("Φ", "\\Phi"))
         return token.text in self.definitions or (function_named(token.text) is not None and not is_letter)
 
     def _is_known(self, name: str) -> bool:
@@ -124,6 +139,8 @@ class Cursor:
     def settle(self) -> Token:
         """The next token, after an unknown word there has been cut into the known names that it is made of."""
         token = self.peek()
+        while token.is_name and self.peek(1).is_symbol("'") and self.is_variable(f"{token.text}_prime"):
+            self.pending[-2:] = [token := marked(token, "prime", self.peek(1).end)]
         if token.is_name and len(token.text) > 1 and (pieces := self.pieces(token, self.peek(1))):
             self.pending.pop()
             self.push(pieces)
@@ -138,19 +155,29 @@ class Cursor:
             self._refuse_letters_that_spell_a_function(token, following)
             return []
         if not token.items:
+            if token.text in _WORDS and following.is_group(ROUND, SQUARE):
+                return []
             return self._cut(token, following)
         parts = token.items
         for count in range(len(parts) - 1, 2, -1):
             if self._is_known((known := name_of(parts[:count])).text):
                 return [known, *join_names(parts[count:])]
         stem = parts[0]
-        if self.is_function(stem) or (stem.text in INDEXED_LETTERS and not self.is_variable(stem.text)):
+        if (
+            self.is_function(stem)
+            or stem.text in self.kinds
+            or (stem.text in _SCRIPTED and not self.is_variable(stem.text))
+        ):
             return list(parts)
         cut = [] if self._is_known(stem.text) else self._cut(stem, parts[1])
         return [*cut[:-1], *join_names([cut[-1], *parts[1:]])] if cut else []
 
     def _refuse_letters_that_spell_a_function(self, token: Token, following: Token) -> None:
-        """To TeX, `pi` and `ln` with no backslash are products."""
+        """To TeX, `pi` and `ln` with no backslash are products. So is `asin(x)`, beside `bcos(x)` or a lone a."""
+        if token.kind == "word" and token.text in ("asin", "acos", "atan") and self.is_variable("a"):
+            is_idle = sum(each.text == "a" for each in flattened(self.tokens)) < 2
+            if is_idle or self.source.has(r"\b[b-z](sin|cos|tan)\b"):
+                raise self.source.ambiguous(token, f"a*{token.text[1:]}", f"arc{token.text[1:]}")
         bare = self.source.is_latex and token.kind == "word" and following.kind != "group"
         if bare and all(self.is_variable(letter) for letter in token.text):
             raise self.source.ambiguous(token, "*".join(token.text), f"\\{token.text}")
@@ -181,8 +208,10 @@ class Cursor:
 
     def _is_piece(self, text: str, is_last: bool, is_pair: bool, following: Token) -> bool:
         if is_last and following.is_symbol("_"):
-            return text in self._stems or (
-                not self.is_variable(text) and (text in INDEXED_LETTERS or self._is_known(text))
+            return (
+                text in self._stems
+                or text in self.kinds
+                or (not self.is_variable(text) and (text in INDEXED_LETTERS or self._is_known(text)))
             )
         if self.is_variable(text) or text in self.definitions:
             return True
@@ -223,7 +252,14 @@ class Cursor:
         return self.pop() if token.is_group(BRACES) else grouped([self.pop()])
 
 
+def _nameable(names: Collection[str]) -> Collection[str]:
+    if "oo" in names:
+        raise InputError("`oo` is infinity, and cannot name a variable")
+    return names
+
+
 _ADVICE = {
+    "->": ": write limit(f, n, oo) = L, or `f -> L as n -> oo`",
     "..": ": write a sum or a product with Sum or Product, and a range as `n in 1..5`",
     "±": ": write a variable for the sign, with `s in {-1, 1}`",
     ",": ": only a function has several arguments, and a decimal has a point",

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.tree import BINDERS, Expr, Var, free_variables, walk
 
 from .build import arguments_of, substitute, unaveraged
 from .cursor import Definition
+from .doubts import refuse_functions_as_factors
 from .symbols import GREEK, ROUND
 from .tokens import Token, Tokens, find, grouped, lone_name, split
 
 if TYPE_CHECKING:
     from .expressions import Parser, Sorts
 
+# A definition may hide any other function, so that adding one to the language breaks no claims file.
+_BUILT_IN = """pi oo factorial factorial2 gamma floor ceiling sqrt exp log sin cos tan tanh abs sign relu fibonacci
+    lucas harmonic catalan E indicator binomial rf ff Mod delta He hermite legendre chebyshevt chebyshevu laguerre
+    harmonic_dim gegenbauer assoc_laguerre krawtchouk Q jacobi max min diff"""
 _FORM = "a definition is written `let f(n, x) = ...` or `let c = ...`"
 
 
@@ -29,7 +33,7 @@ def read(parser: Parser) -> tuple[str, Definition]:
         raise source.error(signs[0] if signs else parser.end, _FORM)
     body_tokens = grouped(tokens[at + 1 :])
     name, parameters = _head(parser, tokens[:at], source.text[body_tokens.start :])
-    if name.text in (*FUNCTIONS, *BINDERS, "for", "let"):
+    if name.text in (*_BUILT_IN.split(), *BINDERS, "for", "let"):
         raise source.error(name, f"{name.text} is built in and cannot be defined again")
     names = [parameter.text for parameter in parameters]
     for index, parameter in enumerate(parameters):
@@ -39,6 +43,7 @@ def read(parser: Parser) -> tuple[str, Definition]:
     parser.declare(names)
     parser.defining = name.text
     body = parser.value(body_tokens)
+    refuse_functions_as_factors(parser)
     if parser.laws:
         raise source.error(next(iter(parser.laws.values()))[1], "a law belongs in the statement, not in a definition")
     outside_expectations = {variable.name for variable in unaveraged(body)}

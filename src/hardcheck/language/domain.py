@@ -1,20 +1,26 @@
 """From what the clauses say of each variable to the statement's bindings, in an order that works."""
 
+from __future__ import annotations
+
 import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise, product
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import (
     INFINITY,
     MINUS_INFINITY,
+    Array,
     Binding,
+    Condition,
     Expr,
     Integers,
+    Law,
+    Map,
     Num,
     OneOf,
     Random,
@@ -22,22 +28,25 @@ from hardcheck.kernel.tree import (
     Relation,
     Var,
     free_variables,
+    walk,
 )
 from hardcheck.runtime.errors import InputError
 
-from . import progressions, usage
-from .build import ZERO, arguments_of, call, integer, integer_value
-from .doubts import fixed_under_expectation
-from .expressions import Parser
-from .functions import unknown_function
+from . import arrays, progressions, usage
+from .build import ONE, ZERO, arguments_of, call, integer, integer_value, substitute, unshadowed
+from .doubts import fixed_under_expectation, unknown_function
 from .source import Span
-from .symbols import is_letter
+from .symbols import GREEK, is_letter
 from .tokens import Token
 from .vocabulary import suggestion
+
+if TYPE_CHECKING:
+    from .expressions import Parser, Sorts
 
 Sort = Literal["integer", "real"]
 # An end of a variable's range, and whether it is strict.
 End = tuple[Expr, bool]
+Named = Integers | Reals | OneOf | Array | Map | Random | Law
 _FLIPPED = {">": "<", ">=": "<="}
 _MAX_LINKS = 20_000
 
@@ -47,7 +56,7 @@ class _Variable:
     token: Token
     rank: int
     sort: Sort | None = None
-    binding: Integers | Reals | OneOf | Random | None = None
+    binding: Named | None = None
     # The place of an ℕ or the like, which includes 0 for some authors only.
     zero_in_doubt: Span | None = None
     ends: dict[str, End] = field(default_factory=dict)
@@ -67,11 +76,15 @@ class _Inequality:
 
 
 class Domain:
-    def __init__(self, parser: Parser) -> None:
-        self.parser, self.source = parser, parser.source
+    """An inner domain is the range of a maximum or the like. It binds only the variables that it is told of."""
+
+    def __init__(self, parser: Parser, is_inner: bool = False) -> None:
+        self.parser, self.source, self.is_inner = parser, parser.source, is_inner
+        # The exponent of the set, if this is the domain of an array's entries.
+        self.power = ""
         self.variables: dict[str, _Variable] = {}
         self._inequalities: list[_Inequality] = []
-        self._conditions: list[tuple[int, Relation]] = []
+        self._conditions: list[tuple[int, Condition]] = []
         self._lists: list[tuple[list[str], Span]] = []
         self._ranks = 0
         # Whether the plural "integers" occurs, which may reach past its own clause.
@@ -90,11 +103,13 @@ class Domain:
             self.variables[name.text] = _Variable(name, self._rank())
         return self.variables[name.text]
 
-    def bind(self, name: Token, binding: Integers | Reals | OneOf | Random) -> None:
+    def bind(self, name: Token, binding: Named) -> None:
         variable = self.mention(name)
         if variable.binding:
             raise self.source.error(name, f"{name.text} is bound twice")
         variable.binding = binding
+        if isinstance(binding, Law) and binding.names[0] in self.variables:
+            variable.rank = self.variables[binding.names[0]].rank
 
     def give_sort(self, name: Token, sort: Sort) -> None:
         variable = self.mention(name)
@@ -105,8 +120,8 @@ class Domain:
     def doubt_zero(self, name: Token, span: Span) -> None:
         self.mention(name).zero_in_doubt = span
 
-    def require(self, condition: Relation) -> None:
-        self._conditions.append((self._rank(), condition))
+    def require(self, *conditions: Condition) -> None:
+        self._conditions += [(self._rank(), condition) for condition in conditions]
 
     def compare(self, relation: Relation, narrows: bool = True, implied: bool = False) -> None:
         if relation.op == "!=":
@@ -141,17 +156,21 @@ class Domain:
                 for value in side:
                     self.compare(Relation("<" if strict else "<=", sides[0][0], value), narrows, implied=True)
 
-    def resolve(self, claim: Relation) -> tuple[Binding, ...]:
-        for name, (law, span) in self.parser.laws.items():
+    def resolve(self, claims: Sequence[Expr]) -> tuple[Binding, ...]:
+        for name, (law, span) in () if self.is_inner else self.parser.laws.items():
             if name not in self.variables or self.variables[name].binding != law:
                 self.bind(Token(span.start, span.end, "name", name), law)
         for variable in self.variables.values():
             self._reconcile(variable)
         given = [variable.binding for variable in self.variables.values() if variable.binding]
         relations = [*(relation for _, relation in self._conditions), *(each.written for each in self._inequalities)]
-        uses = usage.of([claim, *given, *relations])
-        averaged = {fixed_under_expectation([claim], self.parser.laws)}
-        self._bind_unbound(uses, given, averaged)
+        names = self.variables.keys() | self.parser.unbound.keys()
+        claims = [substitute(claim, {}, names) for claim in claims]
+        uses = usage.of([*claims, *given, *(unshadowed(each, names) for each in relations)], self.parser.sequences())
+        if not self.is_inner:
+            self._bind_sizes()
+            self._bind_unbound(uses, given, {fixed_under_expectation(claims, self.parser.laws)})
+        self._bound_indices([*claims, *relations])
         stated = {name for name, variable in self.variables.items() if variable.sort}
         self._open_absolute_values()
         self._infer_sorts(uses)
@@ -163,16 +182,65 @@ class Domain:
         integers = {name for name, variable in self.variables.items() if variable.sort == "integer"}
         ranked: dict[int, Binding] = dict(self._conditions)
         for name, variable in self.variables.items():
-            ranked[variable.rank] = variable.binding or _between(name, variable, integers)
+            ranked[variable.rank] = variable.binding or _between(
+                name, variable, integers | self._outer_integers(variable)
+            )
+        if self.is_inner:
+            self.parser.indices |= integers
+            self.parser.reals |= self.variables.keys() - integers
         for name, end in self.naturals:
-            bound = ranked[self.variables[end.name].rank] if isinstance(end, Var) else None
+            bound = (
+                ranked[self.variables[end.name].rank] if isinstance(end, Var) and end.name in self.variables else None
+            )
             if not (isinstance(bound, Integers | Reals) and isinstance(bound.lower, Num)):
                 ranked[self._rank()] = Relation(">=", Var(name), ZERO)
         bindings = tuple(self._in_order(ranked))
         for listed, span in self.listed:
-            if cause := progressions.doubt(listed, bindings):
+            outer = [Integers(name) for name in sorted(free_variables(listed) - self.variables.keys())]
+            if cause := progressions.doubt(listed, (*outer, *bindings)):
                 raise self.source.error(span, cause)
         return bindings
+
+    def _bind_sizes(self) -> None:
+        """The size of an array is an integer, from 1 unless something bounds it below."""
+        for name, token in self.parser.sizes.items():
+            variable = self.variables.get(name)
+            if name not in self.parser.declared or (variable and variable.binding) or name in self.parser.approached:
+                continue
+            self.give_sort(token, "integer")
+            self.variables[name].zero_in_doubt = None
+            if not any(each.high == Var(name) for each in self._inequalities):
+                self.compare(Relation(">=", Var(name), ONE))
+
+    def _bound_indices(self, parts: Sequence[Expr]) -> None:
+        """An index with no bounds, as under `\\max_i`, runs over its array. So does one with only an upper bound."""
+        indices = {name for part in parts for node in walk(part) for name in _indices(node)}
+        for name, variable in self.variables.items():
+            if variable.binding or variable.sort:
+                continue
+            has_lower = any(each.high == Var(name) for each in self._inequalities)
+            has_upper = any(each.low == Var(name) for each in self._inequalities)
+            if name in indices and not has_lower:
+                self.compare(Relation(">=", Var(name), ONE))
+                if not has_upper:
+                    self.compare(Relation("<=", Var(name), arrays.length_for(self.parser, name, parts, variable.token)))
+            elif self.is_inner and not has_lower and not usage.is_real_letter(name):
+                raise self.source.error(variable.token, f"nothing says where {name} starts: give its range or its set")
+
+    def _outer_integers(self, variable: _Variable) -> set[str]:
+        """The outer variables in an inner one's bounds. Their sorts come later, and are checked then."""
+        if not self.is_inner or variable.sort != "integer":
+            return set()
+        strict = frozenset().union(*(free_variables(end) for end, is_strict in variable.ends.values() if is_strict))
+
+        def check(sorts: Sorts) -> None:
+            for name in sorted(name for name in strict if self.parser.is_real(name, sorts)):
+                raise self.source.error(
+                    variable.token, f"{name} need not be an integer: write this range with its ends"
+                )
+
+        self.parser.checks.append(check)
+        return set().union(*(free_variables(end) for end, _ in variable.ends.values())) - self.variables.keys()
 
     def _reconcile(self, variable: _Variable) -> None:
         """Make a variable's set agree with its adjectives. The integers in an interval become two inequalities."""
@@ -184,8 +252,10 @@ class Domain:
                         self.compare(Relation(sign, Var(name), end))
             case Integers() | Reals():
                 self.give_sort(variable.token, "real" if isinstance(variable.binding, Reals) else "integer")
-            case Random(name) if variable.sort:
-                raise self.source.error(variable.token, f"{name} is bound twice")
+            case Random() | Law() if variable.sort:
+                raise self.source.error(variable.token, f"{variable.token.text} is bound twice")
+            case Array(name) | Map(name) if variable.sort == "integer":
+                raise self.source.error(variable.token, f"{name} is bound twice: write its set with Z")
             case OneOf(name, values) if variable.sort == "integer":
                 if not all(usage.is_integer(value, ()) for value in values):
                     self.require(Relation("=", call("floor", Var(name)), Var(name)))
@@ -230,6 +300,9 @@ class Domain:
         unsorted = {name for name, variable in self.variables.items() if not (variable.sort or variable.binding)}
         known = {name for name, variable in self.variables.items() if variable.sort == "integer"}
         pairs = [(each.low, each.high) for each in self._inequalities]
+        # The sorts of outer variables are not known yet. Their letters stand in, and make only a counting letter whole.
+        outer = {name for pair in pairs for side in pair for name in free_variables(side)} - self.variables.keys()
+        known |= {name for name in outer if usage.is_counting_letter(name) or name in ("T", *self.parser.sizes)}
         integers = usage.compared_with_integers(known | (uses.integers & unsorted), unsorted, pairs)
         above = {each.high.name for each in self._inequalities if isinstance(each.high, Var)}
         below = {each.low.name for each in self._inequalities if isinstance(each.low, Var)}
@@ -237,12 +310,15 @@ class Domain:
             if name not in unsorted:
                 continue
             is_count = usage.is_counting_letter(name) or (name in uses.sizes and not usage.is_real_letter(name))
-            if name in uses.integers or (name in integers and is_count and not self._may_be_small(name, uses)):
+            if name in self.parser.approached and not self.is_inner and name not in uses.integers | uses.continuous:
+                variable.sort = "integer" if self.parser.approached[name] or usage.is_counting_letter(name) else "real"
+            elif name in uses.integers or (name in integers and is_count and not self._may_be_small(name, uses)):
                 variable.sort = "integer"
             elif name in integers or name in uses.doubtful:
                 continue
             elif (
                 name in uses.continuous
+                or self._is_quantity(name, uses)
                 or (name in uses.reals and not usage.is_counting_letter(name))
                 or (name in above and name in below and not self._may_count(name))
             ):
@@ -257,6 +333,15 @@ class Domain:
         for name, variable in self.variables.items():
             if not (variable.sort or variable.binding):
                 raise self._which_sort(name, variable)
+
+    def _is_quantity(self, name: str, uses: usage.Usage) -> bool:
+        """A constant of a law or a property; a Greek letter above 0, as in `eta > 0`; or what a supremum runs over."""
+        is_positive = any(each.low == ZERO and each.high == Var(name) and each.strict for each in self._inequalities)
+        if name in uses.constants:
+            return is_positive or not usage.is_counting_letter(name)
+        if self.is_inner:
+            return usage.is_real_letter(name) or (is_positive and not usage.is_counting_letter(name))
+        return is_positive and name.partition("_")[0] in (*GREEK, "varepsilon", "eps")
 
     def _may_be_small(self, name: str, uses: usage.Usage) -> bool:
         """Whether a variable is differentiated in or the like, or is said to be above 0 rather than at least 1."""
@@ -296,7 +381,8 @@ class Domain:
             starts = isinstance(variable.binding, Integers) and isinstance(variable.binding.lower, Num)
             if variable.zero_in_doubt and Var(name) not in bounded and not starts:
                 sets = ("0..", "1..") if variable.sort == "integer" else ("[0, oo)", "(0, oo)")
-                offers = (f"{name} in {members}" for members in sets)
+                sets = (f"({sets[0]})", f"({sets[1]})") if self.power and variable.sort == "integer" else sets
+                offers = (f"{name} in {each}" if name[:9] != "entry of " else each + self.power for each in sets)
                 raise self.source.ambiguous(variable.zero_in_doubt, *offers, why="some authors include 0")
 
     def _use_as_end(self, inequality: _Inequality, stated: set[str]) -> bool:
@@ -308,7 +394,7 @@ class Domain:
                 continue
             variable, others = self.variables[own.name], free_variables(other)
             # A variable that was first met inside a bound, as n in 0 <= k <= n - 1, can be moved ahead of it.
-            ahead = isinstance(other, Var) and self.variables[other.name].rank > variable.rank
+            ahead = isinstance(other, Var) and self.variables.get(other.name, variable).rank > variable.rank
             if (
                 side not in variable.ends
                 and own.name not in others
@@ -354,11 +440,15 @@ def unbound(parser: Parser, token: Token, members: str | None, is_random: bool =
     if members is None:
         advice = f": the variables here are {', '.join(sorted(parser.declared)[:20])}" if parser.declared else ""
     elif is_random:
-        advice = f": give its law, as in `for {token.text[:40]} ~ Normal(0, 1)`"
+        advice = f": give its law, as in `for {token.text[:40]} ~ Law(R)`, which is any law"
     else:
         advice = f": give its domain, as in `for {token.text[:40]} in {members}`"
     hint = suggestion(token.text, parser.declared) if len(token.text) > 2 else ""
     return parser.source.error(token, f"{parser.source.quote(token)} is not bound{advice}{hint}")
+
+
+def _indices(node: Expr) -> list[str]:
+    return [index.name for index in arguments_of(node, "at")[1:] if isinstance(index, Var)]
 
 
 def _orientations(inequality: _Inequality) -> tuple[tuple[str, Expr, Expr], ...]:

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binder, Binding, Call, Expr, Num, Var, free_variables, walk
+from hardcheck.kernel.tree import Approach, Binder, Binding, Call, Expr, Limit, Num, Var, free_variables, walk
+from hardcheck.runtime.errors import InputError
 
 from .build import ONE, arguments_of, call, integer_value, mul, subtract
 from .source import Span
 from .symbols import BRACES, SET_BRACES, SQUARE
 from .tokens import Token, find
+from .vocabulary import suggestion
 
 if TYPE_CHECKING:
     from .expressions import Parser
@@ -92,20 +94,43 @@ def refuse_functions_as_factors(parser: Parser) -> None:
                 span = Span(token.start, group.end)
                 product = f"{parser.source.typed(token)}*({parser.source.typed(group)[1:-1]})"
                 product = re.sub(r"\\right\)$", ")", product)
-                advice = f"write `{product}` for a product, or bind a function, as in `{name}: R -> R`"
+                other = f"a function, as in `{name}: R -> R`" if group.text != SQUARE else f"a vector: `{name} in R^n`"
+                advice = f"write `{product}` for a product, or bind {other}"
                 cause = f"{parser.source.quote(span)} is ambiguous, as {name} is bound as a number: {advice}"
                 raise parser.source.error(span, cause)
 
 
-def refuse_hidden_dependence(parser: Parser, claim: Expr, defined: Mapping[str, Iterable[Expr]]) -> None:
+def refuse_array_as_function(parser: Parser, token: Token, group: Token) -> None:
+    """`x(i)` for a vector x is its entry, to some, and no one's way to write a multiple."""
+    if len(group.items) == 1 and group.items[0].kind != "group" and group.items[0].text not in parser.kinds:
+        name, inside = parser.source.typed(token), parser.source.typed(group.items[0])
+        raise parser.source.ambiguous(Span(token.start, group.end), f"{name}[{inside}]", f"{name}*{inside}")
+
+
+def unknown_function(parser: Parser, token: Token) -> InputError:
+    hint = (
+        suggestion(token.text, parser.definitions)
+        or f"; define it with `let`, or bind it, as in `{token.text[:40]}: R -> R`"
+    )
+    if token.text == "Phi":
+        hint = "; write `Phi` with no backslash, or add `where \\Phi is the standard normal CDF`, or define or bind it"
+    return parser.source.error(token, f"unknown function {parser.source.quote(token)}{hint}")
+
+
+def unknown_sequence(parser: Parser, span: Span) -> InputError:
+    cause = "is not a known sequence: bind one, as in `x in R^n` or `x: Z -> R`, or define it with `let`"
+    return parser.source.error(span, f"{parser.source.quote(span)} {cause}")
+
+
+def refuse_hidden_dependence(parser: Parser, claims: Iterable[Expr], defined: Mapping[str, Iterable[Expr]]) -> None:
     """After `where y = x^2`, y is one number: a derivative, a sum or an integral in x would hold it still."""
     rests_on: dict[str, frozenset[str]] = {}
     for name in [*defined, *reversed(list(defined))]:
         names = frozenset().union(*map(free_variables, defined[name]))
         rests_on[name] = names.union(*(rests_on.get(other, ()) for other in names))
-    for node in walk(claim) if any(rests_on.values()) else ():
+    for node in (node for claim in claims for node in walk(claim)) if any(rests_on.values()) else ():
         match node:
-            case Binder(_, body, variable) | Call("diff", (body, Var(variable), *_)):
+            case Binder(_, body, variable) | Limit(body, Approach(variable)) | Call("diff", (body, Var(variable), *_)):
                 for name in sorted(parser.names(body)):
                     if variable in rests_on.get(name, ()):
                         cause = f"{name} is one number here, and would not vary with {variable}"

@@ -1,20 +1,35 @@
 """Reads expressions and relations by precedence. Where readers of mathematics would disagree, it refuses."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
 
 from hardcheck.kernel.evidence import Rejected, rational
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Call, Expr, Num, Random, Relation, Var, children, free_variables
+from hardcheck.kernel.shapes import Shape
+from hardcheck.kernel.tree import (
+    Call,
+    Condition,
+    Expr,
+    Integers,
+    Law,
+    Num,
+    Random,
+    Relation,
+    Var,
+    children,
+    free_variables,
+)
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
-from . import doubts, functions
+from . import arrays, doubts, functions, limits, ranges, usage
 from .build import ONE, ZERO, add, arguments_of, call, integer, mul, subtract
 from .cursor import Cursor, Definitions
+from .sentence import Clause
 from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Span
-from .symbols import BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, ROUND, SQUARE
-from .tokens import RELATIONS, Token, find, grouped, lone_group, split
+from .symbols import ANGLES, BARS, BRACES, BRACKETS, CEILING, ENDINGS, FLOOR, HALF_OPEN, NORM, ROUND, SQUARE
+from .tokens import ESTIMATES, LOEWNER, RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
 
 Sorts = Mapping[str, Literal["integer", "real", "random"]]
 _DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
@@ -31,11 +46,26 @@ class Parser(Cursor):
         # For each variable, what follows each of its uses: a bracket and whether a script is on it, or None.
         self.followers: dict[str, list[tuple[Token, Token, bool] | None]] = {}
         # Every law that was read, with its place. One under an E binds its variable for the whole statement.
-        self.laws: dict[str, tuple[Random, Span]] = {}
+        self.laws: dict[str, tuple[Random | Law, Span]] = {}
+        # The normal variables whose second parameter could be a variance or a standard deviation.
+        self.doubtful_normals: set[str] = set()
         # Checks that must wait until every variable's sort is known.
         self.checks: list[Callable[[Sorts], None]] = []
         # The variables of every sum and product, which are integers.
         self.indices: set[str] = set()
+        # The real variables of integrals and ranges.
+        self.reals: set[str] = set()
+        # The names that are the size of an array, each with its first place.
+        self.sizes: dict[str, Token] = {}
+        self.has_arrays = False
+        self.array_shapes: dict[int, tuple[Expr, Shape]] = {}
+        # Each I that was written with no size.
+        self.identities: list[Token] = []
+        # The variables that tend to a point, and whether over the integers; and those of which that is in doubt.
+        self.approached: dict[str, bool] = {}
+        self.doubtful_limits: list[tuple[str, Span]] = []
+        # Whether the claim ends with `as`.
+        self.is_asymptotic = False
         # The name being defined, if any.
         self.defining = ""
         self._nesting = self._spent = 0
@@ -78,6 +108,23 @@ class Parser(Cursor):
         self.spend(self.shape(node)[0])
         return free_variables(node)
 
+    def sequences(self) -> usage.Sequences:
+        """For each function in scope, which of its arguments are integers."""
+        sources = {name: kind.sources for name, kind in self.kinds.items()}
+        return {name: [isinstance(source.entries, Integers) for source in each] for name, each in sources.items()}
+
+    def is_real(self, name: str, sorts: Sorts) -> bool:
+        return sorts.get(name, "real" if name in self.reals - self.indices else "") == "real"
+
+    def at_condition(self, ahead: int) -> bool:
+        """Whether a relation in brackets comes at `ahead`, perhaps as a subscript."""
+        group = self.peek(ahead + self.peek(ahead).is_symbol("_"))
+        group = lone_group(group, *BRACKETS) or group
+        return group.is_group(*BRACKETS) and bool(find(group.items, (*RELATIONS, "~")))
+
+    def quantified(self, body: Tokens, clauses: list[Clause]) -> list[Condition]:
+        return ranges.quantified(self, "all", body, clauses)
+
     def measured(self, node: Expr) -> Expr:
         self.shape(node)
         return node
@@ -91,7 +138,8 @@ class Parser(Cursor):
             if operator.text == "!=" and self.source.text[operator.start] == "!" and not operator.space:
                 operand = self.source.text[before.start : before.end][-20:]
                 raise self.source.ambiguous(operator, f"{operand}! = ...", f"{operand} != ...")
-            op, right = "=" if operator.text == "≡" else operator.text, self.sum()
+            op = "=" if operator.text == "≡" else operator.text
+            left, right = arrays.with_identities(self, [left, self.sum()])
             if modulus:
                 links.append(Relation(op, call("Mod", left if right == ZERO else subtract(left, right), modulus), ZERO))
             else:
@@ -103,10 +151,46 @@ class Parser(Cursor):
 
     def relation(self) -> Relation:
         operators = find(self.pending[::-1], RELATIONS)
-        link, *more = self.chain()
+        link, *more = self.claim()
         if more:
-            raise self.source.error(operators[1], "a statement has one relation: check each link of a chain on its own")
+            raise self.source.error(operators[-1], "expected one relation here: check each link of a chain on its own")
         return link
+
+    def claim(self) -> list[Relation]:
+        first = self.peek()
+        if ranges.conditions(self):
+            cause = (
+                "a claim is a relation: state this for variables of the domain, or put it after `for` as a condition"
+            )
+            raise self.source.error(self.since(first), cause)
+        links = self.chain()
+        signs = [link.op for link in links]
+        if any(sign in LOEWNER for sign in signs):
+            raise self.source.error(self.since(first), "state A ⪰ B as dot(v, A*v) >= dot(v, B*v), for a vector v")
+        if signs.count("!=") > 1:
+            raise self.source.error(self.since(first), "does this mean that all of them differ? Check each `!=` alone")
+        if signs == ["≍"]:
+            return [Relation("<~", links[0].left, links[0].right), Relation("<~", links[0].right, links[0].left)]
+        if "≍" in signs:
+            raise self.source.error(self.since(first), "check a link by ≍ on its own")
+        return links
+
+    def conditions(self) -> list[Condition]:
+        """A quantifier, a property, or the links of a chain."""
+        first, found = self.peek(), ranges.conditions(self)
+        if found:
+            return found
+        found = []
+        for link in self.chain():
+            if link.op in ESTIMATES:
+                raise self.source.error(self.since(first), "only a claim may hold up to a constant: bind the constant")
+            if link.op in LOEWNER:
+                high, low = (link.left, link.right) if link.op in "⪰≻" else (link.right, link.left)
+                gap = high if low == ZERO else subtract(high, low)
+                found += [call(name, gap) for name in ("psd", "invertible")[: 1 + (link.op in "≻≺")]]
+            else:
+                found.append(link)
+        return found
 
     def _is_mod(self, token: Token) -> bool:
         return token.is_symbol("bmod") or (token.is_name and token.text == "mod" and not self.is_variable("mod"))
@@ -119,7 +203,7 @@ class Parser(Cursor):
         if final.is_group(ROUND) and len(final.items) > 1 and self._is_mod(final.items[0]):
             return self.value(grouped(self.pending.pop(0).items[1:]))
         for at, (word, before) in enumerate(pairwise(self.pending)):
-            if at and self._is_mod(word) and (before.kind != "symbol" or before.is_symbol("!", "!!", "|")):
+            if at and self._is_mod(word) and (before.kind != "symbol" or before.is_symbol(*ENDINGS)):
                 typed = self.source.text[word.start : word.end]
                 if self.peek().text == "≡" or typed == "\\pmod":
                     tokens, self.pending = self.pending[:at][::-1], self.pending[at + 1 :]
@@ -137,14 +221,14 @@ class Parser(Cursor):
         """The indicator of the relations inside `group`."""
         group = lone_group(group, *BRACKETS) or group
         pieces = split(self.source, group, ",")
-        return mul(*(call("indicator", link) for piece in pieces for link in self.inside(piece, self.chain)))
+        return mul(*(call("indicator", link) for piece in pieces for link in self.inside(piece, self.conditions)))
 
     def sum(self) -> Expr:
         first, terms = self.peek(), [self.signed()]
         while sign := self.take("+", "-"):
             terms.append(self.signed() if sign == "+" else call("neg", self.signed()))
         if not self._is_mod(self.peek()):
-            return self.measured(add(*terms))
+            return self.measured(add(*arrays.with_identities(self, terms)))
         self.pop()
         modulus = self.term()
         if len(terms) > 1 or self.peek().is_symbol("+", "-"):
@@ -174,21 +258,23 @@ class Parser(Cursor):
         return self._negated(self.power(in_exponent), negations)
 
     def term(self, minus: Token | None = None) -> Expr:
-        first, factors = self.peek(), [self.power()]
+        first, factors, dots = self.peek(), [self.power()], list[int]()
         while True:
             if self.at_operand():
                 self._check_juxtaposition(factors[-1])
                 factors.append(self.power())
             elif self.take("*"):
+                dots += [len(factors)] * (self.source.typed(self.last) in ("·", "⋅", "\\cdot", "∙", "•"))
                 factors.append(self.factor())
             elif self.peek().is_symbol("/", "//", "%"):
-                factors = [self.measured(self._quotient(first, factors, minus))]
+                top = arrays.product(self, factors, dots)
+                factors, dots = [self.measured(self._quotient(first, factors, top, minus))], []
             else:
-                return self.measured(mul(*factors))
+                return self.measured(arrays.product(self, factors, dots))
 
-    def _quotient(self, first: Token, factors: list[Expr], minus: Token | None) -> Expr:
+    def _quotient(self, first: Token, factors: list[Expr], top: Expr, minus: Token | None) -> Expr:
         before, sign, following = self.last, self.pop(), self.peek()
-        operator, top = sign.text, mul(*factors)
+        operator = sign.text
 
         def divided(top: Expr, bottom: Expr) -> Expr:
             quotient = call("Mod" if operator == "%" else "div", top, bottom)
@@ -216,7 +302,7 @@ class Parser(Cursor):
         """Whether a factor starts here with no sign of multiplication."""
         token = self.peek()
         if token.kind == "symbol":
-            return token.text == "|" and not self.open_bars
+            return token.text in ("|", "‖") and self.open_bars[-1:] != token.text
         return token.kind != "end" and not self._is_mod(token)
 
     def _check_juxtaposition(self, previous: Expr) -> None:
@@ -248,7 +334,12 @@ class Parser(Cursor):
         base = self.atom()
         is_euler = first is self.last and first.text == "e" and base == call("exp", ONE)
         unraised = base
-        while operator := self.take("^", "_") or (not in_exponent and self.take("!", "!!")):
+        while True:
+            if (self.has_arrays or self.defining) and (suffixed := arrays.suffixed(self, first, base)):
+                base = self.measured(suffixed)
+                continue
+            if not (operator := self.take("^", "_") or (not in_exponent and self.take("!", "!!"))):
+                break
             if operator in ("^", "_") and self._take_plus():
                 # Both scripts of `x^2_+` are on x, and the subscript is read first.
                 power = arguments_of(base, "pow") if base is not unraised and operator == "_" else ()
@@ -278,7 +369,7 @@ class Parser(Cursor):
         if first.is_group(ROUND, SQUARE):
             why = "a rising or a falling factorial"
             raise self.source.ambiguous(self.since(first), call("rf", base, index), call("ff", base, index), why=why)
-        raise functions.unknown_sequence(self, self.since(first))
+        raise doubts.unknown_sequence(self, self.since(first))
 
     def _raised(self, first: Token, base: Expr, is_euler: bool, has_variables: bool) -> Expr:
         def raised(exponent: Expr) -> Expr:
@@ -288,6 +379,10 @@ class Parser(Cursor):
             self.pop()
             if self.peek().is_symbol("^"):
                 raise self.source.error(self.peek(), "a double superscript is ambiguous: add brackets")
+            name = lone_name(script)
+            if name and self.source.typed(name).startswith("\\overline") and not self.is_variable(name.text):
+                order = replace(name, text=name.text.replace("_bar", "", 1), items=())
+                return call("rf", base, self.value(grouped([order])))
             if len(script.items) == 2 and script.items[0].kind == "command" and script.items[0].text.endswith("line"):
                 function = "ff" if script.items[0].text == "underline" else "rf"
                 return call(function, base, self.value(grouped(script.items[1:])))
@@ -342,14 +437,14 @@ class Parser(Cursor):
             return self._number(self.pop())
         if token.kind == "group":
             return self._bracketed(self.last, self.pop())
-        if token.is_symbol("|"):
+        if token.is_symbol("|", "‖"):
             return self._between_bars(self.pop())
         if token.kind in ("symbol", "end"):
             raise self.unexpected() if token.is_symbol("..", "±") else self.expected("an expression")
-        return functions.named(self)
+        return arrays.named(self) or ranges.named(self) or limits.named(self) or functions.named(self)
 
     def _number(self, token: Token) -> Expr:
-        if token.text == "1" and not self.peek().space and functions.at_condition(self):
+        if token.text == "1" and not self.peek().space and self.at_condition(0):
             return functions.indicator(self)
         if len(token.text) > 1 and token.text[0] == "0" and token.text[1].isdigit():
             raise self.source.error(token, "a number has no leading zeros and no separators between its digits")
@@ -364,8 +459,15 @@ class Parser(Cursor):
             raise self.source.error(Span(group.end - 1, group.end), f"this bracket does not match `{group.text[0]}`")
         if group.text in _DELIMITERS:
             return call(_DELIMITERS[group.text], self.value(group))
+        if group.text == NORM:
+            return arrays.norm(self, group, self.value(group))
+        if group.text == ANGLES:
+            return arrays.inner_product(self, group)
         if group.text == SQUARE and find(group.items, RELATIONS):
             return self.condition(group)
+        if group.text == SQUARE and find(group.items, (",",)):
+            self.has_arrays = True
+            return call("array", *self.values(group))
         if len(group.items) == 1 and group.text == BRACES and self.is_function(group.items[0]):
             self.push(group.items)  # As in {\rm He}_n(x).
             return self.power()
@@ -374,11 +476,16 @@ class Parser(Cursor):
         return inner
 
     def _between_bars(self, opening: Token) -> Expr:
-        self.open_bars += 1
+        is_double = opening.text == self.peek().text == "|" and self.peek().start == opening.end
+        self.open_bars += opening.text
         inner = self.sum()
-        self.open_bars -= 1
-        if not self.take("|"):
-            raise self.source.error(opening, "`|` is never closed")
+        self.open_bars = self.open_bars[:-1]
+        if not self.take(opening.text):
+            raise self.source.error(opening, f"{self.source.quote(opening)} is never closed")
+        if opening.text == "‖":
+            return arrays.norm(self, opening, inner)
+        if is_double and (doubled := arguments_of(inner, "abs")) and arrays.shape(self, doubled[0]):
+            return arrays.norm(self, opening, doubled[0])
         if not self.peek().space and self.peek().kind not in ("symbol", "end"):
             self._bar_in_doubt = self.pending, opening  # `|a|b|c|` could also be abs(a*abs(b)*c).
         return Call("abs", (inner,))
@@ -391,9 +498,11 @@ class Parser(Cursor):
         group = self.peek()
         group = (lone_group(group, ROUND) if group.is_group(BRACES) else None) or group
         is_call = group.is_group(ROUND, SQUARE) and not find(group.items, RELATIONS)
-        if is_operand and token.text not in self.local:
+        if is_operand and token.text not in self.local and token.text not in self.kinds:
             follower = (token, group, self.peek(1).is_symbol("^", "_", "!", "!!")) if is_call else None
             self.followers.setdefault(token.text, []).append(follower)
+        if is_operand and token.text in self.kinds and group.is_group(ROUND):
+            doubts.refuse_array_as_function(self, token, group)
         if not self.is_variable(token.text):
             self.unbound.setdefault(token.text, token)
             if not self.peek().is_group(ROUND, SQUARE):

@@ -16,9 +16,10 @@ from hardcheck.runtime.errors import InputError
 
 from . import calculus, definitions, probability
 from .build import ONE, arguments_of, call, integer, integer_value, mul, subtract
+from .doubts import unknown_function, unknown_sequence
 from .source import Span, shortened
 from .symbols import BRACES, BRACKETS, GREEK, ROUND, SQUARE
-from .tokens import RELATIONS, Space, Token, find, grouped, lone_group, split
+from .tokens import Space, Token, find, grouped, lone_group, split
 from .vocabulary import (
     DERIVED,
     HELP,
@@ -29,7 +30,6 @@ from .vocabulary import (
     SEQUENCE_LETTERS,
     function_named,
     logarithm,
-    suggestion,
 )
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def named(parser: Parser) -> Expr:
             return _lettered(parser, token)
         if text in ("Sigma", "Pi") and following.is_symbol("_"):
             return calculus.big_operator(parser, token, "Sum" if text == "Sigma" else "Product")
-        if text in ("P", "I") and at_condition(parser):
+        if text in ("P", "I") and parser.at_condition(0):
             return _expectation(parser, token, "Pr") if text == "P" else indicator(parser)
         if text == "C" and following.is_group(ROUND) and len(find(following.items, (",",))) == 1:
             return _combinations(parser, token)
@@ -201,16 +201,6 @@ def _unbound(parser: Parser, token: Token) -> Expr:
     if following.is_group(ROUND, SQUARE) and (is_word or find(following.items, (",", ";"))):
         raise unknown_function(parser, token)
     return _variable(parser, token)
-
-
-def unknown_function(parser: Parser, token: Token) -> InputError:
-    hint = suggestion(token.text, parser.definitions) or "; define it with `let`, or bind it if it is a variable"
-    return parser.source.error(token, f"unknown function {parser.source.quote(token)}{hint}")
-
-
-def unknown_sequence(parser: Parser, span: Span) -> InputError:
-    cause = "is not a known sequence, and a variable is a single number; define it with `let`"
-    return parser.source.error(span, f"{parser.source.quote(span)} {cause}")
 
 
 def _signature(name: str) -> str:
@@ -396,13 +386,6 @@ def _two_indices(parser: Parser) -> list[Expr]:
     if len(items) != 2:
         raise parser.source.error(script, "write Kronecker's delta with two indices and a comma, or as delta(i, j)")
     return [parser.value(grouped([item])) for item in items]
-
-
-def at_condition(parser: Parser) -> bool:
-    """Whether a relation in brackets comes next, perhaps as a subscript."""
-    group = parser.peek(1 if parser.peek().is_symbol("_") else 0)
-    group = lone_group(group, *BRACKETS) or group
-    return group.is_group(*BRACKETS) and bool(find(group.items, (*RELATIONS, "~")))
 
 
 def indicator(parser: Parser) -> Expr:

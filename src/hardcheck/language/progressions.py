@@ -20,6 +20,8 @@ _ROUGHLY: dict[str, Callable[..., float]] = {
     "floor": math.floor,
     "ceiling": math.ceil,
     "factorial": lambda n: math.gamma(n + 1),
+    "pi": lambda: math.pi,
+    "exp": math.exp,
     "sqrt": math.sqrt,
     "log": math.log,
     "abs": abs,
@@ -33,8 +35,8 @@ def is_fractional(end: Expr) -> bool:
     """Whether `end` is a constant such as 0.5, 7/2 or pi."""
     if free_variables(end) or usage.is_integer(end, ()):
         return False
-    value = _estimate(end, {})
-    return any(node == Call("pi") for node in walk(end)) or (math.isfinite(value) and abs(value - round(value)) > 1e-9)
+    value = estimate(end, {})
+    return math.isfinite(value) and abs(value - round(value)) > 1e-9
 
 
 def doubt(listed: Integers, bindings: Sequence[Binding]) -> str | None:
@@ -66,22 +68,22 @@ def _descends(first: Expr, last: Expr, name: str, bindings: Sequence[Binding]) -
         point: dict[str, float] = {}
         for binding in bindings:
             if isinstance(binding, OneOf):
-                point[binding.name] = _estimate(draw.choice(binding.values), point)
+                point[binding.name] = estimate(draw.choice(binding.values), point)
             elif isinstance(binding, Integers | Reals) and binding.name != name:
-                low, high = (_estimate(end, point) if end else None for end in (binding.lower, binding.upper))
+                low, high = (estimate(end, point) if end else None for end in (binding.lower, binding.upper))
                 low = low if low is not None else 0 if high is None else high - _LARGE
                 point[binding.name] = draw.uniform(low, low + _LARGE if high is None else high)
             elif isinstance(binding, Relation) and binding.op in _ORDERS:
-                sides = _estimate(binding.left, point), _estimate(binding.right, point)
+                sides = estimate(binding.left, point), estimate(binding.right, point)
                 if not (_ORDERS[binding.op](*sides) or any(map(math.isnan, sides))):
                     break
         else:
-            gap = _estimate(last, point) - _estimate(first, point)
+            gap = estimate(last, point) - estimate(first, point)
             signs.add((gap > 0) - (gap < 0))
     return -1 in signs and 1 not in signs
 
 
-def _estimate(node: Expr, point: Mapping[str, float]) -> float:
+def estimate(node: Expr, point: Mapping[str, float]) -> float:
     """Not a number where it is unknown."""
     try:
         match node:
@@ -90,7 +92,7 @@ def _estimate(node: Expr, point: Mapping[str, float]) -> float:
             case Var(name):
                 return point.get(name, math.nan)
             case Call(function, args) if function in _ROUGHLY:
-                return float(_ROUGHLY[function](*[_estimate(argument, point) for argument in args]))
+                return float(_ROUGHLY[function](*[estimate(argument, point) for argument in args]))
     except OverflowError:
         return math.inf
     except (ValueError, ZeroDivisionError):

@@ -2,35 +2,41 @@
 
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.tree import (
+    Array,
     Binding,
+    Call,
+    Condition,
     Expr,
     Integers,
+    Law,
+    Limit,
+    Map,
     OneOf,
     Random,
-    Reals,
     Relation,
     Statement,
     free_variables,
     names_of,
+    walk,
 )
-from hardcheck.kernel.wellformed import validate
+from hardcheck.kernel.wellformed import Name, validate
 from hardcheck.runtime.errors import InputError
 
+from . import arrays, doubts, limits
 from . import definitions as defining
-from . import doubts
-from .build import ZERO, substitute
+from .build import ZERO, substitute, unshadowed
 from .clauses import ClauseReader
 from .cursor import Definition
 from .cursor import Definitions as Definitions
 from .domain import unbound
 from .expressions import Parser, Sorts
-from .probability import refuse_scaled_normals, refuse_unaveraged
+from .probability import refuse_scaled_normals, refuse_unaveraged, shape_of
 from .sentence import Clause, take_apart
 from .source import shortened
 from .tokens import RELATIONS, Token, clashing_styles, find, grouped
@@ -79,15 +85,15 @@ def read_statement(text: str, definitions: Definitions | None = None) -> Stateme
     'Sum(2*k - 1, (k, 1, n)) = n^2 for n in 0..'
     """
     parser, claim, clauses = _sentence(text, definitions)
-    return _statement(parser, claim, clauses, parser.relation)
+    return _statement(parser, claim, clauses, parser.claim)
 
 
 def read_entry(text: str, definitions: Definitions | None = None) -> Statement | Question:
     """A line of the prompt: a statement or, with no relation, an expression whose value is asked for."""
     parser, claim, clauses = _sentence(text, definitions)
-    if find(claim.items, RELATIONS):
-        return _statement(parser, claim, clauses, parser.relation)
-    statement = _statement(parser, claim, clauses, lambda: Relation("=", parser.sum(), ZERO))
+    if find(claim.items, RELATIONS) or any(clause.lead == "as" for clause in clauses):
+        return _statement(parser, claim, clauses, parser.claim)
+    statement = _statement(parser, claim, clauses, lambda: [Relation("=", parser.sum(), ZERO)])
     values: dict[str, Expr] = {}
     laws = []
     for binding in statement.bindings:
@@ -101,45 +107,72 @@ def read_entry(text: str, definitions: Definitions | None = None) -> Statement |
     return Question(parser.measured(substitute(statement.relation.left, values)), tuple(laws))
 
 
-def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Callable[[], Relation]) -> Statement:
-    reader = ClauseReader(parser, clauses)
-    claim = parser.inside(tokens, read)
-    domain = reader.read()
-    refuse_scaled_normals(parser, claim)
-    doubts.refuse_functions_as_factors(parser)
-    given = (variable.binding for variable in domain.variables.values())
-    named = {each.name: each.values for each in given if isinstance(each, OneOf)}
-    doubts.refuse_hidden_dependence(parser, claim, named)
-    claim = _unshadowed(claim, parser.declared | parser.unbound.keys())
-    bindings = domain.resolve(claim)
+def _statement(parser: Parser, tokens: Token, clauses: list[Clause], read: Callable[[], list[Relation]]) -> Statement:
+    remarks = {clause.lead: grouped(clause.tokens) for clause in clauses if clause.lead in ("as", "Phi")}
+    parser.has_phi = "Phi" in remarks
+    reader = ClauseReader(parser, [clause for clause in clauses if clause.lead not in remarks])
+    approach = None
+    if span := remarks.get("as"):
+        given = limits.read_approach(parser, span)
+        link, approach = parser.inside(tokens, lambda: limits.asymptotic(parser, given, span))
+        links = [link]
+    else:
+        links = parser.inside(tokens, read)
+    refuse_scaled_normals(parser, links[0])
+    bindings = reader.read([Limit(link, approach) if approach else link for link in links])
+    _refuse_doubts(parser, links, bindings)
+    statement = Statement(links[0], bindings, tuple(links[1:]), approach)
+    return checked(limits.within_domain(statement) if parser.approached else statement)
+
+
+def _refuse_doubts(parser: Parser, links: list[Relation], bindings: Sequence[Binding]) -> None:
+    """What can be judged only once every variable is bound."""
     sorts: Sorts = {
-        binding.name: "integer"
-        if isinstance(binding, Integers)
-        else "random"
-        if isinstance(binding, Random)
-        else "real"
-        for binding in bindings
-        if isinstance(binding, Integers | Reals | OneOf | Random)
+        name: "integer" if isinstance(each, Integers) else "random" if isinstance(each, Random | Law) else "real"
+        for each in bindings
+        for name in names_of(each)
     }
+    doubts.refuse_functions_as_factors(parser)
+    doubts.refuse_hidden_dependence(
+        parser, links, {each.name: each.values for each in bindings if isinstance(each, OneOf)}
+    )
     for check in parser.checks:
         check(sorts)
-    refuse_unaveraged(parser, claim)
-    if name := doubts.fixed_under_expectation([claim, *bindings], parser.laws):
+    links = [unshadowed(link, sorts) for link in links]
+    refuse_unaveraged(parser, links)
+    if name := doubts.fixed_under_expectation([*links, *bindings], parser.laws):
         raise parser.source.error(parser.first_use(name), not_random(name))
-    return checked(Statement(claim, bindings))
+    for name, span in parser.doubtful_limits:
+        if name not in sorts:
+            advice = f"add `for {name} in Z` or `for {name} in R`"
+            raise parser.source.error(
+                span, f"the limit over the integers may differ from that over the reals: {advice}"
+            )
+    if parser.identities and any(arrays.IDENTITY in walk(part) for part in (*links, *bindings)):
+        raise parser.source.error(parser.identities[0], "give this identity matrix its size, as in `I_n` or `eye(n)`")
 
 
 def not_random(name: str) -> str:
-    return f"nothing is random in the E around {name}: give it a law, as in `{name} ~ Normal(0, 1)`, or remove the E"
+    return f"nothing is random in the E around {name}: give it a law, as in `{name} ~ Law(R)`, or remove the E"
 
 
 def checked(statement: Statement) -> Statement:
     """`statement`, validated, after renaming any variable of a sum or an integral that would hide another."""
     bindings, names = [], set[str]()
     for binding in statement.bindings:
-        bindings.append(_binding_unshadowed(binding, names))
+        bindings.append(unshadowed(binding, names))
         names.update(names_of(binding))
-    statement = Statement(_unshadowed(statement.relation, names), tuple(bindings))
+    names.update([statement.approach.variable] if statement.approach else [])
+    # A side that two links share must be renamed alike in both.
+    first, *links = (
+        (unshadowed(statement.relation, names),)
+        if not statement.rest
+        else (
+            Relation(link.op, substitute(link.left, {}, names), substitute(link.right, {}, names))
+            for link in (statement.relation, *statement.rest)
+        )
+    )
+    statement = Statement(first, tuple(bindings), tuple(links), statement.approach)
     try:
         validate(statement)
     except Rejected as error:
@@ -147,35 +180,21 @@ def checked(statement: Statement) -> Statement:
     return statement
 
 
-def _unshadowed(node: T, names: Collection[str]) -> T:
-    renamed = substitute(node, {}, names)
-    assert isinstance(renamed, type(node))
-    return renamed
-
-
-def _binding_unshadowed(binding: Binding, names: Collection[str]) -> Binding:
-    match binding:
-        case Integers(_, lower, upper) | Reals(_, lower, upper):
-            return replace(
-                binding, lower=lower and _unshadowed(lower, names), upper=upper and _unshadowed(upper, names)
-            )
-        case OneOf(_, values):
-            return replace(binding, values=tuple(_unshadowed(value, names) for value in values))
-        case Random(_, _, parameters):
-            return replace(binding, parameters=tuple(_unshadowed(value, names) for value in parameters))
-    return _unshadowed(binding, names) if isinstance(binding, Relation) else binding
-
-
 def read_expression(
-    text: str, variables: Collection[str] | None = None, definitions: Definitions | None = None
+    text: str,
+    variables: Collection[str] | None = None,
+    definitions: Definitions | None = None,
+    bindings: Sequence[Binding] = (),
 ) -> Expr:
     """An expression in `variables`. With None, any name that is not a function is a variable.
+
+    The variables of `bindings` are in scope too, and only they can be vectors, matrices or functions.
 
     >>> from hardcheck.kernel.printer import show
     >>> show(read_expression("2xy + |x|", ["x", "y"]))
     '2*x*y + abs(x)'
     """
-    return _read_part(text, variables, definitions, Parser.sum)
+    return _read_part(text, variables, definitions, bindings, Parser.sum)
 
 
 def read_link(text: str) -> Expr:
@@ -191,17 +210,42 @@ def read_link(text: str) -> Expr:
 
 
 def read_relation(
-    text: str, variables: Collection[str] | None = None, definitions: Definitions | None = None
+    text: str,
+    variables: Collection[str] | None = None,
+    definitions: Definitions | None = None,
+    bindings: Sequence[Binding] = (),
 ) -> Relation:
-    """A relation with no domain; `variables` is as for `read_expression`."""
-    return _read_part(text, variables, definitions, Parser.relation)
+    """A relation with no domain; the arguments are as for `read_expression`."""
+    return _read_part(text, variables, definitions, bindings, Parser.relation)
+
+
+def read_conditions(
+    text: str,
+    variables: Collection[str] | None = None,
+    definitions: Definitions | None = None,
+    bindings: Sequence[Binding] = (),
+) -> list[Condition]:
+    """A quantifier, a property, or the links of a chain; the arguments are as for `read_expression`."""
+    bundle = _read_part(text, variables, definitions, bindings, lambda parser: Call("and", tuple(parser.conditions())))
+    return [each for each in bundle.args if isinstance(each, Condition)]
 
 
 def _read_part(
-    text: str, variables: Collection[str] | None, definitions: Definitions | None, read: Callable[[Parser], T]
+    text: str,
+    variables: Collection[str] | None,
+    definitions: Definitions | None,
+    bindings: Sequence[Binding],
+    read: Callable[[Parser], T],
 ) -> T:
     parser = _parser(text, definitions)
-    parser.declare(variables or ())
+    parser.declare([*(variables or ()), *(name for binding in bindings for name in names_of(binding))])
+    for binding in bindings:
+        if isinstance(binding, Map):
+            parser.kinds[binding.name] = Name(shape=binding.target.shape, sources=binding.sources)
+        elif isinstance(binding, Array | Random | Law):
+            shape = binding.space.shape if isinstance(binding, Array) else shape_of(binding)
+            parser.kinds |= dict.fromkeys(names_of(binding) if shape else (), Name(shape=shape))
+    parser.has_arrays = bool(parser.kinds)
     if not parser.tokens:
         raise parser.expected("an expression")
     node = parser.inside(grouped(parser.tokens), lambda: read(parser))
@@ -212,7 +256,7 @@ def _read_part(
             raise unbound(parser, token, None)
     for check in parser.checks:
         check({})
-    return _unshadowed(node, parser.declared | parser.unbound.keys())
+    return cast(T, substitute(node, {}, parser.declared | parser.unbound.keys()))
 
 
 def read_definition(text: str, definitions: Definitions | None = None) -> tuple[str, Definition]:

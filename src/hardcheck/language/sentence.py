@@ -4,8 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from .source import Source
-from .symbols import ROUND
+from hardcheck.kernel.tree import PROPERTIES, QUANTIFIERS
+
+from . import phrases
+from .phrases import has_range as has_range
+from .reach import words_in
+from .source import Source, Span
+from .symbols import ENDINGS, ROUND
 from .tokens import RELATIONS, Space, Token, Tokens, find, flattened, grouped
 from .vocabulary import function_named
 
@@ -21,7 +26,9 @@ _LEADS = {tuple(phrase.split()): lead for lead, phrases in _PHRASES.items() for 
 _FIRST_WORDS = {phrase[0] for phrase in _LEADS}
 _PUNCTUATION = {",": ",", ";": ";", ".": ";", ":": ":"}
 # Of two leads in a row, as in `, for`, the later one here counts.
-_STRENGTH = ("", ",", ";", "and", ":", "then", "for", "with")
+_STRENGTH = ("", ",", ";", "and", ":", "then", "for", "with", "as")
+_ARROWS = ("->", "↓", "↑")
+_PHI = {"is", "the", "standard", "normal", "gaussian", "cumulative", "distribution", "function", "cdf"}
 _REFUSED = {"or": "check each alternative on its own", "iff": "check each direction on its own"}
 _REFUSED |= dict.fromkeys(("some", "exists", "exist"), "every variable ranges over its whole domain")
 _REFUSED |= dict.fromkeys(("not", "unless", "except", "otherwise", "else", "only"), "write the condition that holds")
@@ -31,7 +38,8 @@ _ADJECTIVES = {
     "standard", "normal", "gaussian", "independent", "iid", "number", "strictly", "any", "arbitrary",
 }  # fmt: skip
 _COPULAS = ("is", "are", "be")
-BINDING_SIGNS = ("in", "~")
+# The last is the colon of `f: R -> R`.
+BINDING_SIGNS = ("in", "~", "maps")
 _WHICH = "cannot tell the claim from its conditions: write `CLAIM for CONDITION, CONDITION`"
 
 
@@ -45,6 +53,8 @@ class Clause:
     starts_line: bool = False
     starts_sentence: bool = False
     is_led: bool = False
+    # Whether "for all" or the like leads to it.
+    is_universal: bool = False
 
     @property
     def is_name(self) -> bool:
@@ -52,7 +62,13 @@ class Clause:
 
     @property
     def is_relation(self) -> bool:
-        return bool(find(self.tokens, RELATIONS)) and not find(self.tokens, (*BINDING_SIGNS, ".."))
+        return bool(find(self.tokens, (*RELATIONS, "->"))) and not find(self.tokens, (*BINDING_SIGNS, ".."))
+
+    @property
+    def is_call(self) -> bool:
+        """Whether it is a quantifier or a property, as `convex(f)`."""
+        is_word = len(self.tokens) == 2 and self.tokens[0].text in (*QUANTIFIERS, *PROPERTIES)
+        return is_word and self.tokens[1].kind == "group"
 
     def absorb(self, other: "Clause") -> None:
         if self.tokens and other.tokens:
@@ -62,15 +78,45 @@ class Clause:
 
 
 def take_apart(source: Source, tokens: Tokens) -> tuple[Token, list[Clause]]:
-    """The claim, as a group, and the clauses before and after it."""
-    clauses = list(_cut(source, _unbracket_domain(tokens)))
+    """The claim, as a group, and the clauses before and after it. Those led by "as" and "Phi" are no bindings."""
+    clauses = list(_cut(source, phrases.joined(_unbracket_domain(tokens))))
+    remarks = _take_remarks(clauses)
     if not clauses:
         raise source.error(Token(0, 0, "end", ""), "there is nothing to check: expected a relation such as x^2 >= 0")
     at = _claim_index(source, clauses)
     before, after = clauses[:at], clauses[at + 1 :]
     _check_after(source, after)
     _check_lines(source, clauses[at])
-    return grouped(clauses[at].tokens), [*_regroup(source, before), *_regroup(source, after)]
+    return grouped(clauses[at].tokens), [*remarks, *_regroup(source, before), *_regroup(source, after)]
+
+
+def clauses_of(source: Source, tokens: Tokens, span: Span) -> list[Clause]:
+    """The clauses of a range, as under `\\max`. A colon there means "such that"."""
+    clauses = [
+        replace(each, lead="with") if each.lead == ":" else each for each in _cut(source, phrases.joined(tokens))
+    ]
+    if not clauses:
+        raise source.error(span, "expected a range, such as `i in 1..n`")
+    clauses[0].lead = "for"
+    return _regroup(source, clauses)
+
+
+def _take_remarks(clauses: list[Clause]) -> list[Clause]:
+    """Remove `as n -> oo` and `Phi is the normal CDF` from `clauses`."""
+    arrows = [at for at, each in enumerate(clauses) if each.tokens[0].is_name and find(each.tokens[1:2], _ARROWS)]
+    leads = dict.fromkeys(([at for at in arrows if clauses[at].lead == "as"] or [at for at in arrows if at])[-1:], "as")
+    for at, clause in enumerate(clauses):
+        words = {token.text.lower() for token in clause.tokens[1:]}
+        says_which = words & {"normal", "gaussian"} and words & {"cdf", "distribution"}
+        if clause.tokens[0].text == "Phi" and words <= _PHI | {"be"} and says_which:
+            leads[at] = "Phi"
+    remarks = []
+    for at in sorted(leads, reverse=True):
+        remark = clauses.pop(at)
+        if at < len(clauses) and clauses[at].lead in (",", "and", "then", ":"):
+            clauses[at].lead = remark.lead if remark.lead in ("for", "with") and at else clauses[at].lead if at else ""
+        remarks.append(replace(remark, lead=leads[at]))
+    return remarks
 
 
 def _unbracket_domain(tokens: Tokens) -> Tokens:
@@ -79,9 +125,9 @@ def _unbracket_domain(tokens: Tokens) -> Tokens:
     if end < 2 or not (group := tokens[end - 1]).is_group(ROUND) or not group.space:
         return tokens
     previous = tokens[end - 2]
-    takes_relation = function_named(previous.text) in ("indicator", "Pr")
-    is_operator = previous.kind == "symbol" and not previous.is_symbol(",", "!", "!!", "|")
-    is_domain = find(group.items, (*RELATIONS, *BINDING_SIGNS)) or any(map(_adjective, group.items))
+    takes_relation = function_named(previous.text) in ("indicator", "Pr") or has_range(group)
+    is_operator = previous.kind == "symbol" and not previous.is_symbol(",", *ENDINGS)
+    is_domain = find(group.items, (*RELATIONS, *BINDING_SIGNS, *_ARROWS)) or any(map(_adjective, group.items))
     if takes_relation or is_operator or not is_domain:
         return tokens
     return [*tokens[: end - 1], replace(group, kind="symbol", text=",", items=()), *group.items]
@@ -89,7 +135,8 @@ def _unbracket_domain(tokens: Tokens) -> Tokens:
 
 def _word(token: Token) -> str:
     """A token as an English word. Only the first letter may be a capital."""
-    return token.text[0].lower() + token.text[1:] if token.kind != "group" and token.text[:1].isalpha() else ""
+    is_text = token.kind not in ("group", "property") and not (token.kind == "command" and token.text in QUANTIFIERS)
+    return token.text[0].lower() + token.text[1:] if is_text and token.text[:1].isalpha() else ""
 
 
 def _lead_at(tokens: Tokens, at: int) -> tuple[str, int]:
@@ -97,6 +144,8 @@ def _lead_at(tokens: Tokens, at: int) -> tuple[str, int]:
     token = tokens[at]
     if token.kind == "symbol":
         return (_PUNCTUATION[token.text], 1) if token.text in _PUNCTUATION else ("", 0)
+    if _word(token) == "as" and find(tokens[at + 2 : at + 3], _ARROWS):
+        return "as", 1
     for length in (3, 2, 1) if _word(token) in _FIRST_WORDS else ():
         if lead := _LEADS.get(phrase := tuple(map(_word, tokens[at : at + length]))):
             return lead, len(phrase)
@@ -107,7 +156,9 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
     clause, at = Clause("", []), 0
     while at < len(tokens):
         token = tokens[at]
-        lead, length = _lead_at(tokens, at)
+        if token.is_symbol(":") and _names_a_function(clause, tokens[at + 1 : at + 40]):
+            token = replace(token, text="maps")
+        lead, length = _lead_at(tokens, at) if token is tokens[at] else ("", 0)
         if token.is_symbol(".") and at + 1 < len(tokens) and not _lead_at(tokens, at + 1)[0]:
             raise source.error(token, "unexpected `.`: write * for a product, and a digit after a decimal point")
         if (word := _word(token)) in _REFUSED:
@@ -122,6 +173,10 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
             clause.starts_line |= token.space == Space.LINE
             clause.starts_sentence |= token.is_symbol(".")
             clause.is_led |= is_led
+            clause.is_universal |= word in ("all", "every", "each", "any", "forall") or source.typed(token) in (
+                "∀",
+                "\\forall",
+            )
         if lead:
             clause.lead = max(clause.lead, lead, key=_STRENGTH.index)
         elif not clause.tokens and clause.lead and word in ("all", "every", "each", "any"):
@@ -135,14 +190,21 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
         raise source.error(tokens[-1], f"something is missing after {source.quote(tokens[-1])}")
 
 
+def _names_a_function(clause: Clause, rest: Tokens) -> bool:
+    """Whether a colon between `clause` and `rest` is that of `f: R -> R`."""
+    signs = find(rest, (*RELATIONS, ",", ":", "->"))
+    has_name = clause.tokens and clause.tokens[-1].is_name and not find(clause.tokens, (*RELATIONS, *BINDING_SIGNS))
+    return bool(has_name and signs) and signs[0].text == "->"
+
+
 def _is_break(previous: Token, token: Token) -> bool:
     """Whether wide space alone, such as \\quad, separates two clauses."""
     if token.space < Space.WIDE or _adjective(previous) or _adjective(token) or _word(token) in (*_COPULAS, "mod"):
         return False
     if token.is_group(ROUND) and token.items and token.items[0].text == "mod":
         return False
-    ends = previous.kind != "symbol" or previous.is_symbol("!", "!!", "..", "|")
-    return ends and (token.kind != "symbol" or token.is_symbol("|")) and _word(token) != "an"
+    ends = previous.kind != "symbol" or previous.is_symbol("..", *ENDINGS)
+    return ends and (token.kind != "symbol" or token.is_symbol("|", "‖")) and _word(token) != "an"
 
 
 def _has_bare_side(clause: Clause) -> bool:
@@ -199,6 +261,8 @@ def _check_after(source: Source, clauses: list[Clause]) -> None:
             is_second = True
         elif in_domain:
             has_own_domain = at + 1 < len(clauses) and clauses[at + 1].lead == "for"
+            # A hypothesis on a function or an array has a range of its own too.
+            has_own_domain = has_own_domain and words_in(clause.tokens).isdisjoint(_objects(clauses[:at]))
             starts_anew = clause.lead == ";" or (clause.lead in (",", "and") and has_own_domain)
             is_second = starts_anew and _could_be_claim(clause)
         elif at:
@@ -208,6 +272,14 @@ def _check_after(source: Source, clauses: list[Clause]) -> None:
         if is_second:
             cause = "a statement has one relation: check this on its own, or put `for` before it if it is a condition"
             raise source.error(grouped(clause.tokens), cause)
+
+
+def _objects(clauses: list[Clause]) -> set[str]:
+    """The names that `clauses` bind as functions or arrays."""
+    bindings = [
+        each.tokens for each in clauses if find(each.tokens, BINDING_SIGNS) and find(each.tokens, ("^", "maps"))
+    ]
+    return {tokens[tokens.index(find(tokens, BINDING_SIGNS)[0]) - 1].text for tokens in bindings}
 
 
 def _continues_domain(clause: Clause, in_domain: bool) -> bool:
@@ -227,14 +299,14 @@ def _check_lines(source: Source, claim: Clause) -> None:
     """Two lines of plain text, each with a relation, must not run together."""
     if not source.is_latex and len(find(claim.tokens, RELATIONS)) > 1:
         for previous, token in pairwise(claim.tokens):
-            is_open = previous.kind == "symbol" and not previous.is_symbol("!", "!!", "|")
+            is_open = previous.kind == "symbol" and not previous.is_symbol(*ENDINGS)
             if "\n" in source.text[previous.end : token.start] and not (is_open or token.is_symbol(*RELATIONS)):
                 raise source.error(token, "this line starts a second statement: check it on its own")
 
 
 def _adjective(token: Token) -> str:
     word = _word(token).removesuffix("s")
-    return word if word in _ADJECTIVES else ""
+    return token.text if token.kind == "property" else word if word in _ADJECTIVES else ""
 
 
 def _take_adjectives(clause: Clause) -> None:
@@ -263,7 +335,7 @@ def _regroup(source: Source, clauses: list[Clause]) -> list[Clause]:
     for clause in clauses:
         _take_adjectives(clause)
         continues = clause.lead in (",", "and")
-        has_sign = find(clause.tokens, (*RELATIONS, *BINDING_SIGNS))
+        has_sign = find(clause.tokens, (*RELATIONS, *BINDING_SIGNS)) or clause.is_call
         # `real x and integer n` are two clauses, and `x and y real` is one.
         own_words = clause.tokens and any(word.start < clause.tokens[0].start for word in clause.adjectives.values())
         if joined and continues and not clause.tokens:

@@ -33,8 +33,14 @@ class Source:
         if len(text) >= MAX_CHARACTERS:
             raise InputError(f"the statement reaches the limit of {MAX_CHARACTERS:,} characters")
         self.text = text
+        self._found: dict[str, bool] = {}
         # TeX has rules of its own for `%`, `~`, `&` and for how far `^` reaches.
         self.is_latex = "\\" in text or "$" in text
+
+    def has(self, pattern: str) -> bool:
+        if pattern not in self._found:
+            self._found[pattern] = bool(re.search(pattern, self.text))
+        return self._found[pattern]
 
     def typed(self, span: Span) -> str:
         return self.text[span.start : span.end]

@@ -49,6 +49,18 @@ SYMBOLS |= _inverted(
         "<=": r"≤ ⩽ ≦ \le \leq \leqslant \leqq",
         ">=": r"≥ ⩾ ≧ \ge \geq \geqslant \geqq",
         "~": r"∼ \sim",
+        "<~": r"<~ ≲ \lesssim",
+        ">~": r">~ ≳ \gtrsim",
+        "≍": r"≍ \asymp",
+        "⪰": r"⪰ ≽ \succeq \succcurlyeq",
+        "⪯": r"⪯ ≼ \preceq \preccurlyeq",
+        "≻": r"≻ \succ",
+        "≺": r"≺ \prec",
+        "->": r"-> → ⟶ \to \rightarrow \longrightarrow",
+        "↓": r"↓ ↘ \downarrow \searrow",
+        "↑": r"↑ ↗ \uparrow \nearrow",
+        "‖": r"‖ ∥ \| \Vert",
+        "⋆": r"⋆ ★ \star",
         "in": r"∈ ∊ \in",
         "..": r"... … ⋯ \dots \ldots \cdots \dotsc \dotsb",
         "±": r"± \pm",
@@ -94,15 +106,27 @@ COMMANDS |= _inverted(
         "N": r"ℕ 𝒩 \N \NN \cN \calN",
         "underline": r"\underline",
         "overline": r"\overline",
+        "limit": r"\lim",
+        "sup": r"\sup",
+        "infimum": r"\inf",
+        "grad": r"∇ \nabla",
+        "top": r"⊤ ⊺ \top \intercal",
+        "norm": r"\norm",
+        "trace": r"\tr \Tr",
+        "O": "𝒪",
+        "S": "𝕊",
     }
 )
 
 OPENING = _inverted({"(": "(", "[": r"[ \lbrack", "{": "{", "⦃": r"\{ \lbrace", "|": r"\lvert"})
-OPENING |= _inverted({"⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil"})
+OPENING |= _inverted({"⌊": r"⌊ \lfloor", "⌈": r"⌈ \lceil", "‖": r"\lVert", "⟨": r"⟨ 〈 \langle"})
 CLOSING = _inverted({")": ")", "]": r"] \rbrack", "}": "}", "⦄": r"\} \rbrace", "|": r"\rvert"})
-CLOSING |= _inverted({"⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil"})
+CLOSING |= _inverted({"⌋": r"⌋ \rfloor", "⌉": r"⌉ \rceil", "‖": r"\rVert", "⟩": r"⟩ 〉 \rangle"})
 # A group's text is its two brackets. TeX does not print BRACES; it prints SET_BRACES.
 ROUND, SQUARE, BRACES, SET_BRACES, BARS, FLOOR, CEILING = "()", "[]", "{}", "⦃⦄", "||", "⌊⌋", "⌈⌉"
+NORM, ANGLES = "‖‖", "⟨⟩"
+# The symbols that can end an operand.
+ENDINGS = ("!", "!!", "|", "‖", "'")
 HALF_OPEN = ("[)", "(]")
 BRACKETS = (ROUND, SQUARE, BRACES, SET_BRACES)
 
@@ -110,32 +134,41 @@ BRACKETS = (ROUND, SQUARE, BRACES, SET_BRACES)
 TEXT_FONTS = _inverted({"text": r"\text \textrm \textit \textup \textnormal \textsf \mbox \hbox \emph"})
 FONTS = TEXT_FONTS | _inverted(
     {
-        "roman": r"\mathrm \mathit \mathsf \mathop \ensuremath \boxed",
+        "roman": r"\mathrm \mathit \mathsf \mathop \ensuremath \boxed \substack",
         "operator": r"\operatorname",
         "underset": r"\underset",
-        "alphabet": r"\mathbb \mathbbm \mathds \mathbf \Bbb \bm \boldsymbol \textbf",
-        "cal": r"\mathcal",
+        "overset": r"\overset \stackrel",
+        "alphabet": r"\mathbb \mathbbm \mathds \Bbb",
+        "bold": r"\mathbf \bm \boldsymbol \textbf \pmb \vec",
+        "cal": r"\mathcal \mathscr",
+        "hat": r"\hat \widehat",
+        "bar": r"\bar \widebar",
+        "tilde": r"\tilde \widetilde",
+        "check": r"\check",
+        "dot": r"\dot",
     }
 )
 # The fonts in which a letter may be another variable than the plain one, each with the mark that tells them apart.
 STYLES = {r"\mathrm": "rm", r"\mathsf": "sf"}
+MARKS = ("hat", "bar", "tilde", "check", "dot")
+ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u030c": "check", "\u0307": "dot"}
 # What a letter means in a bold or blackboard alphabet.
 ALPHABET = {"E": "E", "P": "Pr", "V": "Var", "1": "indicator", "I": "indicator", "R": "R", "Z": "Z", "N": "N"}
+ALPHABET |= {"S": "S"}
 
-SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺᵝᵞᵟᶿ"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴷᴸᴹᴺᵀᵝᵞᵟᶿ"
 SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
 FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 
 # Notation that the language has no meaning for, with what to do instead.
 UNSUPPORTED = _inverted(
     {
-        "only exact relations can be checked: =, !=, <, <=, > and >=": r"""
-            ≈ ≃ ≅ ≲ ≳ ≪ ≫ ∝ ≍ ~= \approx \simeq \cong \lesssim \gtrsim \ll \gg \propto \asymp""",
-        "the language has no limits": r"\lim \limsup \liminf \to → -> \rightarrow",
-        "every variable ranges over its whole domain; there is no `there exists`": r"∃ \exists",
+        "write =, !=, <, <=, > or >=, or <~ for a bound up to a constant": r"""
+            ≈ ≃ ≅ ≪ ≫ ∝ ~= \approx \simeq \cong \ll \gg \propto""",
+        "state the limit itself, or a bound": r"\limsup \liminf",
+        "bind the point as a variable, with the condition that it meets": r"\arg \argmin \argmax",
+        "every variable ranges over its whole domain; in a condition, write any(... for ...)": r"∃ \exists",
         "check each direction on its own": r"⇔ ⟺ <=> \iff \Leftrightarrow \Longleftrightarrow",
-        "variables are numbers, not vectors; write |x| for an absolute value": r"""
-            ‖ \| \lVert \rVert \Vert \langle \rangle ⟨ ⟩ \vec \nabla ∇""",
         "variables are integers or reals": "ℚ ℂ",
         "check each alternative on its own": r"∨ ∓ \lor \vee \mp",
         "write Mod(n, k) = 0 for divisibility; conditional expectations cannot be stated": r"\mid",

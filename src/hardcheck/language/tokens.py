@@ -8,18 +8,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from itertools import pairwise
 from typing import Literal
 
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
-from . import symbols
+from . import marks, symbols
 from .source import TOO_DEEP, Source, Span
 from .symbols import BRACES, SQUARE
 from .vocabulary import LAWS, function_named
 
 # A "word" is a run of letters, which may turn out to be a product. A "name" is one name, and a "command" is never a
 # variable. The kinds after "group" do not leave this module, but for "end", which a cursor finds past the last token.
-Kind = Literal["number", "word", "name", "command", "symbol", "group", "open", "close", "font", "end"]
+Kind = Literal["number", "word", "name", "command", "symbol", "property", "group", "open", "close", "font", "end"]
 
 
 class Space(IntEnum):
@@ -71,6 +72,7 @@ Tokens = Sequence[Token]
 
 _ENVIRONMENTS = "equation|align|aligned|gather|gathered|multline|split|eqnarray|displaymath|math|flalign"
 _IID = r"(?:\\[a-z]+\s*)?\{?i\.?i\.?d\.?\}?"
+_ACCENTS = "".join(symbols.ACCENTS)
 _LEXEME = re.compile(
     rf"""(?P<BLANK>[ \t\r\n\xa0\u2000-\u200b\u202f\u205f\u2060-\u2063\u3000\ufeff]+
         |\\(?:label|tag\*?)\s*\{{[^{{}}]*\}}
@@ -78,15 +80,16 @@ _LEXEME = re.compile(
     |(?P<THIN>\\[,;:!> \n]|\\(?:thinspace|enspace)(?![A-Za-z]))
     |(?P<WIDE>\$(?!\$)|\\[()]|\\q?quad(?![A-Za-z])|\\hspace\*?\{{[^{{}}]*\}})
     |(?P<LINE>\$\$|\\[][]|\\\\(?:\[[0-9.]+(?:pt|ex|em|mm)\])?|\\(?:begin|end)\s*\{{(?:{_ENVIRONMENTS})\*?\}})
-    |(?P<bar>\\(?:m?left|m?right|[bB]igg?[lr])\s*(?:\||\\vert(?![A-Za-z])))
+    |(?P<bar>\\(?:m?left|m?right|[bB]igg?[lr])\s*(?:\||\\\||\\[Vv]ert(?![A-Za-z])))
     |(?P<size>\\(?:m?left|m?right)(?![A-Za-z])(?:\s*\.)?|\\[bB]igg?[lr]?(?![A-Za-z]))
     |(?P<iid>\\(?:overset|stackrel)\s*\{{{_IID}\}}\s*\{{\\sim\}})
     |(?P<number>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
-    |(?P<phrase>[Nn]on-(?:negative|positive|zero)|i\.i\.d\.?|s\.t\.|H\\!e)
-    |(?P<word>[A-Za-z][A-Za-z0-9]*)
+    |(?P<phrase>[Nn]on-(?:negative|positive|zero|decreasing|increasing)|semi-definite|i\.i\.d\.?|s\.t\.|H\\!e)
+    |(?P<accented>(?:[A-Za-z]|[α-ωΑ-Ω])[{_ACCENTS}]|[À-ÖØ-öø-žȲȳḀ-ỹᾱῑῡ])
+    |(?P<word>[A-Za-z](?:[A-Za-z0-9](?![{_ACCENTS}]))*)
     |(?P<script>[{symbols.SUPERSCRIPTS}]+|[{symbols.SUBSCRIPTS}]+)
     |(?P<fraction>[{symbols.FRACTIONS}])
-    |(?P<other>\\not\s*=|\\[A-Za-z]+|\\.|\.\.\.?|<=>|==>|=/=|\*\*|//|!!|&&|<>|=>|->|[<>!=:~]=|.)""",
+    |(?P<other>\\not\s*=|\\[A-Za-z]+|\\.|\.\.\.?|<=>|==>|=/=|\*\*|//|!!|&&|<>|=>|->|[<>]~|[<>!=:~]=|.)""",
     re.VERBOSE | re.DOTALL,
 )
 # After a `%`, this is prose or nothing, so it cannot be the divisor of a remainder.
@@ -102,7 +105,8 @@ _TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
     ("command", symbols.COMMANDS),
     ("font", symbols.FONTS),
 )
-_PAIRS = (*symbols.BRACKETS, *symbols.HALF_OPEN, symbols.BARS, symbols.FLOOR, symbols.CEILING)
+_PAIRS: tuple[str, ...] = (*symbols.BRACKETS, *symbols.HALF_OPEN, symbols.BARS, symbols.FLOOR, symbols.CEILING)
+_PAIRS += (symbols.NORM, symbols.ANGLES)
 
 
 def tokenize(source: Source, distinct: Collection[str] = ()) -> list[Token]:
@@ -143,16 +147,23 @@ def flattened(tokens: Tokens) -> Iterator[Token]:
             pending.extend(token.items)
 
 
+_SHORT_WORDS = frozenset(("for", "all", "any", "and", "mod", *symbols.GREEK))
+
+
 def clashing_styles(tokens: Tokens) -> set[str]:
     """The styled names of the letters that `tokens` have in two styles, as `\\ell` and `l`."""
-    styles, pending = defaultdict(set), list(tokens)
+    styles, pending = defaultdict(set), [tokens]
     while pending:
-        token = pending.pop()
-        pending.extend(token.items)
-        if token.is_name and not token.items:
-            is_product = token.kind == "word" and token.text not in symbols.GREEK and not function_named(token.text)
-            for letter in token.text if is_product else (token.text,):
-                styles[letter].add(token.styled)
+        for token, following in pairwise([*pending.pop(), None]):
+            assert token is not None
+            pending.append(token.items)
+            if not token.is_name or token.items:
+                continue
+            is_product = token.kind == "word" and len(token.text) < 4 and token.text not in _SHORT_WORDS
+            for letter in token.text if is_product and not function_named(token.text) else (token.text,):
+                # The entries of a bold x are plain.
+                if letter == "l" or not (following and following.is_symbol("_")):
+                    styles[letter].add(token.styled)
     return {name for names in styles.values() if len(names) > 1 for name in names if name}
 
 
@@ -194,6 +205,14 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
             yield from _scan(source, unicodedata.normalize("NFKC", lexeme), span.start)
             yield Token(span.end, span.end, "close", "}")
             space, previous = Space.NONE, lexeme
+        elif kind == "accented" or _is_bold_letter(lexeme):
+            yield from _decorated(source, span, lexeme, space)
+            space, previous = Space.NONE, lexeme
+        elif source.is_latex and lexeme in ("<~", ">~") and not text[at : at + 1].isspace():
+            if previous != "~":
+                raise source.ambiguous(span, lexeme[0], "≲" if lexeme == "<~" else "≳", why="to TeX, ~ is a space")
+            yield Token(span.start, span.end, "symbol", lexeme[0], space)
+            space, previous = Space.THIN, lexeme
         elif kind == "fraction":
             yield Token(span.start, span.end, "command", "frac", space)
             yield from (Token(span.start, span.end, "number", n) for n in unicodedata.normalize("NFKC", lexeme)[::2])
@@ -202,6 +221,20 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
             styled = "ell" * (lexeme in symbols.ELL)
             yield Token(span.start, span.end, *_classify(source, span, kind, lexeme), space, styled=styled)
             space, previous = Space.NONE, lexeme
+
+
+def _is_bold_letter(lexeme: str) -> bool:
+    return lexeme.isalpha() and unicodedata.name(lexeme[0], "").startswith("MATHEMATICAL BOLD")
+
+
+def _decorated(source: Source, span: Span, lexeme: str, space: Space) -> Iterator[Token]:
+    """A bold or accented letter, as its font and the letter."""
+    letter, *accents = list(unicodedata.normalize("NFKD", lexeme))
+    if not set(accents) <= symbols.ACCENTS.keys() or not (letter.isascii() or letter in symbols.LETTERS):
+        raise source.error(span, f"cannot read the character {lexeme!r}")
+    for font in [symbols.ACCENTS[accent] for accent in accents] or ["bold"]:
+        yield Token(span.start, span.end, "font", font, space)
+    yield Token(span.start, span.end, "name", symbols.LETTERS.get(letter, letter))
 
 
 def _classify(source: Source, span: Span, kind: str, lexeme: str) -> tuple[Kind, str]:
@@ -213,7 +246,8 @@ def _classify(source: Source, span: Span, kind: str, lexeme: str) -> tuple[Kind,
         case "phrase":
             return "word", "with" if lexeme == "s.t." else re.sub(r"[^A-Za-z]", "", lexeme)
         case "bar":
-            return "open" if re.match(r"\\(m?left|[bB]igg?l)", lexeme) else "close", "|"
+            bar = "‖" if lexeme.endswith(("\\|", "Vert")) else "|"
+            return "open" if re.match(r"\\(m?left|[bB]igg?l)", lexeme) else "close", bar
         case "iid":
             return "symbol", "~"
     spelling = "".join(lexeme.split())
@@ -234,6 +268,8 @@ def _tidy(source: Source, tokens: Tokens, distinct: Collection[str]) -> list[Tok
     """The tokens of one group, with fonts applied and subscripted names joined."""
     done: list[Token] = []
     for token in reversed(tokens):
+        if token.kind == "command" and token.text == "overline" and done and _only_name(done[-1]):
+            token = replace(token, kind="font", text="bar")
         if token.kind == "font":
             if not done:
                 raise source.error(token, f"{source.quote(token)} needs an argument")
@@ -244,35 +280,46 @@ def _tidy(source: Source, tokens: Tokens, distinct: Collection[str]) -> list[Tok
             done.append(replace(token, kind="command", text=token.items[0].text, items=()))
         else:
             done.append(token)
-    joined = join_names(_subscripts_first(done[::-1]))
+    joined = join_names(_subscripts_first(marks.joined(_unbraced(done[::-1]))))
     return [replace(token, kind="symbol") if token.is_name and token.text == "in" else token for token in joined]
 
 
+def _only_name(token: Token) -> Token | None:
+    """The name that `token` is, perhaps in braces."""
+    while token.is_group(BRACES) and len(token.items) == 1:
+        token = token.items[0]
+    return token if token.is_name else None
+
+
+def _unbraced(tokens: list[Token]) -> list[Token]:
+    """`{w}_3` is `w_3`."""
+    for at, token in enumerate(tokens[:-1]):
+        name = _only_name(token) if token.kind == "group" and tokens[at + 1].is_symbol("_", "^", "'") else None
+        if name and not name.items and (name.kind == "name" or len(name.text) == 1) and not _is_argument(tokens, at):
+            tokens[at] = replace(name, kind="name", start=token.start, end=token.end, space=token.space)
+    return tokens
+
+
 def _subscripts_first(tokens: list[Token]) -> list[Token]:
-    """`{w}_3` is `w_3`, and `r^{2}_{i}` is `r_{i}^{2}`."""
-    for at, token in enumerate(tokens):
-        after = tokens[at + 1 : at + 5]
-        is_swapped = len(after) == 4 and after[0].is_symbol("^") and after[2].is_symbol("_")
-        if not (is_swapped or (after and after[0].is_symbol("_"))) or _is_argument(tokens, at):
+    """`r^{2}_{i}` is `r_{i}^{2}`."""
+    for at in range(len(tokens) - 4):
+        name, caret, above, bar, below = tokens[at : at + 5]
+        if not (name.is_name and caret.is_symbol("^") and bar.is_symbol("_")) or (
+            at and tokens[at - 1].is_symbol("^", "_")
+        ):
             continue
-        while token.is_group(BRACES) and len(token.items) == 1:
-            token = replace(token.items[0], start=token.start, end=token.end, space=token.space)
-        if not token.is_name or token.items:
-            continue
-        tokens[at] = replace(token, kind="name") if token.start != tokens[at].start or tokens[at].items else token
-        if is_swapped and (after[1].is_group(BRACES) or after[1].kind == "number"):
-            is_one = after[3].kind in ("name", "number") or after[3].is_group(BRACES) or len(after[3].text) == 1
-            if is_one and after[3].kind != "symbol":
-                power = after[1] if after[1].kind == "group" else grouped(after[1:2])
-                tokens[at + 1 : at + 5] = *after[2:], after[0], replace(power, end=after[3].end)
+        is_one = below.kind in ("name", "number") or below.is_group(BRACES) or (below.is_name and len(below.text) == 1)
+        if is_one and (above.is_group(BRACES) or above.kind in ("number", "command")):
+            power = above if above.kind == "group" else grouped([above])
+            tokens[at + 1 : at + 5] = bar, below, caret, replace(power, end=below.end)
     return tokens
 
 
 def _is_argument(tokens: Tokens, at: int) -> bool:
-    """Whether the token at `at` is a script, or an argument of a fraction, a binomial coefficient or a root."""
+    """Whether the token at `at` is a script, or an argument of a function, a fraction or the like."""
     before = tokens[max(0, at - 2) : at]
     commands = [token.text if token.kind == "command" else "" for token in before]
-    if before and (before[-1].is_symbol("^", "_") or commands[-1] == "sqrt"):
+    if before and (before[-1].is_symbol("^", "_") or commands[-1] not in ("", "top")):
         return True
     return "frac" in commands or "binom" in commands or (commands[:1] == ["sqrt"] and before[-1].is_group(SQUARE))
 
@@ -283,7 +330,8 @@ def _is_one_command(source: Source, group: Token) -> bool:
 
 
 def _is_law(following: Tokens) -> bool:
-    return len(following) > 1 and following[-1].text.lower() in LAWS and following[-2].kind == "group"
+    law = LAWS.get(following[-1].text.lower()) if following else None
+    return law == "Rademacher" or bool(law and len(following) > 1 and following[-2].kind == "group")
 
 
 def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]:
@@ -292,15 +340,20 @@ def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]
     if font.text == "underset" and following:
         operator = following.pop()
         return [operator, replace(font, kind="symbol", text="_"), argument]
+    if font.text == "overset":
+        is_label = len(argument.items) == 1 and argument.items[0].is_group(symbols.ROUND)
+        sign = following.pop() if following else argument
+        if not (is_label and (signs := find(sign.items or (sign,), RELATIONS))):
+            raise source.error(font, f"{source.quote(font)} is read only as a label such as (a) on a relation")
+        return list(sign.items) or signs
     argument, *rest = argument.characters()
     following.extend(reversed(rest))
     inside = argument.items if argument.is_group(BRACES) else (argument,)
     whole = Token(font.start, argument.end, "command", "".join(item.text for item in inside), font.space)
-    if font.text in ("alphabet", "cal"):
-        # Script capitals are sample spaces, risks and the like.
-        if whole.text not in (symbols.ALPHABET if font.text == "alphabet" else ("N",)):
-            raise source.error(whole, f"cannot read {source.quote(whole)}: variables are plain letters, for numbers")
-        return [replace(whole, text=symbols.ALPHABET[whole.text])]
+    if font.text in ("alphabet", "bold", "cal", *symbols.MARKS):
+        return _decorated_name(source, font, whole, inside)
+    if font.text != "operator" and whole.text == "T" and source.text[: font.start].endswith(("^", "^{", "^{-")):
+        return [replace(whole, text="top")]
     if len(inside) == 1 and inside[0].is_name and font.text != "text":
         is_command = font.text == "operator" or whole.text == "d"
         is_differential = re.fullmatch(r"\\mathrm\{d[a-z]\}", source.text[whole.start : whole.end])
@@ -317,7 +370,39 @@ def _in_font(source: Source, font: Token, following: list[Token]) -> list[Token]
     return [replace(inside[0], space=max(font.space, inside[0].space)), *inside[1:]]
 
 
-RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "≡")
+def _decorated_name(source: Source, font: Token, whole: Token, inside: Tokens) -> list[Token]:
+    """A letter in another alphabet, or with a mark. `whole` spans the font and its argument."""
+    letter = whole.text
+    is_special = font.text == "alphabet" or (font.text == "bold" and not _is_bold_array(source, letter))
+    if is_special and letter in symbols.ALPHABET and (font.text, letter) != ("bold", "S"):
+        return [replace(whole, text=symbols.ALPHABET[letter])]
+    if font.text == "cal" and letter in ("N", "O", "U"):
+        return [whole]
+    if font.text == "bold" and letter == "0":
+        return [replace(whole, kind="number")]
+    if font.text == "alphabet" or len(inside) != 1 or not inside[0].is_name:
+        raise source.error(whole, f"cannot read {source.quote(whole)}: expected one letter that names a variable")
+    stem, *rest = inside[0].items or inside
+    stem = replace(stem, start=whole.start, end=whole.end, space=whole.space)
+    if font.text != "bold":
+        return [marks.marked(stem, font.text, whole.end), *rest]
+    if stem.kind == "word" and len(stem.text) > 1:
+        return [inside[0]]
+    return [replace(stem, kind="name", styled=f"{stem.text}_bf"), *rest]
+
+
+def _is_bold_array(source: Source, letter: str) -> bool:
+    """Whether a bold E, P, R or the like is bound as a vector or a matrix."""
+    binding = (
+        rf"(?<![A-Za-z]){re.escape(letter)}\}}*\s*(?:,[^,=<>]{{1,20}}){{0,5}}?(?:\\in|∈|\sin)\s*\S{{0,9}}[Rℝ]\}}?\^"
+    )
+    return letter in symbols.ALPHABET and source.has(binding)
+
+
+ESTIMATES = ("<~", ">~", "≍")
+# The order of symmetric matrices.
+LOEWNER = ("⪰", "⪯", "≻", "≺")
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "≡", *ESTIMATES, *LOEWNER)
 
 
 def join_names(tokens: Tokens) -> list[Token]:
@@ -354,7 +439,7 @@ def name_of(parts: Tokens) -> Token:
     if len(parts) == 1:
         return parts[0]
     text = "".join(part.items[0].text if part.kind == "group" else part.text for part in parts)
-    return replace(parts[0], end=parts[-1].end, text=text, items=tuple(parts), styled="")
+    return replace(parts[0], end=max(parts[0].end, parts[-1].end), text=text, items=tuple(parts), styled="")
 
 
 def find(tokens: Tokens, texts: Collection[str]) -> list[Token]:

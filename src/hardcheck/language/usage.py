@@ -1,7 +1,7 @@
 """What the use of a variable says about whether it is an integer or real."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hardcheck.functions.table import ENTRIES
@@ -13,6 +13,7 @@ from hardcheck.kernel.tree import (
     Integers,
     Num,
     Random,
+    Ranged,
     Var,
     children,
     free_variables,
@@ -24,10 +25,14 @@ from .symbols import GREEK
 from .vocabulary import POLYNOMIALS
 
 Names = Collection[str]
+# For each bound function, which of its arguments are integers.
+Sequences = Mapping[str, Sequence[bool]]
 
 # The arguments of each function or law that must be integers: degrees, orders, counts and dimensions.
 _INTEGER_ARGUMENTS = {name: entry.integers for name, entry in ENTRIES.items() if entry.integers}
-_INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi"), (0,))
+_INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi", "Sphere", "eye"), (0,))
+# The laws and properties whose constants are real.
+_REAL_CONSTANTS = ("Normal", "Uniform", "Poisson", "Exponential", "strongly_convex", "lipschitz", "smooth")
 
 
 def is_counting_letter(name: str) -> bool:
@@ -56,6 +61,8 @@ class Usage:
     # Those that are the whole argument of a polynomial, and those of them that are not a count of signs.
     arguments: set[str] = field(default_factory=set)
     continuous: set[str] = field(default_factory=set)
+    # Those that occur in a real parameter of a law, or in the constant of a property.
+    constants: set[str] = field(default_factory=set)
     degrees: list[Expr] = field(default_factory=list)
 
     def first_degree(self, name: str) -> int | None:
@@ -65,7 +72,7 @@ class Usage:
         return max(0, *starts) if starts and len(starts) == len(lines) else None
 
 
-def of(parts: Iterable[Expr | Binding]) -> Usage:
+def of(parts: Iterable[Expr | Binding], sequences: Sequences | None = None) -> Usage:
     """The uses of the variables in `parts`, in which no sum or integral rebinds a variable that is free elsewhere."""
     usage = Usage()
     whole: list[Expr] = []
@@ -76,6 +83,16 @@ def of(parts: Iterable[Expr | Binding]) -> Usage:
                     whole += lower, upper
                 case Integers():
                     whole += children(node)
+                case Ranged(_, _, bindings):
+                    whole += [end for each in bindings if isinstance(each, Integers) for end in children(each)]
+                case Call("at", (_, *indices)):
+                    whole += indices
+                case Call("apply" | "grad", (Var(function), *points)):
+                    for is_whole, point in zip((sequences or {}).get(function, ()), points, strict=False):
+                        whole += [point] * is_whole
+                        usage.continuous.update([point.name] if isinstance(point, Var) and not is_whole else [])
+                case Call(name, args) | Random(_, name, args) if name in _REAL_CONSTANTS:
+                    usage.constants.update(*map(arithmetic, args))
                 case Call("pow", (base, exponent)) if base == integer(-1):
                     whole.append(exponent)
                 case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
@@ -85,12 +102,12 @@ def of(parts: Iterable[Expr | Binding]) -> Usage:
                         if at in _INTEGER_ARGUMENTS[name]:
                             whole.append(argument)
                         elif name in POLYNOMIALS or (name, at) == ("diff", 1):
-                            usage.reals.update(_arithmetic(argument))
+                            usage.reals.update(arithmetic(argument))
                             if isinstance(argument, Var) and at == POLYNOMIALS.get(name, 1):
                                 usage.arguments.update([argument.name] if name != "diff" else [])
                                 usage.continuous.update([argument.name] if name != "krawtchouk" else [])
     for node in whole:
-        names = set(_arithmetic(node))
+        names = set(arithmetic(node))
         usage.integers.update(name for name in names if is_counting_letter(name) or _stem(name) in ("T", "K", "M"))
         usage.integers.update(name for name in _linear(node) if not is_real_letter(name))
         usage.integers.update(name for name in names if (_line(node, name) or (0,))[0] in (1, -1))
@@ -111,16 +128,16 @@ def _linear(node: Expr) -> Iterator[str]:
             yield from _linear(other)
 
 
-def _arithmetic(node: Expr) -> Iterator[str]:
+def arithmetic(node: Expr) -> Iterator[str]:
     """The variables that `node` is built from by arithmetic alone: the n of floor(n/2), but not the x of floor(x)."""
     match node:
         case Var(name):
             yield name
         case Call("add" | "mul" | "neg" | "pow" | "min" | "max", args):
             for argument in args:
-                yield from _arithmetic(argument)
+                yield from arithmetic(argument)
         case Call("div", (top, Num())) | Call("floor" | "ceiling", (Call("div", (top, Num())),)):
-            yield from _arithmetic(top)
+            yield from arithmetic(top)
 
 
 def _line(node: Expr, name: str) -> tuple[int, int] | None:
@@ -143,7 +160,7 @@ def compared_with_integers(integers: set[str], undecided: Names, pairs: Iterable
     for pair in pairs:
         for own, other in (pair, pair[::-1]):
             names, others = free_variables(own), free_variables(other)
-            if len(names) == 1 and names == set(_arithmetic(own)) and others == set(_arithmetic(other)):
+            if len(names) == 1 and names == set(arithmetic(own)) and others == set(arithmetic(other)):
                 for name in others:
                     links[name].append((min(names), others))
     found, pending = set(integers), list(integers)

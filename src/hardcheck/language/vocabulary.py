@@ -10,13 +10,40 @@ from hardcheck.kernel.tree import BINDERS, Expr, Var
 
 from .build import ONE, TWO, add, call, integer, mul, subtract
 
+# The words that are no functions of numbers. Each is a word only before its brackets, and where nothing binds it.
+FORMS = {
+    "limit": (
+        "(f, t, a[, side])",
+        "the limit of f as t tends to a; the side is right or left, or Z for integers at oo",
+    ),
+    "sup": ("(f for t in S)", "the least upper bound, also inf, max and min; no value if S is empty or f unbounded"),
+    "all": ("(condition for t in S)", "a condition that holds on all of S; any(...) holds somewhere on it"),
+    "dot": ("(x, y)", "the inner product"),
+    "norm": ("(x[, p])", "the Euclidean norm, or the p-norm; p may be oo"),
+    "outer": ("(x, y)", "the matrix with entries x[i]*y[j]"),
+    "transpose": ("(A)", "the transpose"),
+    "trace": ("(A)", "the sum of the diagonal"),
+    "inverse": ("(A)", "the inverse; no value at a singular matrix"),
+    "eye": ("(n)", "the identity matrix of size n x n"),
+    "frobenius": ("(A)", "the Frobenius norm"),
+    "opnorm": ("(A)", "the operator norm"),
+    "grad": ("(f, x)", "the gradient of f at x, under differentiable(f) or smooth(f, L)"),
+}
+
 # Each function's arguments and meaning, for messages and the prompt's help.
 HELP = {
     "Sum": ("(f, (k, a, b))", "f added over the integers k from a to b; 0 if b < a; a limit may be infinite"),
     "Product": ("(f, (k, a, b))", "f multiplied over the integers k from a to b; 1 if b < a"),
     "Integral": ("(f, (x, a, b))", "the integral of f in x from a to b; a limit may be infinite"),
     **{name: (entry.signature.removeprefix(name), entry.meaning) for name, entry in ENTRIES.items()},
-    "Normal": ("(m, 1)", "the normal law with mean m and variance 1"),
+    **FORMS,
+    "Normal": ("(m, variance=v)", "the normal law; Normal(m, 1) and Normal(m, s^2) give the variance too"),
+    "Uniform": ("(a, b)", "the uniform law on the interval from a to b"),
+    "Bernoulli": ("(p)", "1 with probability p, and 0 otherwise; it is read as Binomial(1, p)"),
+    "Rademacher": ("", "-1 or 1, each with probability 1/2"),
+    "Poisson": ("(m)", "the Poisson law with mean m"),
+    "Exponential": ("(rate)", "the exponential law with mean 1/rate"),
+    "Sphere": ("(d)", "the law of a uniform unit vector in d dimensions"),
     "SphereCoord": ("(d)", "the law of one coordinate of a uniform unit vector in d dimensions"),
     "Binomial": ("(d, p)", "the law of the number of successes in d trials of probability p"),
     "Chi": ("(d)", "the law of the length of a standard Gaussian vector in d dimensions"),
@@ -77,7 +104,12 @@ _ANY_CASE = {name.lower(): name for name in _EXACT if len(name) > 2 and name not
 _ANY_CASE |= {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 
 LAWS = {"normal": "Normal", "n": "Normal", "gaussian": "Normal", "spherecoord": "SphereCoord", "chi": "Chi"}
-LAWS |= dict.fromkeys(("binomial", "binom", "bin"), "Binomial") | dict.fromkeys(("bernoulli", "ber"), "Bernoulli")
+LAWS |= dict.fromkeys(("binomial", "binom", "bin"), "Binomial") | dict.fromkeys(
+    ("bernoulli", "ber", "bern"), "Bernoulli"
+)
+LAWS |= dict.fromkeys(("uniform", "unif", "u"), "Uniform") | dict.fromkeys(("rademacher", "rad"), "Rademacher")
+LAWS |= dict.fromkeys(("poisson", "pois", "poi"), "Poisson") | dict.fromkeys(("exponential", "exp"), "Exponential")
+LAWS |= {"sphere": "Sphere", "law": "Law"}
 
 
 def written_out(name: str) -> str:
@@ -95,7 +127,7 @@ def function_named(spelling: str) -> str | None:
 
 def suggestion(spelling: str, defined: Iterable[str] = ()) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
-    known = _ANY_CASE | {name.lower(): name for name in (*_EXACT, *defined)}
+    known = _ANY_CASE | {name.lower(): name for name in (*_EXACT, *FORMS, *defined)}
     del known["oo"]
     nearest = get_close_matches(spelling[:40].lower(), known, 1, 0.7)
     return f"; did you mean `{known[nearest[0]]}`?" if nearest else ""
