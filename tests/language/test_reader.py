@@ -11,7 +11,7 @@ from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import BINDERS, LAWS
 from hardcheck.language.reader import read_entry, read_expression, read_relation, read_statement
-from hardcheck.language.vocabulary import HELP
+from hardcheck.language.vocabulary import FORMS, HELP
 from hardcheck.runtime.errors import InputError
 
 HERE = Path(__file__).parent
@@ -143,7 +143,7 @@ def test_an_entry_with_no_relation_asks_for_a_value():
 
 
 def test_every_function_and_law_has_help():
-    assert HELP.keys() == {*FUNCTIONS, *BINDERS, *LAWS}
+    assert HELP.keys() == {*FUNCTIONS, *BINDERS, *LAWS, *FORMS}
 
 
 def test_short_spellings_of_long_numerals_count_at_their_length():

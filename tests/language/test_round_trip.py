@@ -40,7 +40,7 @@ CORPUS = Path(__file__).parents[1] / "corpus"
 # Most of these also mean something else.
 NAMES = "a d e i k l n p x y C E F H I L N P Q R T Z dx xy He pi ln sum gamma Gamma lambda delta varphi x1 x_1 T_m my_x"
 # Some legal trees are what nobody means, such as E of a fixed number, `x^1/2` or `n in 0.5..`, and are refused.
-NEVER_MEANT = r"is random|not vary|\^1/.* is ambiguous|is not an integer|constant unless|known sequence"
+NEVER_MEANT = r"is random|not vary|\^1/.* is ambiguous|is not an integer|constant unless|known sequence|a size is"
 NUMERALS = [Num(Fraction(text)) for text in ("0", "1", "1", "2", "12", "0.5", "10.25")]
 
 
@@ -79,7 +79,7 @@ class Generator:
     def statement(self):
         choose, scope, bindings = self.random.choice, {}, []
         for _ in range(self.random.randrange(6)):
-            name, depth, law = self.fresh(scope), choose([0, 0, 1, 2]), choose(list(LAWS))
+            name, depth, law = self.fresh(scope), choose([0, 0, 1, 2]), choose(sorted(LAWS.keys() - {"Bernoulli"}))
             lower, upper = (choose([None, end]) for end in self.several(scope, depth, False, 2))
             closed = [end is not None and choose([True, False]) for end in (lower, upper)]
             parameters = self.several(scope, depth, False, LAWS[law])
@@ -108,7 +108,7 @@ def legal_statements(seeds):
 
 
 def corpus_statements():
-    for name in ("classical", "learning-theory", "traps"):
+    for name in ("classical", "learning-theory", "traps", "analysis", "objects", "reports"):
         for claim in tomllib.loads((CORPUS / f"{name}.toml").read_text("utf-8"))["claim"]:
             yield read_statement(claim["statement"])
 

@@ -1,6 +1,5 @@
 """A position among tokens, and the names in scope there. The names decide whether `xy` is a product."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,7 +16,10 @@ from .tokens import Token, Tokens, flattened, grouped, join_names, name_of, toke
 from .vocabulary import FORMS, INDEXED_LETTERS, function_named
 
 T = TypeVar("T")
-
+_LONGEST_PRODUCT = 40
+# Words before a bracket, and words before a subscript, that are never cut into letters.
+_WORDS = {*FORMS, *PROPERTIES, *ORDERS, "any", "lim", "tr"}
+_SCRIPTED = {*INDEXED_LETTERS, "sup", "lim", "I", "Id"}
 
 
 @dataclass(frozen=True)
@@ -151,11 +153,14 @@ class Cursor:
         """The smaller tokens that an unknown name consists of, or none."""
         if self.is_variable(token.text) or len(token.text) > _LONGEST_PRODUCT:
             return []
+        if self._is_arc(token) and self.source.has(r"\b[b-z](sin|cos|tan)\b"):
+            return [token.piece(0, 1), token.piece(1)]
         if self._is_known(token.text):
             self._refuse_letters_that_spell_a_function(token, following)
             return []
         if not token.items:
-            if token.text in _WORDS and following.is_group(ROUND, SQUARE):
+            is_product = not self.kinds and all(map(self.is_variable, token.text))
+            if token.text in _WORDS and following.is_group(ROUND, SQUARE) and not is_product:
                 return []
             return self._cut(token, following)
         parts = token.items
@@ -172,12 +177,14 @@ class Cursor:
         cut = [] if self._is_known(stem.text) else self._cut(stem, parts[1])
         return [*cut[:-1], *join_names([cut[-1], *parts[1:]])] if cut else []
 
+    def _is_arc(self, token: Token) -> bool:
+        """Whether `token` is `asin` or the like beside a variable a, as in `asin(x) + bcos(x)`."""
+        return token.kind == "word" and token.text in ("asin", "acos", "atan") and self.is_variable("a")
+
     def _refuse_letters_that_spell_a_function(self, token: Token, following: Token) -> None:
-        """To TeX, `pi` and `ln` with no backslash are products. So is `asin(x)`, beside `bcos(x)` or a lone a."""
-        if token.kind == "word" and token.text in ("asin", "acos", "atan") and self.is_variable("a"):
-            is_idle = sum(each.text == "a" for each in flattened(self.tokens)) < 2
-            if is_idle or self.source.has(r"\b[b-z](sin|cos|tan)\b"):
-                raise self.source.ambiguous(token, f"a*{token.text[1:]}", f"arc{token.text[1:]}")
+        """To TeX, `pi` and `ln` with no backslash are products. So may `asin` be, where nothing else uses a."""
+        if self._is_arc(token) and sum(each.text == "a" for each in flattened(self.tokens)) < 2:
+            raise self.source.ambiguous(token, f"a*{token.text[1:]}", f"arc{token.text[1:]}")
         bare = self.source.is_latex and token.kind == "word" and following.kind != "group"
         if bare and all(self.is_variable(letter) for letter in token.text):
             raise self.source.ambiguous(token, "*".join(token.text), f"\\{token.text}")

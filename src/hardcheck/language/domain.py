@@ -209,6 +209,8 @@ class Domain:
                 continue
             self.give_sort(token, "integer")
             self.variables[name].zero_in_doubt = None
+            if variable is None:  # It goes before all that was written.
+                self.variables[name].rank -= _MAX_LINKS**2
             if not any(each.high == Var(name) for each in self._inequalities):
                 self.compare(Relation(">=", Var(name), ONE))
 
@@ -437,7 +439,9 @@ def unbound(parser: Parser, token: Token, members: str | None, is_random: bool =
     """The message for a name that nothing binds. `members` is a set to offer for it."""
     if token.text not in parser.uncalled:
         return unknown_function(parser, token)
-    if members is None:
+    if token.text in parser.approached:
+        advice = ": it tends to a point, so nothing outside the claim or the limit can depend on it"
+    elif members is None:
         advice = f": the variables here are {', '.join(sorted(parser.declared)[:20])}" if parser.declared else ""
     elif is_random:
         advice = f": give its law, as in `for {token.text[:40]} ~ Law(R)`, which is any law"

@@ -5,8 +5,32 @@ import re
 from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import (
-    INFINITY, ORDERS, QUANTIFIERS, Approach, Array, Binder, Binding, Call, Condition, Expr, Integers, Law, Limit, Map, Num, OneOf, Random, Ranged, Reals,
-    Relation, Space, Statement, Var, children, free_variables, names_of,
+    INFINITY,
+    ORDERS,
+    QUANTIFIERS,
+    Approach,
+    Array,
+    Binder,
+    Binding,
+    Call,
+    Condition,
+    Expr,
+    Integers,
+    Law,
+    Limit,
+    Map,
+    Num,
+    OneOf,
+    Random,
+    Ranged,
+    Reals,
+    Relation,
+    Space,
+    Statement,
+    Var,
+    children,
+    free_variables,
+    names_of,
 )
 
 from . import progressions, usage
@@ -47,7 +71,12 @@ def to_latex(node: Statement | Expr) -> str:
         text += rf" \quad \text{{as }} {printer.approach(node.approach, node.relation)}"
     if not node.bindings:
         return text
-    return text + r" \quad " + r"\text{for } " * (not isinstance(node.bindings[0], Condition)) + printer.domain(node.bindings)
+    return (
+        text
+        + r" \quad "
+        + r"\text{for } " * (not isinstance(node.bindings[0], Condition))
+        + printer.domain(node.bindings)
+    )
 
 
 def _fenced(text: str, opening: str = "(", closing: str = ")") -> str:
@@ -234,12 +263,18 @@ class _Printer:
                 if is_name and any(name.startswith(f"{show(base)}_") for name in self.variables):
                     return f"{head}[{script}]"
                 # `2 i` or `12` alone would be two indices.
-                is_one = indices[1:] or len(script) == 1 or isinstance(indices[0], Var) or arguments_of(indices[0], "add")
+                is_one = (
+                    indices[1:] or len(script) == 1 or isinstance(indices[0], Var) or arguments_of(indices[0], "add")
+                )
                 return (head if is_name else _fenced(head)) + (f"_{{{script}}}" if is_one else f"_{{({script})}}")
             case "array", entries:
                 return _fenced(self._listed(entries), "[", "]")
             case "apply" | "grad", (function, *arguments):
-                return r"\nabla " * (node.function == "grad") + self.expression(function) + _fenced(self._listed(tuple(arguments)))
+                return (
+                    r"\nabla " * (node.function == "grad")
+                    + self.expression(function)
+                    + _fenced(self._listed(tuple(arguments)))
+                )
             case "dot", vectors:
                 return _fenced(self._listed(vectors), r"\langle ", r"\rangle")
             case "outer", (column, row):
@@ -247,7 +282,9 @@ class _Printer:
             case "transpose" | "inverse", (matrix,):
                 return self.expression(matrix, _ATOM) + (r"^{\top}" if node.function == "transpose" else "^{-1}")
             case "norm" | "frobenius" | "opnorm", (array, *order) if order in ([], [ONE], [INFINITY]):
-                script = {"frobenius": r"\mathrm{F}", "opnorm": r"\mathrm{op}"}.get(node.function, self._listed(tuple(order)))
+                script = {"frobenius": r"\mathrm{F}", "opnorm": r"\mathrm{op}"}.get(
+                    node.function, self._listed(tuple(order))
+                )
                 return _fenced(self.expression(array), r"\lVert ", r"\rVert") + (script and f"_{{{script}}}")
             case name, (bound,) if name in ORDERS:
                 return _name(name) + _fenced(self.expression(bound))

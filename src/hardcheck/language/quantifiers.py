@@ -44,7 +44,7 @@ def ranges_of_conditions(reader: ClauseReader, free: Collection[str]) -> tuple[d
                 is_universal = any(each.is_universal for each in clauses[at + 1 : later + 1])
                 is_ranged = (is_universal and name in arguments) or (name in indices and clauses[later].lead == "for")
                 if is_ranged and name in free and not is_bound:
-                    cause = f"is this for every {name}, or for the {name} of the claim? Write all(...), or bind {name} first"
+                    cause = f"is this for every {name}, or for the claim's? Write all(...), or bind {name} first"
                     raise parser.source.error(grouped(clause.tokens), cause)
                 if is_ranged or (name not in free and (is_universal or name in indices)):
                     own.add(later)

@@ -163,7 +163,7 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
             raise source.error(token, "unexpected `.`: write * for a product, and a digit after a decimal point")
         if (word := _word(token)) in _REFUSED:
             raise source.error(token, f"cannot read `{word}`: {_REFUSED[word]}")
-        is_led = bool(lead)
+        is_led, is_subject = bool(lead), find(tokens[at + 1 : at + 2], BINDING_SIGNS)
         if not lead and clause.tokens and _is_break(clause.tokens[-1], token):
             lead = ","
         if lead and clause.tokens:
@@ -179,7 +179,7 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
             )
         if lead:
             clause.lead = max(clause.lead, lead, key=_STRENGTH.index)
-        elif not clause.tokens and clause.lead and word in ("all", "every", "each", "any"):
+        elif not clause.tokens and clause.lead and word in ("all", "every", "each", "any") and not is_subject:
             clause.lead = "for" if clause.lead in (",", ";", "and") else clause.lead
         else:
             clause.tokens.append(token)

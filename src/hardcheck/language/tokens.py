@@ -396,7 +396,7 @@ def _is_bold_array(source: Source, letter: str) -> bool:
     binding = (
         rf"(?<![A-Za-z]){re.escape(letter)}\}}*\s*(?:,[^,=<>]{{1,20}}){{0,5}}?(?:\\in|∈|\sin)\s*\S{{0,9}}[Rℝ]\}}?\^"
     )
-    return letter in symbols.ALPHABET and source.has(binding)
+    return letter in symbols.ALPHABET and letter.isalpha() and source.has(binding)
 
 
 ESTIMATES = ("<~", ">~", "≍")
