@@ -146,6 +146,14 @@ def serialize(roots: Sequence[Step], whole: bool = True) -> dict[str, Json]:
     return stored if whole else {**stored, "result": known[roots[-1].sequent]}
 
 
+def merged(proofs: Iterable[Json]) -> dict[str, Json]:
+    """The "terms" and "steps" of several certificates, as those of one."""
+    writer = _Writer()
+    for proof in proofs:
+        writer.copy(proof)
+    return {"terms": writer.terms.entries, "steps": writer.steps.entries}
+
+
 class _Entries:
     """A list without repeats."""
 
@@ -174,24 +182,28 @@ class _Writer:
         return self.steps.add([rule, *_convert(RULES[rule][1], args, stored)])
 
     def splice(self, lemma: Stored) -> int:
-        """Copy a stored proof, with new positions for its own. No term is built. Gives the place of its result."""
+        """Copy a stored proof, and give the place of its result."""
         if lemma.name not in self._spliced:
             proof = json.loads(lemma.proof)
-            terms: list[int] = []
-            steps: list[int] = []
-            for head, *rest in proof["terms"]:
-                if head == "+":
-                    moved: list[Json] = [[c, *(terms[each] for each in factors)] for c, *factors in rest]
-                else:
-                    moved = [terms[each] if isinstance(each, int) else each for each in rest]
-                terms.append(self.terms.add([head, *moved]))
-            for rule, *args in proof["steps"]:
-                if rule == LEMMA:
-                    steps.append(self.splice(shelf().named[args[0]]))
-                else:
-                    steps.append(self.write(rule, args, terms.__getitem__, steps.__getitem__))
-            self._spliced[lemma.name] = steps[proof["result"]]
+            self._spliced[lemma.name] = self.copy(proof)[proof["result"]]
         return self._spliced[lemma.name]
+
+    def copy(self, proof: Json) -> list[int]:
+        """Copy terms and steps, and give the new places of the steps. No term is built."""
+        terms: list[int] = []
+        steps: list[int] = []
+        for head, *rest in proof["terms"]:
+            if head == "+":
+                moved: list[Json] = [[c, *(terms[each] for each in factors)] for c, *factors in rest]
+            else:
+                moved = [terms[each] if isinstance(each, int) else each for each in rest]
+            terms.append(self.terms.add([head, *moved]))
+        for rule, *args in proof["steps"]:
+            if rule == LEMMA:
+                steps.append(self.splice(shelf().named[args[0]]))
+            else:
+                steps.append(self.write(rule, args, terms.__getitem__, steps.__getitem__))
+        return steps
 
 
 class Terms(_Entries):
