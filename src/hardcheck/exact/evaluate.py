@@ -1,284 +1,165 @@
-"""The value of an expression, under the language's conventions on what has none."""
+"""The value of any expression or condition but a limit. It shares nothing with the kernel's translation."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 from flint import fmpq
 
-from hardcheck.kernel.functions import TABLE
 from hardcheck.kernel.tree import (
+    ARRAY_FUNCTIONS,
     INFINITY,
-    MINUS_INFINITY,
+    PROPERTIES,
+    QUANTIFIERS,
     Binder,
     Call,
     Expr,
-    Num,
-    Random,
+    Ranged,
     Relation,
     Var,
     free_variables,
+    walk,
 )
 
-from . import families, functions, integrals, series, terms
-from .calculus import derivative, substitute
+from . import arrays, laws, properties, ranges
+from .arrays import Array, array, entries, filled, mapped, shape_of, times
 from .failures import NoValue, Unknown
-from .regions import Beside, Cell, Region
-from .terms import HALF, ONE, ZERO, Term, Value, variables
+from .objects import Function, coordinate
+from .regions import Region
+from .scalars import HOLDS_AT, Scalars
+from .terms import ONE, ZERO, Term, Value
 
-# The signs of left - right at which each relation holds.
-HOLDS_AT = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
-MAX_TERMS = 2_000_000
-
-_TOTAL_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "pi": lambda: terms.PI,
-    "neg": lambda x: -x,
-    "add": lambda first, *rest: sum(rest, first),
-    "mul": lambda *factors: reduce(_times, factors),
-}
+__all__ = ["HOLDS_AT", "Scope"]
 
 
-def _times(left: Value, right: Value) -> Value:
-    product = left * right
-    return product if isinstance(product, Term) else terms.bounded(product)
+class Scope(Scalars):
+    """A variable may also be an Array or a Function, and an arbitrary law is given as Masses. Truth is 1 or 0."""
 
+    def compares(self, op: str, left: Value, right: Value) -> bool:
+        if isinstance(left, Array) or isinstance(right, Array):
+            return arrays.is_zero(self.region, arrays.difference(left, right)) == (op == "=")
+        return self.region.sign(left - right) in HOLDS_AT[op]
 
-@dataclass(frozen=True)
-class Scope:
-    """The values of the variables, the region in which those values vary, and the laws of the random variables."""
-
-    region: Region
-    values: Mapping[str, Value]
-    laws: Mapping[str, Random]
-
-    def bind(self, name: str, value: Value, region: Region | None = None) -> Scope:
-        return Scope(region or self.region, {**self.values, name: value}, self.laws)
-
-    def value(self, node: Expr) -> Value:
-        """Raises NoValue if `node` has no value anywhere in the region, Split if that depends on the point."""
-        if isinstance(node, Var):
-            return self.values[node.name]
-        if isinstance(node, Num):
-            return fmpq(node.value.numerator, node.value.denominator)
-        try:
-            if isinstance(node, Call):
-                return self._call(node)
-            if isinstance(node, Binder):
-                return self._integral(node) if node.kind == "Integral" else self._sum_or_product(node)
-            if not isinstance(node, Relation):
-                raise Unknown("a limit or a range")
-            left, right = self.sides(node)
-            return fmpq(int(self.region.sign(left - right) in HOLDS_AT[node.op]))
-        except NoValue as error:
-            error.node = error.node or node
-            raise
-
-    def sides(self, relation: Relation) -> tuple[Value, Value]:
-        try:
-            left = self.value(relation.left)
-        except Unknown:
-            self.value(relation.right)  # It may have no value, which settles the matter.
-            raise
-        return left, self.value(relation.right)
+    def _other(self, node: Expr) -> Value:
+        match node:
+            case Relation(op):
+                return fmpq(int(self.compares(op, *self.sides(node))))
+            case Ranged(kind, body, bindings) if kind in QUANTIFIERS:
+                wanted = kind == "all"
+                holds = ranges.everywhere(self, bindings, lambda inner: bool(inner.value(body)) == wanted)
+                return fmpq(int(holds == wanted))
+            case Ranged():
+                return ranges.extreme(self, node)
+        raise Unknown("no finite computation gives a limit")
 
     def _call(self, node: Call) -> Value:
-        name, region = node.function, self.region
+        name, args = node.function, node.args
         if name == "E":
-            return self._expectation(node.args[0])
-        if name == "diff":
-            return self._derivative(node)
-        if name not in TABLE and name not in (*_TOTAL_FUNCTIONS, "indicator", "div", "pow"):
-            raise Unknown(f"{name} is not implemented")
-        args = [self.value(argument) for argument in node.args]
-        if name in _TOTAL_FUNCTIONS:
-            return _TOTAL_FUNCTIONS[name](*args)
+            return laws.expectation(self, args[0])
+        if name in PROPERTIES:
+            return fmpq(int(self._has(name, *map(self.value, args))))
+        if name == "norm" and args[-1] == INFINITY:
+            sizes = [self._apply("abs", [x]) for x in entries(self.value(args[0]))]
+            return self._apply("max", sizes)
+        return super()._call(node)
+
+    def _apply(self, name: str, args: list[Value]) -> Value:
+        if name not in ARRAY_FUNCTIONS and Array not in map(type, args):
+            return super()._apply(name, args)
+        region = self.region
         match name, args:
-            case "indicator", [truth]:
-                return truth
+            case "mul", _:
+                return reduce(times, args)
             case "div", [top, bottom]:
-                return region.divide(top, bottom)
-            case "pow", [base, exponent]:
-                return region.power(base, exponent)
-            case "sqrt", [x]:
-                return region.power(self._inside(name, x), HALF)
-            case "log", [x]:
-                return region.log(x)
-            case "tan", [x]:
-                return region.divide(terms.sin(x), terms.cos(x))
-            case "abs", [x]:
-                return x * region.sign(x)
-            case "sign", [x]:
-                return fmpq(region.sign(x))
-            case "relu", [x]:
-                return x if region.sign(x) > 0 else ZERO
-            case "max" | "min", [*_]:
-                direction = 1 if name == "max" else -1
-                return reduce(lambda best, x: x if region.sign(x - best) == direction else best, args)
-            case "delta", [x, y]:
-                return ZERO if region.sign(x - y) else ONE
-            case "floor", [x]:
-                return self._floor(x)
-            case "ceiling", [x]:
-                return -self._floor(-x)
-            case "Mod", [x, modulus]:
-                return x - modulus * self._floor(region.divide(x, modulus))
-        if name == "gamma" or TABLE[name].whole:
-            return self._counting(name, args)
-        return functions.apply(name, self._inside(name, *args))
+                return times(region.divide(ONE, bottom), top)
+            case "array", _:
+                return array(args)
+            case "at", [whole, *indices]:
+                return reduce(self._entry, indices, whole)
+            case "dot", [left, right]:
+                return arrays.dot(left, right)
+            case "norm" | "frobenius", _:
+                return arrays.norm(region, *args)
+            case "outer", [left, right]:
+                return array(times(x, right) for x in left)
+            case "transpose", [matrix]:
+                return arrays.transposed(matrix)
+            case "trace", [matrix]:
+                return sum((row[i] for i, row in enumerate(matrix)), ZERO)
+            case "inverse", [matrix]:
+                return arrays.inverse(region, matrix)
+            case "opnorm", [matrix]:
+                return arrays.operator_norm(region, matrix)
+            case "eye", [size]:
+                if not 0 < (count := self.integer(size, "a size", 0)) <= ranges.MAX_SIZE:
+                    raise Unknown("a matrix is empty, or too large to write out")
+                return arrays.identity(count)
+            case "apply", [f, *points]:
+                return self.at(f, region, self._arguments(f, points))
+            case "grad", [f, point]:
+                numbers = self._arguments(f, [point])
+                return filled(shape_of(point), (self._slope(f, numbers, place) for place in range(len(numbers))))
+        return super()._apply(name, args)
 
-    def _inside(self, name: str, x: Value) -> Value:
-        """`x`, if it lies in the function's domain."""
-        if any(self.region.sign(margin) not in HOLDS_AT[op] for op, margin in functions.conditions(name, x)):
-            raise NoValue(TABLE[name].lack)
-        return x
+    def _entry(self, whole: Array, index: Value) -> Value:
+        if (place := self.integer(index, "an index", 1)) > len(whole):
+            raise NoValue("an index outside its range")
+        return whole[place - 1]
 
-    def _floor(self, x: Value) -> Value:
-        return x if variables(x) and self.region.is_integer(x) else fmpq(self.region.floor(x)[0])
+    def _empty_sum(self, node: Binder) -> Value:
+        """The zero of the body's shape."""
+        bound = (self.values.get(name) for name in free_variables(node.body) - {node.variable})
+        shaped = any(isinstance(each, Array | Function) for each in bound)
+        if not (shaped or any(isinstance(part, Call) and part.function in ARRAY_FUNCTIONS for part in walk(node.body))):
+            return ZERO
+        for k in (ONE, ZERO, self.value(node.lower)):
+            try:
+                return mapped(lambda _: ZERO, self.bind(node.variable, k).value(node.body))
+            except NoValue:
+                continue
+        raise Unknown("the shape of an empty sum")
 
-    def _counting(self, name: str, args: list[Value]) -> Value:
-        """The functions with a degree, a count or poles at integers."""
-        if (as_gammas := series.by_gamma(self.region, name, args)) is not None:
-            return as_gammas
-        match name, args:
-            case "gamma", [x]:
-                if self.region.sign(x) > 0:
-                    return terms.gamma(x)
-                if self.region.is_integer(x):
-                    raise NoValue("a pole of gamma")
-                if isinstance(x, Term):
-                    raise Unknown("gamma is not implemented at negative irrational numbers")
-                return terms.gamma(x)
-            case "harmonic_dim", [l, d]:
-                return families.harmonic_dimension(self._integer(l, "a degree", 0), self._dimension(d, 1))
-            case "Q", [l, d, z]:
-                degree, dimension = self._integer(l, "a degree", 0), self._dimension(d, 2)
-                norm = terms.sqrt(families.harmonic_dimension(degree, dimension))
-                return norm * families.polynomial(self.region, name, degree, [dimension, z])
-        for at, (role, least) in TABLE[name].whole.items():
-            args[at] = self._integer(args[at], role, least)
-        if name in families.FAMILIES:
-            return families.polynomial(self.region, name, args[0], args[1:])
-        return families.counted(name, *args)
+    def _arguments(self, f: Function, points: list[Value]) -> list[Value]:
+        if not all(map(partial(ranges.contains, self), f.binding.sources, points)):
+            raise NoValue(f"an argument outside the domain of {f.binding.name}")
+        return [x for point in points for x in entries(point)]
 
-    def _integer(self, value: Value, role: str, least: int | None = None) -> int:
-        if variables(value):
-            raise Unknown(f"{role} varies")
-        number, exact = self.region.floor(value)
-        if not exact or (least is not None and number < least):
-            raise NoValue(f"{role} that is not an integer" + ("" if least is None else f" >= {least}"))
-        return number
-
-    def _dimension(self, value: Value, least: int) -> int:
-        """Authors differ on what a small or fractional dimension means, so it is left unknown."""
-        if self.region.sign(value) <= 0:
-            raise NoValue("a dimension that is not positive")
-        if isinstance(value, Term) or value.q != 1 or value < least:
-            raise Unknown(f"a dimension is evaluated only if it is an integer >= {least}")
-        return int(value)
-
-    def _sum_or_product(self, node: Binder) -> Value:
-        lower, upper = (
-            None if limit in (INFINITY, MINUS_INFINITY) else self._integer(self.value(limit), "a limit")
-            for limit in (node.lower, node.upper)
-        )
-
-        def summand(region: Region, k: Value) -> Value:
-            region.tick()
-            return self.bind(node.variable, k, region).value(node.body)
-
-        if lower is None or upper is None:
-            if node.kind == "Product":
-                raise Unknown("infinite products are not implemented")
-            return series.infinite_sum(self.region, summand, lower, upper)
-        result = ZERO if node.kind == "Sum" else ONE
-        for k in range(lower, upper + 1):
-            value = summand(self.region, fmpq(k))
-            if upper - lower > MAX_TERMS and k - lower > 100:
-                raise Unknown("a sum or product has too many terms")
-            result = result + value if node.kind == "Sum" else result * value
-            if (k - lower) % 16 == 15:
-                terms.bounded(result)
+    def at(self, f: Function, region: Region, numbers: list[Value]) -> Value:
+        """At the entries of its arguments."""
+        if f.table:
+            if any(isinstance(x, Term) for x in numbers):
+                equal = (
+                    key for key in f.table if not any(region.sign(x - k) for x, k in zip(numbers, key, strict=True))
+                )
+                return f.table.get(next(equal, ()), f.weights[0])
+            return f.table.get(tuple(map(int, numbers)), f.weights[0])
+        inner = Scope(region, {coordinate(place): x for place, x in enumerate(numbers)}, {})
+        result = f.weights[0]
+        for feature, weight in zip(f.features[1:], f.weights[1:], strict=True):
+            if any(x != 0 for x in entries(weight)):
+                result = result + times(inner.value(feature), weight)
         return result
 
-    def _integral(self, node: Binder) -> Value:
-        ends: list[Value] = [
-            limit if limit in (INFINITY, MINUS_INFINITY) else self.value(limit) for limit in (node.lower, node.upper)
-        ]
-        infinite = [(end == INFINITY) - (end == MINUS_INFINITY) for end in ends]
-        direction = infinite[1] - infinite[0] if any(infinite) else self.region.sign(ends[1] - ends[0])
-        lower, upper = (None if side else end for side, end in zip(infinite, ends, strict=True))
+    def _slope(self, f: Function, numbers: list[Value], place: int) -> Value:
+        inner = Scope(self.region, {coordinate(k): x for k, x in enumerate(numbers)}, {})
+        x = Var(coordinate(place))
+        parts = zip(f.features, f.weights, strict=True)
+        moving = ((feature, weight) for feature, weight in parts if weight != 0 and x.name in free_variables(feature))
+        try:
+            return sum((weight * inner.value(Call("diff", (feature, x))) for feature, weight in moving), ZERO)
+        except NoValue:
+            raise Unknown("the kinks of a function's parts may cancel") from None
 
-        def body(region: Region, x: Value) -> Value:
-            return self.bind(node.variable, x, region).value(node.body)
-
-        if not direction:
-            if any(infinite):
-                raise Unknown("an integral has the same infinity for both limits")
-            integrals.require_value(body, self.region, lower)
-            return ZERO
-        if direction > 0:
-            return integrals.integrate(self.region, body, Cell(lower, upper))
-        return -integrals.integrate(self.region, body, Cell(upper, lower))
-
-    def _expectation(self, body: Expr) -> Value:
-        laws = [self.laws[name] for name in sorted(free_variables(body)) if name in self.laws]
-        laws.sort(key=lambda law: law.law != "Binomial")
-        parameters = {law.name: [self.value(parameter) for parameter in law.parameters] for law in laws}
-        joint = sum(law.law != "Binomial" for law in laws) > 1
-
-        def average(scope: Scope, remaining: list[Random]) -> Value:
-            if not remaining:
-                value = scope.value(body)
-                if joint:
-                    integrals.require_integrable(scope.region, value, len(self.region.cells))
-                return value
-            law, *others = remaining
-
-            def inner(region: Region, x: Value) -> Value:
-                return average(scope.bind(law.name, x, region), others)
-
-            first = parameters[law.name][0]
-            if law.law == "Normal":
-                return integrals.expectation(scope.region, lambda region, x: inner(region, x + first), "Normal", 0)
-            if law.law == "Binomial":
-                trials = scope._integer(first, "a number of trials", 0)
-                return integrals.binomial_mean(scope.region, inner, trials, parameters[law.name][1])
-            dimension = scope._dimension(first, 1 if law.law == "Chi" else 2)
-            return integrals.expectation(scope.region, inner, law.law, dimension)
-
-        return average(self, laws)
-
-    def _derivative(self, node: Call) -> Value:
-        """The partial derivative, from the formulas that hold just to the right and just to the left of the point."""
-        body, name = node.args[0], next(iter(free_variables(node.args[1])))
-        order = self._integer(self.value(node.args[2]), "an order", 0) if len(node.args) == 3 else 1
-        centre, index = self.values[name], len(self.region.cells)
-        if order == 0:
-            return self.value(body)
-
-        def one_sided(cell: Beside) -> list[Value]:
-            region, x = self.region.enter(cell)
+    def _has(self, name: str, subject: Value, *constants: Value) -> bool:
+        region = self.region
+        if isinstance(subject, Function):
+            if not properties.is_shown(self, name, subject, partial(self.at, subject), *constants):
+                raise Unknown(f"{subject.binding.name} is not shown to be {name}")
+            return True
+        if name == "invertible":
             try:
-                formula = self.bind(name, x, region).value(body)
+                return bool(arrays.inverse(region, subject))
             except NoValue:
-                self.value(body)
-                raise Unknown("a function has a value on one side of the point only") from None
-            if cell.touched:
-                self.value(body)
-            region.require_smooth(formula, index, centre)
-            found = [formula]
-            while len(found) <= order and found[-1] != 0:
-                region.tick()
-                found.append(terms.bounded(derivative(found[-1], index)))
-            return [substitute(item, index, centre) for item in (found if cell.touched else found[-1:])]
-
-        cell = Beside(centre, 1)
-        right = one_sided(cell)
-        if cell.touched:
-            left = one_sided(Beside(centre, -1, touched=True))
-            left, right = (side + [ZERO] * (max(len(left), len(right)) - len(side)) for side in (left, right))
-            if any(self.region.sign(a - b) for a, b in [(self.value(body), right[0]), *zip(left, right, strict=True)]):
-                raise NoValue("a derivative at a kink or a jump")
-        return right[-1]
+                return False
+        symmetric = arrays.is_zero(region, subject - arrays.transposed(subject))
+        return symmetric and (name == "symmetric" or arrays.is_nonnegative_form(region, list(subject)))
