@@ -48,11 +48,26 @@ def _standard_input() -> str:
         raise InputError("standard input is not UTF-8 text") from None
 
 
+def _claim_of(link: CheckResult) -> str:
+    """Its statement, without the bindings."""
+    depth = 0
+    for place, letter in enumerate(link.statement):
+        depth += (letter in "([{") - (letter in ")]}")
+        if not depth and link.statement.startswith(" for ", place):
+            return link.statement[:place]
+    return link.statement
+
+
 def print_result(result: CheckResult) -> None:
     """The verdict and the reading, then whatever else the result holds, one labelled line each."""
     from hardcheck.runtime.results import point_text
 
     lines: list[tuple[str, str]] = [(result.verdict, result.statement)]
+    for number, link in enumerate(result.links, 1):
+        constant = f", with the constant {link.constant}" if link.constant else ""
+        lines.append((f"link {number}", f"{link.verdict}{constant}: {_claim_of(link)}"))
+    if result.constant:
+        lines.append(("constant", result.constant))
     if result.counterexample:
         lines.append(("at", point_text(result.counterexample)))
     lines += (result.values or {}).items()

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial, reduce
 
 from flint import fmpq
 
+from hardcheck.kernel import tree
 from hardcheck.kernel.tree import (
     ARRAY_FUNCTIONS,
     INFINITY,
@@ -118,6 +120,26 @@ class Scope(Scalars):
             except NoValue:
                 continue
         raise Unknown("the shape of an empty sum")
+
+    def maps(self, f: Function) -> bool:
+        """Whether it takes each point of its sources into its target."""
+        sources, target = f.binding.sources, f.binding.target
+        if not any(x != 0 for weight in f.weights[1:] for x in entries(weight)):
+            return all(ranges.contains(self, target, value) for value in (f.weights[0], *f.table.values()))
+        polynomial = all(part.function == "mul" for x in f.features for part in walk(x) if isinstance(part, Call))
+        if polynomial and target.entries == tree.Reals(""):
+            return shape_of(f.weights[0]) == ranges.sizes(self, target)
+        names = [f"%{place}" for place in range(len(sources))]
+        bindings = [
+            tree.Array(name, space) if space.shape or not space.entries else replace(space.entries, name=name)
+            for name, space in zip(names, sources, strict=True)
+        ]
+
+        def inside(inner: Scalars) -> bool:
+            numbers = [x for name in names for x in entries(inner.values[name])]
+            return ranges.contains(inner, target, self.at(f, inner.region, numbers))
+
+        return ranges.everywhere(self, bindings, inside)
 
     def _arguments(self, f: Function, points: list[Value]) -> list[Value]:
         if not all(map(partial(ranges.contains, self), f.binding.sources, points)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import count
 
 from flint import fmpq
 
@@ -45,8 +46,13 @@ def expectation(scope: Scalars, body: Expr) -> Value:
             _require_integrable(inner.region, entry, len(scope.region.cells), infinite)
         return entry
 
-    first = average(scope, 0, 0)
-    return filled(shapes[0], (average(scope, 0, place) if place else first for place in range(10**6)))
+    try:
+        first = average(scope, 0, 0)
+        return filled(shapes[0], (average(scope, 0, place) if place else first for place in count()))
+    except NoValue:
+        if infinite and any(isinstance(law, Law) for law in scope.laws.values()):
+            raise Unknown("an arbitrary law may be one under which a mean is not finite") from None
+        raise
 
 
 def _is_infinite(law: Random | Law) -> bool:
@@ -76,10 +82,10 @@ def _mean(scope: Scalars, law: Random | Law) -> Mean:
         one = _named(scope, law.law, [scope.value(parameter) for parameter in law.parameters])
     if law.copies is None:
         return one
-    count = scope.integer(scope.value(law.copies), "a number of copies", 0)
-    if not 0 < count <= _MAX_COPIES:
+    copies = scope.integer(scope.value(law.copies), "a number of copies", 0)
+    if not 0 < copies <= _MAX_COPIES:
         raise Unknown("there are no copies, or too many")
-    return _together([one] * count, lambda _, drawn: array(drawn))
+    return _together([one] * copies, lambda _, drawn: array(drawn))
 
 
 def _together(means: Sequence[Mean], assemble: Callable[[Region, Sequence[Value]], Value]) -> Mean:
@@ -108,8 +114,8 @@ def _named(scope: Scalars, law: str, parameters: list[Value]) -> Mean:
     match law, parameters:
         case "Rademacher", _:
             return partial(_weighted, [(HALF, ONE), (HALF, -ONE)])
-        case "Bernoulli" | "Binomial", [*count, p]:
-            trials = scope.integer(count[0], "a number of trials", 0) if count else 1
+        case "Bernoulli" | "Binomial", [*number, p]:
+            trials = scope.integer(number[0], "a number of trials", 0) if number else 1
             return lambda region, body: integrals.binomial_mean(region, body, trials, p)
         case "Normal", [centre, variance]:
             positive(variance, "a variance", 0)

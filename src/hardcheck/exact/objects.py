@@ -16,7 +16,7 @@ class Function:
     so on, which are the entries of all the arguments. The first is 1, and with a table it is the only one.
     """
 
-    binding: Map
+    binding: Map = field(repr=False)
     features: tuple[Expr, ...]
     weights: tuple[Value, ...]
     table: Mapping[tuple[int, ...], Value] = field(default_factory=dict)

@@ -7,7 +7,19 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly
 
-from hardcheck.kernel.tree import Call, Expr, Integers, OneOf, Reals, Relation, Var, free_variables
+from hardcheck.kernel.tree import (
+    ARRAY_FUNCTIONS,
+    Call,
+    Expr,
+    Integers,
+    Limit,
+    OneOf,
+    Ranged,
+    Reals,
+    Relation,
+    Var,
+    free_variables,
+)
 
 from . import terms
 from .evaluate import Scope
@@ -29,7 +41,8 @@ _KNOWN |= {"floor", "ceiling", "Mod"}
 def is_foreign(node: Expr) -> bool:
     """Whether a tree with this node has no translation."""
     known = isinstance(node, Var | Relation) or (isinstance(node, Call) and node.function in _KNOWN)
-    return not known and bool(free_variables(node))
+    shaped = isinstance(node, Call) and node.function in ARRAY_FUNCTIONS
+    return shaped or isinstance(node, Ranged | Limit) or (not known and bool(free_variables(node)))
 
 
 def _number(z3: Any, value: Any) -> Value:

@@ -24,9 +24,12 @@ def decide(
 
     Raises InputError if the domain is empty.
     """
-    from .decision import Decision  # Only the process that decides needs the evaluator and the prover.
+    from .chains import decide_chain  # Only the process that decides needs the evaluator and the prover.
+    from .decision import Decision
 
-    return Decision(statement, seconds, script, lemmas).run(repairs)
+    if statement.rest:
+        return decide_chain(statement, seconds, script, lemmas, repairs)
+    return Decision(statement, seconds, script, lemmas, workers.report).run(repairs)
 
 
 def check_statement(

@@ -6,10 +6,11 @@ from dataclasses import replace
 from math import inf
 from typing import TYPE_CHECKING
 
-from hardcheck.kernel.evidence import Json
+from hardcheck.kernel.evidence import Certificate, Json
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.tree import OneOf, Statement
+from hardcheck.kernel.witness import decode_witness
 from hardcheck.language.latex import to_latex
 from hardcheck.runtime.results import CheckResult
 
@@ -33,8 +34,14 @@ def recall(cache: Cache, key: str, statement: Statement) -> CheckResult | None:
         if established.statement != statement:
             return None
         if established.establishes == "proved":
-            outline = tuple(map(str, record["outline"]))
-            result = CheckResult("proved", show(statement), "the whole domain", outline=outline)
+            result = proved(statement, certificate, tuple(map(str, record["outline"])))
+        elif statement.rest:
+            return None  # The verdicts of the other links are not in the certificate.
+        elif "witness" in certificate:
+            from .refute.witnesses import witness_coordinates
+
+            point = witness_coordinates(decode_witness(certificate["witness"]))
+            result = CheckResult("refuted", show(statement), "one point", counterexample=point)
         else:
             result = _failure(statement, certificate["point"])
     except Exception:  # Whatever is wrong with a record, the search takes over.
@@ -43,6 +50,17 @@ def recall(cache: Cache, key: str, statement: Statement) -> CheckResult | None:
         return None
     trusted = (*KERNEL, *established.trusted)
     return replace(result, certified=True, trusted=trusted, certificate=certificate, latex=to_latex(statement))
+
+
+def proved(statement: Statement, certificate: Certificate, outline: tuple[str, ...]) -> CheckResult:
+    """For a certificate that the kernel has accepted. What it trusts is left to the caller."""
+    constants = [options.get("constant") for options in certificate.get("links", [{}])]
+    result = CheckResult("proved", show(statement), "the whole domain", True, outline=outline, certificate=certificate)
+    if not statement.rest:
+        return replace(result, constant=constants[0])
+    parts = zip(statement.links, constants, strict=True)
+    links = (CheckResult("proved", show(link), result.scope, True, constant=c) for link, c in parts)
+    return replace(result, links=tuple(links))
 
 
 def _failure(statement: Statement, point: Json) -> CheckResult:

@@ -16,8 +16,16 @@ Verdict = Literal["proved", "refuted", "undefined", "checked", "unknown"]
 
 def point_text(point: Mapping[str, Json]) -> str:
     """A counterexample on one line."""
-    shown = {name: value if isinstance(value, str) else json.dumps(value) for name, value in point.items()}
-    return ", ".join(f"{name} = {value}" for name, value in shown.items() if point[name] is not None)
+    return ", ".join(f"{name} = {value_text(value)}" for name, value in point.items() if value is not None)
+
+
+def value_text(value: Json) -> str:
+    """Like JSON, with no quotation marks around the exact numbers."""
+    if isinstance(value, Mapping):
+        return f"{{{', '.join(f'{key}: {value_text(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list | tuple):
+        return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(value_text, value)))
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def unlisted(default: Any = None) -> Any:
@@ -66,6 +74,10 @@ class CheckResult(Result):
     outline: tuple[str, ...] = ()
     # Nearby statements that hold, each as {"statement", "change", "verdict"}.
     repairs: tuple[Mapping[str, str], ...] = ()
+    # The constant with which an estimate is proved.
+    constant: str | None = None
+    # For a chain, the result for each link. Its own verdict is the worst of theirs.
+    links: tuple[CheckResult, ...] = ()
     certificate: Certificate | None = unlisted()
     latex: str | None = unlisted()
 
@@ -80,7 +92,9 @@ class CheckResult(Result):
             "scope": self.scope if self.verdict == "checked" else "",
             "at": point_text(self.counterexample or {}),
             **(self.values or {}),
+            "constant": self.constant,
             "reason": self.reason,
+            **{f"link {place}": f"{link.statement} ({link.verdict})" for place, link in enumerate(self.links, 1)},
             "try": "; or ".join(f"{item['statement']} ({item['verdict']})" for item in self.repairs),
             "certified, trusting" if self.certified else "trusting": "; ".join(self.trusted),
         }

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import OutOfTime
 from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value
-from hardcheck.kernel.evidence import Certificate, Imprecise, Json, Rejected, envelope
+from hardcheck.kernel.evidence import Certificate, Imprecise, Json, Rejected, envelope, require
 from hardcheck.kernel.point.checker import DEFAULT_PRECISION, MAX_PRECISION, check_in_domain
 from hardcheck.kernel.replay import rejecting_malformed, replay
 from hardcheck.kernel.tree import OneOf, Statement
 from hardcheck.kernel.treejson import encode
 
+from ..versions import versioned
 from .domain import Domain
 from .judge import Judgement
 from .search import Search
@@ -38,6 +39,7 @@ def _coordinate(value: Value) -> Json:
 
 def _point(domain: Domain, scope: Scope) -> Json:
     """Raises Rejected if the kernel has no form for the point."""
+    require(domain.variables == domain.given, "the point is not made of numbers")
 
     def members(binding: OneOf) -> Iterator[int]:
         return (i for i, member in enumerate(binding.values) if scope.value(member) == scope.values[binding.name])
@@ -60,6 +62,7 @@ def certify_point(statement: Statement, found: Judgement, deadline: float) -> Ce
         certificate = envelope(
             "point", statement=encode(statement), verdict=found.verdict, point=point, precision=precision
         )
+        certificate = versioned(certificate, statement)
         try:
             established = replay(certificate)
         except Imprecise:

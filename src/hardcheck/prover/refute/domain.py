@@ -9,35 +9,63 @@ from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from hardcheck.exact import balls
+from hardcheck.exact import balls, objects
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.ranges import contains, ends, is_member
 from hardcheck.exact.regions import Region, simplest_between
 from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Integers, OneOf, Random, Reals, Relation, Statement, free_variables, names_of
+from hardcheck.kernel.tree import (
+    Array,
+    Condition,
+    Integers,
+    Law,
+    Limit,
+    Map,
+    OneOf,
+    Random,
+    Reals,
+    Statement,
+    free_variables,
+    names_of,
+    walk,
+)
 
 Point = Mapping[str, Value]
 Variable = Integers | Reals | OneOf
-Step = Variable | Relation
+Given = Variable | Array | Map | Law
+Step = Variable | Condition
 Chooser = Callable[[Variable, Scope], Iterable[Value]]
 
 _PLAIN_REALS = [fmpq(*ratio) for ratio in ((0,), (1,), (-1,), (2,), (1, 2), (-2,), (-1, 2), (3,), (1, 3), (-3,))]
 
 
+def key_of(variable: Given) -> str:
+    return objects.key_of(variable) if isinstance(variable, Law) else variable.name
+
+
 class Domain:
-    """`discrete` holds the bindings that can be counted through without a real variable; `continuous` the others."""
+    """`variables` are the numbers among all that is `given` at a point. A `plain` domain has no vector, function or law.
+
+    Of its steps, `discrete` holds those that can be counted through without a real variable; `continuous` the others.
+    """
 
     def __init__(self, statement: Statement) -> None:
-        if not all(isinstance(binding, Step | Random) for binding in statement.bindings):
-            raise Unknown("a domain that is not made of numbers")
-        self.laws = {binding.name: binding for binding in statement.bindings if isinstance(binding, Random)}
-        self.steps: list[Step] = [binding for binding in statement.bindings if isinstance(binding, Step)]
-        self.variables = [step for step in self.steps if not isinstance(step, Relation)]
+        bindings = statement.bindings
+        self.laws = {name: each for each in bindings if isinstance(each, Random | Law) for name in names_of(each)}
+        self.members: list[Given | Condition] = [each for each in bindings if not isinstance(each, Random)]
+        self.given = [each for each in self.members if not isinstance(each, Condition)]
+        self.steps: list[Step] = [each for each in bindings if isinstance(each, Step)]
+        self.variables = [each for each in self.given if isinstance(each, Variable)]
+        # No evaluation shows these conditions. They are left to the prover.
+        self.limits = [x for x in bindings if isinstance(x, Condition) and Limit in map(type, walk(x))]
+        vectors = any(isinstance(law, Law) or law.copies or law.law == "Sphere" for law in self.laws.values())
+        self.plain = self.variables == self.given and not vectors
         self.discrete: list[Step] = []
         self.continuous: list[Step] = []
         real: set[str] = set()
-        for binding in statement.bindings:
+        for binding in bindings:
             depends = isinstance(binding, Reals) or bool(free_variables(binding) & real)
             if depends:
                 real.update(names_of(binding))
@@ -50,13 +78,20 @@ class Domain:
     def contains(self, scope: Scope) -> bool:
         """Whether the point of `scope` is shown to lie in the domain."""
         try:
-            return all(_admits(step, scope) for step in self.steps)
+            return all(admits(each, scope) for each in self.members)
+        except (NoValue, Unknown):
+            return False
+
+    def may_contain(self, scope: Scope) -> bool:
+        """Whether it is shown to meet all but the conditions with a limit."""
+        try:
+            return all(admits(each, scope) for each in self.members if each not in self.limits)
         except (NoValue, Unknown):
             return False
 
     def samples(self, scope: Scope, count: int) -> list[Scope]:
         """The discrete point of `scope`, with simple values of the real variables and last with generic ones."""
-        names = [step.name for step in self.continuous if not isinstance(step, Relation)]
+        names = [step.name for step in self.continuous if not isinstance(step, Condition)]
 
         def choose(ranks: tuple[int, ...], binding: Variable, inner: Scope) -> list[Value]:
             values = simple_values(binding, inner)
@@ -82,28 +117,21 @@ def _rank_tuples(length: int, count: int) -> list[tuple[int, ...]]:
     return [*itertools.islice(by_sum, count - 1), (1000,) * length]
 
 
-def _admits(step: Step, scope: Scope) -> bool:
-    if isinstance(step, Relation):
-        return bool(scope.value(step))
-    x, region = scope.values[step.name], scope.region
-    if isinstance(step, OneOf):
-        return any(x == scope.value(member) for member in step.values)
-    if isinstance(step, Integers) and (isinstance(x, Term) or x.q != 1):
-        return False
-    closed = (True, True) if isinstance(step, Integers) else (step.lower_closed, step.upper_closed)
-    return all(
-        end is None or region.sign(side * (scope.value(end) - x)) >= (not inclusive)
-        for side, end, inclusive in zip((-1, 1), (step.lower, step.upper), closed, strict=True)
-    )
-
-
-def ends(binding: Integers | Reals, scope: Scope) -> tuple[Value | None, Value | None]:
-    """None is no bound. The ends of a range of integers are its least and greatest members."""
-    lower, upper = (None if end is None else scope.value(end) for end in (binding.lower, binding.upper))
-    if isinstance(binding, Reals):
-        return lower, upper
-    floor = scope.region.floor
-    return None if lower is None else -fmpq(floor(-lower)[0]), None if upper is None else fmpq(floor(upper)[0])
+def admits(binding: Given | Condition, scope: Scope) -> bool:
+    if isinstance(binding, Condition):
+        return bool(scope.value(binding))
+    value = scope.values[key_of(binding)]
+    match binding:
+        case Map():
+            return scope.maps(value)
+        case Array():
+            return contains(scope, binding.space, value)
+        case Law():
+            whole = sum(value.masses) == 1 and min(value.masses) > 0
+            return whole and all(contains(scope, binding.space, point) for point in value.points)
+        case Integers() if isinstance(value, Term):
+            return False
+    return is_member(scope, binding, value)
 
 
 def at_distance(binding: Integers, scope: Scope, distances: Iterable[int]) -> Iterator[tuple[int, Value]]:
@@ -166,7 +194,7 @@ def assignments(steps: Sequence[Step], scope: Scope, choose: Chooser) -> Iterato
         return
     step, *rest = steps
     try:
-        if isinstance(step, Relation):
+        if isinstance(step, Condition):
             scopes = [scope] if scope.value(step) else []
         else:
             scopes = [scope.bind(step.name, value) for value in choose(step, scope)]
@@ -204,7 +232,7 @@ class Box:
                 return
             step, scope = steps[position], self.scope_at(point)
             try:
-                if isinstance(step, Relation):
+                if isinstance(step, Condition):
                     choices: Iterable[tuple[int, Point]] = [(0, point)] if scope.value(step) else []
                 elif isinstance(step, OneOf):
                     choices = [(0, {**point, step.name: scope.value(member)}) for member in step.values]

@@ -21,13 +21,18 @@ class Judgement:
     # The sides agree to this many digits, and are not known to be equal.
     digits: int | None = None
 
+    @property
+    def close(self) -> bool:
+        """Whether the statement may be false here, though the evaluator cannot show it."""
+        return self.verdict == "unknown" or self.digits is not None
+
 
 def judge(relation: Relation, scope: Scope) -> Judgement:
     point = scope.values
     try:
         left, right = scope.sides(relation)
         try:
-            holds = scope.region.sign(left - right) in HOLDS_AT[relation.op]
+            holds = scope.compares(relation.op, left, right)
         except Undecided as close:
             if 0 not in HOLDS_AT[relation.op]:
                 raise

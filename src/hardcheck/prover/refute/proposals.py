@@ -9,10 +9,11 @@ from flint import fmpq
 from hardcheck.exact import balls, terms
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.ranges import ends
 from hardcheck.exact.terms import PI, Term, Value
 from hardcheck.kernel.tree import Call, Expr, Integers, Num, OneOf, Relation, Statement, free_variables, walk
 
-from .domain import Variable, at_distance, ends, interior, simple_values
+from .domain import Variable, at_distance, interior, simple_values
 
 _MAX_CONSTANTS = 24
 

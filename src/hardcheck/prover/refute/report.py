@@ -1,34 +1,41 @@
 """What a search found, in words."""
 
+from collections.abc import Mapping
+from math import inf
+
+from hardcheck.exact.arrays import Array
 from hardcheck.exact.failures import NoValue
-from hardcheck.exact.text import display_text, exact_text, short_tree
+from hardcheck.exact.text import display_text, short_tree
+from hardcheck.kernel.evidence import Json
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binder, Relation, Statement, free_variables
-from hardcheck.runtime.results import CheckResult, point_text
+from hardcheck.kernel.tree import Binder, Condition, Law, Map, Statement, free_variables
+from hardcheck.runtime.results import CheckResult, point_text, value_text
 
 from .domain import Box, Domain, Point
 from .judge import Judgement
 from .narrowing import missing_condition
 from .search import Search
+from .witnesses import coordinates, shown_value
 
 EVALUATOR = ("hardcheck's evaluator, outside the kernel", "FLINT and Arb (python-flint)")
 
 
-def coordinates(domain: Domain, point: Point) -> dict[str, str]:
-    return {variable.name: exact_text(point[variable.name]) for variable in domain.variables}
-
-
-def place(named: dict[str, str]) -> str:
+def place(named: Mapping[str, Json]) -> str:
     return f" at {point_text(named)}" if named else ""
+
+
+def shown_point(domain: Domain, point: Point) -> dict[str, Json]:
+    return coordinates(domain, domain.scope(point, inf))
 
 
 def failure(statement: Statement, found: Judgement, deadline: float) -> CheckResult:
     """The result for a point at which the statement is false or has no value, not yet certified."""
-    point = coordinates(Domain(statement), found.point)
+    point = shown_point(Domain(statement), found.point)
     if found.sides is not None:
-        left, right = map(display_text, found.sides)
+        left, right = (value_text(shown_value(side, display_text)) for side in found.sides)
         values = {"left": left, "right": right}
-        if not all(map(short_tree, found.sides)) and (gap := found.sides[0] - found.sides[1]) != 0:
+        long = not any(isinstance(side, Array) for side in found.sides) and not all(map(short_tree, found.sides))
+        if long and (gap := found.sides[0] - found.sides[1]) != 0:
             values["difference"] = display_text(gap)
         return CheckResult("refuted", show(statement), "one point", False, EVALUATOR, point, values=values)
     assert isinstance(found.cause, NoValue) and found.cause.node is not None
@@ -46,9 +53,9 @@ def no_failure(search: Search, reason: str) -> CheckResult:
     """`checked` or `unknown`. `reason` says why there is no proof."""
     text = show(search.statement)
     if doubt := search.first_doubt:
-        where = place(coordinates(search.domain, doubt.point))
+        where = place(shown_point(search.domain, doubt.point))
         reason = f"{reason}; it could not be evaluated{where}: {doubt.cause}"
-    elif not search.held:
+    elif not (search.held or (search.witnesses and not search.pointwise)):
         cause = "time ran out before it was evaluated" if search.witnesses else "no point of the domain was found"
         reason = f"{reason}; {cause}"
     if not search.held:
@@ -58,7 +65,9 @@ def no_failure(search: Search, reason: str) -> CheckResult:
 
 
 def _scope(search: Search) -> str:
-    names = ", ".join(step.name for step in search.domain.continuous if not isinstance(step, Relation))
+    if not search.domain.plain:
+        return _instances(search)
+    names = ", ".join(step.name for step in search.domain.continuous if not isinstance(step, Condition))
     swept, sampled, parts = search.swept, search.sampled, []
     if swept:
         parts.append(_joined(swept, f"every {names}, symbolically"))
@@ -72,6 +81,19 @@ def _scope(search: Search) -> str:
         parts.append(count + (f", where intervals agree to at least {search.digits} digits" if search.digits else ""))
     parts += ["Z3 finds no counterexample anywhere, which the kernel has not replayed"] * search.solver_agrees
     return "; ".join(filter(None, parts))
+
+
+def _instances(search: Search) -> str:
+    kinds = set(map(type, search.domain.given))
+    limits = [f"{name} <= {largest}" for name, largest in search.largest.items()]
+    limits += ["simple functions"] * (Map in kinds) + ["laws on at most 3 points"] * (Law in kinds)
+    text = (
+        f"{search.held:,} small instance{'s' * (search.held != 1)} that meet the hypotheses"
+        if kinds
+        else "both sides computed"
+    )
+    text += f", with {', '.join(limits)}" * bool(limits)
+    return text + (f", where intervals agree to at least {search.digits} digits" if search.digits else "")
 
 
 def _points(count: int) -> str:

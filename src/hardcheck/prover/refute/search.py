@@ -17,13 +17,15 @@ from flint import fmpq
 
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.ranges import ends
 from hardcheck.exact.terms import Value
-from hardcheck.kernel.tree import Integers, Reals, Statement
+from hardcheck.kernel.tree import ESTIMATES, Integers, Limit, Reals, Statement, walk
 
 from . import proposals, solver
-from .domain import Box, Domain, Point, Variable, assignments, ends, simple_values
+from .domain import Box, Domain, Point, Variable, assignments, key_of, simple_values
 from .judge import Judgement, judge
 from .sweep import sweep
+from .trials import Trials
 
 T = TypeVar("T")
 Way = Iterator[None]
@@ -32,6 +34,13 @@ _FIRST_ALLOWANCE = 0.25  # seconds for one point
 _MAX_RANDOM_POINTS = 20_000
 _MAX_FAILURES_IN_A_ROW = 300
 _MAX_REMEMBERED = 200_000
+_MAX_WITNESSES = 30
+
+
+def is_pointwise(statement: Statement) -> bool:
+    """Whether an evaluation can decide it at one point: it is no rate, no estimate, and about no limit."""
+    limits = any(isinstance(node, Limit) for node in walk(statement.relation))
+    return not (limits or statement.approach or statement.relation.op in ESTIMATES)
 
 
 class Search:
@@ -41,7 +50,12 @@ class Search:
         self.undefined: Judgement | None = None
         # Some points of the domain, whatever the statement does there.
         self.witnesses: list[Point] = []
+        # Points that may be counterexamples, or that may lie in the domain, for the prover to tell.
+        self.suspects: list[Point] = []
+        self.unconfirmed: list[Point] = []
         self.held = 0
+        # The greatest size or other integer of a point that held, by name.
+        self.largest: dict[str, int] = {}
         self.digits: int | None = None
         # The points of `sampled` that could not be evaluated.
         self.doubts = 0
@@ -54,9 +68,11 @@ class Search:
         self._deadline = 0.0
         self._wide = False
         self._seen: set[str] = set()
-        sampling = self._sampling()
+        self.pointwise = is_pointwise(statement)
+        self._boxed = self.domain.plain and self.pointwise and not self.domain.limits
+        sampling = self._sampling() if self._boxed else self._trying()
         # This way sets the scope of `checked`, so its time counts for less.
-        self._favoured = self._sweeping() if self.domain.continuous else sampling
+        self._favoured = self._sweeping() if self._boxed and self.domain.continuous else sampling
         self._ways = dict.fromkeys((sampling, self._favoured), 0.0)
 
     @property
@@ -76,6 +92,8 @@ class Search:
 
     def widen(self, hints: Iterable[Point] = ()) -> None:
         """Also look far from the boundary, starting from `hints`, which may leave variables out."""
+        if not self._boxed:
+            return
         ways = [self._hinted(hints)]
         if not self._wide:
             ways += [
@@ -108,12 +126,17 @@ class Search:
 
     def examine(self, scope: Scope) -> Judgement | None:
         """Judges and records a point. None if it is outside the domain, or was settled before."""
-        key = repr([scope.values[variable.name] for variable in self.domain.variables])
+        key = repr([scope.values[key_of(variable)] for variable in self.domain.given])
         if key in self._seen or not self.domain.contains(scope):
             return None
-        if len(self.witnesses) < 20:
+        if len(self.witnesses) < _MAX_WITNESSES:
             self.witnesses.append(scope.values)
+        if not self.pointwise:
+            self._seen.add(key)
+            return None
         found = judge(self.statement.relation, scope)
+        if found.close and len(self.suspects) < _MAX_WITNESSES and found.point not in self.suspects:
+            self.suspects.append(found.point)
         if len(self._seen) < _MAX_REMEMBERED and found.verdict != "unknown":
             self._seen.add(key)
         match found.verdict:
@@ -124,6 +147,36 @@ class Search:
                 self.refuted = self.refuted or found
             case "undefined":
                 self.undefined = self.undefined or found
+        return found
+
+    def _trying(self) -> Way:
+        trials = Trials(self.domain, self._scope)
+        idle = progress = 0
+        for _ in trials.run(self.statement.relation.op, self._examine_trial):
+            idle = idle + 1 if len(self._seen) + self.doubts == progress else 0
+            progress = len(self._seen) + self.doubts
+            yield
+            enough = not self.pointwise and len(self.witnesses) >= _MAX_WITNESSES
+            if enough or (self.witnesses and (not self.domain.given or idle > _MAX_FAILURES_IN_A_ROW)):
+                return
+
+    def _examine_trial(self, point: Point) -> Judgement | None:
+        try:
+            found = self.examine(self._scope(point, _FIRST_ALLOWANCE * (1 if self.held else 8)))
+            if (
+                not self.witnesses
+                and len(self.unconfirmed) < _MAX_WITNESSES
+                and self.domain.may_contain(self._scope(point))
+            ):
+                self.unconfirmed += [point] * (point not in self.unconfirmed)
+        except OutOfTime:
+            return None
+        if found and found.verdict == "unknown":
+            self.doubts += 1
+            self.first_doubt = self.first_doubt or found
+        for x in self.domain.variables if found and found.verdict == "holds" else ():
+            if isinstance(x, Integers):
+                self.largest[x.name] = max(int(point[x.name]), self.largest.get(x.name, int(point[x.name])))
         return found
 
     def _persist(self, work: Callable[[Scope], T], point: Point) -> Generator[None, None, T]:

@@ -12,17 +12,40 @@ from hardcheck.exact.regions import simplest_between
 from hardcheck.exact.terms import PI, Term, Value
 from hardcheck.kernel.tree import Integers, Reals
 
-from .domain import Box, Point, at_distance, simple_values
+from .domain import Box, Point, at_distance, key_of, simple_values
+from .instances import numbers_in, with_numbers
 from .judge import Judgement, judge
 from .search import Search
+from .trials import Trials
 
 _SCAN_SECONDS = 0.3
+_REDRAW_SECONDS = 0.1
+_MAX_REDRAWS = 150
+
+
+def _simpler(x: Value) -> list[Value]:
+    near = approximation(x)
+    return [
+        fmpq(0),
+        fmpq(1),
+        fmpq(-1),
+        *(simplest_between(near - abs(near) / k, near + abs(near) / k) for k in (2, 8, 64) if near),
+    ]
+
+
+def _length(point: Point) -> int:
+    numbers = (x for value in point.values() for x in numbers_in(value))
+    return sum(200 if isinstance(x, Term) else x.p.bit_length() * 2 + x.q.bit_length() * 2 + (x < 0) for x in numbers)
 
 
 def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
     """A point that fails in the same way as `found`, as small as time allows."""
     shrinker = _Shrinker(search, found, deadline)
     with contextlib.suppress(OutOfTime, NoValue, Unknown):
+        if not search.domain.plain:
+            shrinker.redraw()
+            shrinker.simplify_entries()
+            return shrinker.best
         shrinker.bisect_integers()
         shrinker.scan_inner_shells()
         shrinker.simplify_reals()
@@ -46,6 +69,34 @@ class _Shrinker:
             return False
         self.best = other
         return True
+
+    def redraw(self) -> None:
+        """Other sizes need other vectors, so small points are drawn afresh."""
+        integers = [each for each in self.domain.variables if isinstance(each, Integers)]
+
+        def size(point: Point) -> int:
+            return sum(self._distance(each, point) for each in integers)
+
+        trials, stop = Trials(self.domain, self._scope, seed=1), time.thread_time() + _REDRAW_SECONDS
+        for count in range(_MAX_REDRAWS):
+            if not size(self.best.point) or time.thread_time() > stop:
+                return
+            reach = max(self._distance(each, self.best.point) for each in integers)
+            point = trials.draw(count % (reach + 1), 5, lambda drawn: size(drawn) < size(self.best.point))
+            if point:
+                self._fails(point)
+
+    def simplify_entries(self) -> None:
+        mender = Trials(self.domain, self._scope).mender
+        for variable in (each for each in self.domain.given if not isinstance(each, Integers)):
+            key = key_of(variable)
+            for place in range(len(numbers_in(self.best.point[key]))):
+                numbers = numbers_in(self.best.point[key])
+                for simpler in _simpler(numbers[place]):
+                    changed = with_numbers(self.best.point[key], [*numbers[:place], simpler, *numbers[place + 1 :]])
+                    point = mender.redefined({**self.best.point, key: changed})
+                    if _length(point) < _length(self.best.point) and self._fails(point):
+                        break
 
     def _distance(self, variable: Integers, point: Point) -> int:
         ((_, start),) = at_distance(variable, self._scope(point), [0])

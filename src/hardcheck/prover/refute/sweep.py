@@ -7,14 +7,16 @@ denominators, radicands and of the difference of the two sides are all visited, 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from hardcheck.exact.arrays import Array
 from hardcheck.exact.calculus import numerator, substitute
 from hardcheck.exact.evaluate import HOLDS_AT, Scope
 from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.ranges import ends
 from hardcheck.exact.regions import Cell, Region
 from hardcheck.exact.terms import Term, Value, variables
-from hardcheck.kernel.tree import Integers, OneOf, Reals, Relation
+from hardcheck.kernel.tree import Call, Integers, OneOf, Ranged, Reals, Relation
 
-from .domain import Point, Step, ends, generic, interior
+from .domain import Point, Step, generic, interior
 
 _MAX_SUSPECTS = 12
 
@@ -44,7 +46,7 @@ def sweep(relation: Relation, steps: Sequence[Step], scope: Scope) -> Survey:
     survey = Survey()
     try:
         match step:
-            case Relation():
+            case Relation() | Ranged() | Call():
                 return sweep(relation, rest, scope) if scope.value(step) else survey
             case OneOf():
                 for member in step.values:
@@ -83,6 +85,8 @@ def _on_piece(relation: Relation, scope: Scope) -> Survey:
     survey = Survey(inhabited=True, witness=_sample(scope, special=True))
     try:
         left, right = scope.sides(relation)
+        if isinstance(left, Array) or isinstance(right, Array):
+            raise Unknown("arrays are compared at samples only")
         gap = numerator(left - right) if relation.op == "=" else left - right
         # Two different normal forms are almost always different functions, so a sample settles an equation.
         if not (relation.op == "=" and variables(gap)) and scope.region.sign(gap) in HOLDS_AT[relation.op]:

@@ -1,0 +1,269 @@
+"""Changes a point until it meets the side conditions: one variable at a time, for the first condition that fails.
+
+Which change suits which condition is learnt on the way, so no condition is recognised by its form.
+"""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from flint import fmpq
+
+from hardcheck.exact import ranges
+from hardcheck.exact.arrays import Array, array, entries, filled, shape_of, times
+from hardcheck.exact.balls import approximation
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import NoValue, Unknown
+from hardcheck.exact.regions import Region, simplest_between
+from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value, bits
+from hardcheck.kernel import tree
+from hardcheck.kernel.tree import Call, Condition, Expr, Integers, Ranged, Relation, Var, free_variables, names_of
+
+from .domain import Domain, Given, Point, admits, key_of, simple_values
+from .instances import Sampler, numbers_in, styles, with_numbers
+
+_MAX_MOVES = 24
+_MAX_UNKNOWNS = 30
+_MAX_BITS = 2000
+# How much each change is liked, beside drawing the variable again in one of its styles.
+_MOVES = {"define": 40.0, "solve": 8.0, "scale": 4.0}
+
+
+class _Need(NamedTuple):
+    op: str
+    left: Value
+    right: Value
+
+
+class Mender:
+    def __init__(self, domain: Domain, sampler: Sampler, scope_at: Callable[[Point], Scope]) -> None:
+        self.domain, self.sampler, self.scope_at = domain, sampler, scope_at
+        self.rng: random.Random = sampler.rng
+        self._tried, self._worked = Counter[object](), Counter[object]()
+        self.conditions = [x for x in domain.members if isinstance(x, Condition) and x not in domain.limits]
+
+    @cached_property
+    def _movable(self) -> list[list[Given]]:
+        """For each condition. The sizes are never changed."""
+        given = [each for each in self.domain.given if not isinstance(each, Integers) or not self._is_size(each)]
+        return [[x for x in given if free_variables(each).intersection(names_of(x))] for each in self.conditions]
+
+    def _is_size(self, binding: Integers) -> bool:
+        others = (*self.domain.given, *self.domain.laws.values())
+        return any(binding.name in free_variables(each) for each in others)
+
+    def mended(self, point: Point, tighten: float = 0) -> Point | None:
+        """`tighten` is the chance that an inequality is made an equation, where it bounds one variable."""
+        for condition in self.conditions:
+            if self.rng.random() < tighten:
+                point = self._attempt(self._defined, condition, point, None) or point
+        met: set[int] = set()
+        for _ in range(_MAX_MOVES):
+            for place in (place for place in range(len(self.conditions)) if place not in met):
+                if not self._holds(self.conditions[place], point):
+                    break
+                met.add(place)
+            else:
+                return point
+            if not self._movable[place]:
+                return None
+            move = self._choose(place)
+            variable, kind = self._movable[place][move[1]], move[2]
+            self._tried[move] += 1
+            moved = self._moved(kind, self.conditions[place], point, variable)
+            if moved is None or not self._holds(variable, moved):
+                continue
+            holds = self._holds(self.conditions[place], moved)
+            self._worked[move] += holds
+            if holds or kind in _MOVES:
+                point = moved
+                met = {each for each in met if variable not in self._movable[each]} | ({place} if holds else set())
+        return None
+
+    def redefined(self, point: Point) -> Point:
+        """With each equation that fails made to hold again, if it defines a variable."""
+        for condition in self.conditions:
+            if getattr(_core(condition), "op", "") == "=" and not self._holds(condition, point):
+                point = self._attempt(self._defined, condition, point, None) or point
+        return point
+
+    def _holds(self, binding: Given | Condition, point: Point) -> bool:
+        try:
+            return admits(binding, self.scope_at(point))
+        except (NoValue, Unknown):
+            return False
+
+    def _choose(self, place: int) -> tuple[int, int, str]:
+        lone = {_named(side) for side in tree.children(_core(self.conditions[place]))}
+        moves = {
+            (place, rank, kind): liking
+            for rank, variable in enumerate(self._movable[place])
+            for kind, liking in (_MOVES | styles(variable)).items()
+            if kind != "define" or key_of(variable) in lone
+        }
+        weights = [liking * (self._worked[move] + 0.5) / (self._tried[move] + 1) for move, liking in moves.items()]
+        return self.rng.choices(list(moves), weights)[0]
+
+    def _moved(self, kind: str, condition: Condition, point: Point, variable: Given) -> Point | None:
+        def drawn(_: Condition, point: Point, key: str | None) -> Point:
+            before = self.sampler.variety
+            self.sampler.variety = max(before, 3)
+            try:
+                return {**point, key_of(variable): self.sampler.member(variable, self.scope_at(point), kind)}
+            finally:
+                self.sampler.variety = before
+
+        move = {"define": self._defined, "solve": self._solved, "scale": self._scaled}.get(kind, drawn)
+        moved = self._attempt(move, condition, point, key_of(variable))
+        return moved if moved and sum(map(bits, numbers_in(moved[key_of(variable)]))) < _MAX_BITS else None
+
+    def _attempt(
+        self, move: Callable[..., Point | None], condition: Condition, point: Point, key: str | None
+    ) -> Point | None:
+        try:
+            return move(condition, point, key)
+        except (NoValue, Unknown):
+            return None
+
+    def _defined(self, condition: Condition, point: Point, key: str | None) -> Point | None:
+        """Where one side is a variable, a row or a term of a sequence, it takes the value of the other side."""
+        relation = _core(condition)
+        if not isinstance(relation, Relation) or relation.op not in ("=", "<=", ">="):
+            return None
+        pairs = [(relation.left, relation.right), (relation.right, relation.left)]
+        pairs = [pair for pair in pairs if _named(pair[0]) in ([key] if key else point)]
+        if not pairs:
+            return None
+        target, source = pairs[0]
+        name = _named(target)
+        for count, indices in enumerate(_cases(condition, self.scope_at(point))):
+            scope = self.scope_at({**point, **indices})
+            if isinstance(target, Var) and count and scope.value(relation):
+                continue
+            old, value = scope.value(target), scope.value(source)
+            value = value if shape_of(value) == shape_of(old) else times(ZERO, old)
+            if isinstance(value, Term) and relation.op != "=":
+                value = _rounded(value, 1 if (relation.op == ">=") == (target is relation.left) else -1)
+            point = {**point, name: _assigned(scope, target, value)}
+        return point
+
+    def _needs(self, condition: Condition, point: Point) -> list[_Need]:
+        relation, found = _core(condition), []
+        if not isinstance(relation, Relation):
+            raise Unknown("a property is no equation")
+        for indices in _cases(condition, self.scope_at(point)):
+            left, right = map(entries, self.scope_at({**point, **indices}).sides(relation))
+            size = max(len(left), len(right))
+            found += map(_Need, [relation.op] * size, left * (size // len(left)), right * (size // len(right)))
+        return found
+
+    def _solved(self, condition: Condition, point: Point, key: str) -> Point | None:
+        """As if the condition were linear in the variable. Of inequalities, only the worst is met."""
+        scope, needs, numbers = self.scope_at(point), self._needs(condition, point), numbers_in(point[key])
+        failing = [place for place, need in enumerate(needs) if not scope.compares(*need)]
+        if not failing or len(numbers) > _MAX_UNKNOWNS:
+            return None
+        op, gaps = needs[0].op, [need.left - need.right for need in needs]
+        rows = range(len(needs)) if op == "=" else [max(failing, key=lambda row: abs(approximation(gaps[row])))]
+        order, columns = self.rng.sample(range(len(numbers)), len(numbers)), []
+        for place in order:
+            nudged = [x + ONE if k == place else x for k, x in enumerate(numbers)]
+            after = self._needs(condition, {**point, key: with_numbers(point[key], nudged)})
+            if len(after) != len(needs):
+                return None
+            columns.append([after[row].left - after[row].right - gaps[row] for row in rows])
+            if len(rows) == 1 and columns[-1][0] != 0:
+                break
+        slack = self.rng.choice((ONE, HALF, fmpq(1, 10))) * {">": 1, "<": -1, "!=": 1}.get(op, 0)
+        columns.append([slack - gaps[row] for row in rows])
+        for column, step in _solution(scope.region, [Array(row) for row in zip(*columns, strict=True)]):
+            rounds = isinstance(step, Term) and op != "="
+            numbers[order[column]] += _rounded(step, scope.region.sign(step)) if rounds else step
+        return {**point, key: with_numbers(point[key], numbers)}
+
+    def _scaled(self, condition: Condition, point: Point, key: str) -> Point:
+        scope, factors = self.scope_at(point), [HALF, 2 * ONE, fmpq(1, 4), 4 * ONE, -ONE]
+        needs = self._needs(condition, point) if isinstance(_core(condition), Relation) else []
+        for op, left, right in [need for need in needs if not scope.compares(*need)][:1]:
+            if scope.region.sign(left * right) > 0:
+                ratio = scope.region.divide(right, left)
+                exact = [ratio, scope.region.power(ratio, HALF)]
+                factors = exact if op == "=" else factors + [_rounded(x, scope.region.sign(x - 1)) for x in exact] * 3
+        factor = self.rng.choice(factors)
+        return {**point, key: with_numbers(point[key], [x * factor for x in numbers_in(point[key])])}
+
+
+def _core(condition: Expr) -> Expr:
+    return _core(condition.body) if isinstance(condition, Ranged) else condition
+
+
+def _named(side: Expr) -> str:
+    """The variable, if this is one, or an entry or a value of one."""
+    if isinstance(side, Call) and side.function in ("at", "apply"):
+        side = side.args[0]
+    return side.name if isinstance(side, Var) else ""
+
+
+def _assigned(scope: Scope, target: Expr, value: Value) -> Value:
+    if not isinstance(target, Call):
+        return value
+    whole, *places = map(scope.value, target.args)
+    if target.function == "apply" and not whole.table:
+        raise Unknown("a formula has no table")
+    indices = [scope.integer(place, "an index") for place in places]
+    if target.function == "apply":
+        return replace(whole, table={**whole.table, tuple(indices): value})
+
+    def put(part: Array, first: int, *rest: int) -> Array:
+        return array((put(x, *rest) if rest else value) if k == first else x for k, x in enumerate(part, 1))
+
+    return put(whole, *indices)
+
+
+def _cases(condition: Expr, scope: Scope) -> Iterator[Point]:
+    """Values of a condition's own variables: all those of a short range, and a few of any other."""
+
+    def extend(bindings: Sequence[tree.Binding], body: Expr, chosen: Point) -> Iterator[Point]:
+        inner = replace(scope, values={**scope.values, **chosen})
+        if not bindings:
+            yield from extend(body.bindings, body.body, chosen) if isinstance(body, Ranged) else [chosen]
+        elif isinstance(first := bindings[0], Condition):
+            yield from extend(bindings[1:], body, chosen) if inner.value(first) else ()
+        elif isinstance(first, ranges.Numbers | tree.Array):
+            for value in _few(first, inner):
+                yield from extend(bindings[1:], body, {**chosen, first.name: value})
+
+    return extend((), condition, {})
+
+
+def _few(binding: ranges.Numbers | tree.Array, scope: Scope) -> list[Value]:
+    if isinstance(binding, tree.Array):
+        shape, where = ranges.sizes(scope, binding.space), binding.space.entries
+        return [filled(shape, iter([x] * 10**4)) for x in (_few(where, scope) if where else [fmpq(1, shape[0])])]
+    lower, upper = ranges.ends(binding, scope) if isinstance(binding, Integers) else (None, None)
+    if lower is not None and upper is not None:
+        return [lower + k for k in range(min(int(upper - lower) + 1, ranges.MAX_SIZE))]
+    return simple_values(binding, scope)[:3]
+
+
+def _rounded(value: Value, side: int) -> Value:
+    """A simple rational just to one side."""
+    if not isinstance(value, Term):
+        return value
+    near = approximation(value)
+    return simplest_between(*sorted((near, near + side * abs(near) / 20))) if near and side else near
+
+
+def _solution(region: Region, rows: list[Array]) -> list[tuple[int, Value]]:
+    """The unknowns that need not be 0, by place. The last column is the right side. Rows that clash are ignored."""
+    pivots: dict[int, Array] = {}
+    for row in rows:
+        for column, pivot in pivots.items():
+            row -= times(row[column], pivot)
+        if (first := next((k for k in range(len(row) - 1) if region.sign(row[k])), None)) is not None:
+            row = times(region.divide(ONE, row[first]), row)
+            pivots = {column: pivot - times(pivot[first], row) for column, pivot in pivots.items()} | {first: row}
+    return [(column, pivot[-1]) for column, pivot in pivots.items()]

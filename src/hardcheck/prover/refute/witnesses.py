@@ -1,0 +1,100 @@
+"""Points as formulas, for the kernel, and as JSON, for a person."""
+
+from fractions import Fraction
+from functools import reduce
+
+from hardcheck.exact import ranges
+from hardcheck.exact.arrays import Array, entries
+from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.objects import Function, Masses, coordinate
+from hardcheck.exact.terms import Term, Value
+from hardcheck.exact.text import exact_text, exact_tree
+from hardcheck.kernel.evidence import Json
+from hardcheck.kernel.printer import show
+from hardcheck.kernel.tree import Call, Expr, Integers, Var, names_of
+from hardcheck.kernel.witness import Formula, Witness, value_text
+from hardcheck.language import build
+
+from .domain import Domain, key_of
+
+
+def witness_of(domain: Domain, scope: Scope) -> Witness:
+    return {",".join(names_of(x)): _formula(scope, scope.values[key_of(x)]) for x in domain.given}
+
+
+def coordinates(domain: Domain, scope: Scope) -> dict[str, Json]:
+    """Arrays are nested lists, a law lists its points with their masses, and a function is a formula or a table."""
+    return {_label(names_of(x)): _shown(scope, scope.values[key_of(x)]) for x in domain.given}
+
+
+def witness_coordinates(witness: Witness) -> dict[str, Json]:
+    def nested(node: Expr) -> Json:
+        return [nested(part) for part in parts] if (parts := build.arguments_of(node, "array")) else show(node)
+
+    def shown(given: Json) -> Json:
+        if isinstance(given, Formula):
+            return value_text(given) if given.parameters else nested(given.body)
+        return [(nested(point), show(mass)) for point, mass in given]
+
+    return {_label(tuple(name.split(","))): shown(given) for name, given in witness.items()}
+
+
+def _label(names: tuple[str, ...]) -> str:
+    return f"({', '.join(names)})" if names[1:] else names[0]
+
+
+def shown_value(value: Value, text: Json = exact_text) -> Json:
+    return [shown_value(part, text) for part in value] if isinstance(value, Array) else text(value)
+
+
+def _shown(scope: Scope, value: Value) -> Json:
+    if isinstance(value, Masses):
+        return [(shown_value(point), str(mass)) for point, mass in zip(value.points, value.masses, strict=True)]
+    if not isinstance(value, Function):
+        return shown_value(value)
+    if table := {key: x for key, x in sorted(value.table.items()) if x != value.weights[0]}:
+        rows = {", ".join(map(str, key)): shown_value(x) for key, x in table.items()}
+        return rows | {"otherwise": shown_value(value.weights[0])}
+    return value_text(_formula(scope, value))
+
+
+def _tree(value: Value) -> Expr:
+    return Call("array", tuple(map(_tree, value))) if isinstance(value, Array) else exact_tree(value)
+
+
+def _formula(scope: Scope, value: Value) -> Formula | tuple[tuple[Expr, Expr], ...]:
+    if isinstance(value, Masses):
+        return tuple((_tree(point), _tree(mass)) for point, mass in zip(value.points, value.masses, strict=True))
+    if not isinstance(value, Function):
+        return Formula(_tree(value))
+    sources = value.binding.sources
+    letters = "tsr" if all(isinstance(space.entries, Integers) for space in sources) else "xyz"
+    names = [letters[k] if len(sources) <= len(letters) else f"{letters[0]}{k + 1}" for k in range(len(sources))]
+    places: list[Expr] = []
+    for name, space in zip(names, sources, strict=True):
+        grid = reduce(
+            lambda done, size: [[*at, build.integer(i + 1)] for at in done for i in range(size)],
+            ranges.sizes(scope, space),
+            [list[Expr]()],
+        )
+        places += [build.call("at", Var(name), *at) if at else Var(name) for at in grid]
+    renamed = {coordinate(k): place for k, place in enumerate(places)}
+    parts = [(build.substitute(_powered(x), renamed), w) for x, w in zip(value.features, value.weights, strict=True)]
+    for key, x in sorted(value.table.items()):
+        deltas = (build.call("delta", place, build.integer(k)) for place, k in zip(places, key, strict=True))
+        parts.append((build.mul(*deltas), x - value.weights[0]))
+    summands = [_weighted(*part) for part in (*parts[1:], parts[0]) if any(x != 0 for x in entries(part[1]))]
+    return Formula(build.add(*summands) if summands else _tree(value.weights[0]), tuple(names))
+
+
+def _powered(feature: Expr) -> Expr:
+    factors = build.arguments_of(feature, "mul")
+    return build.raised(factors[0], len(factors)) if len(set(factors)) == 1 else feature
+
+
+def _weighted(feature: Expr, weight: Value) -> Expr:
+    if feature == build.ONE:
+        return _tree(weight)
+    if isinstance(weight, Array | Term):
+        return build.mul(feature, _tree(weight))
+    return build.monomial(Fraction(int(weight.p), int(weight.q)), build.arguments_of(feature, "mul") or [feature])
