@@ -1,4 +1,4 @@
-"""Asks the prover for a certificate, and has the kernel replay it. Only here does a result become certified by steps."""
+"""Asks the prover for a certificate, and has the kernel replay it. Nothing else certifies a result by steps."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence

@@ -140,7 +140,7 @@ class Decision:
         return self._publish(result)
 
     def _certified(self, result: CheckResult, found: Judgement) -> CheckResult:
-        """Where the kernel cannot follow and the prover finds no steps, the evaluator's word stands, and `trusted` says so."""
+        """Where there is no certificate to be had, the evaluator's word stands, and `trusted` says so."""
         try:
             certificate = certify_point(self.statement, found, self.deadline)
             return replace(result, certified=True, trusted=KERNEL, certificate=certificate)

@@ -46,7 +46,7 @@ def key_of(variable: Given) -> str:
 
 
 class Domain:
-    """`variables` are the numbers among all that is `given` at a point. A `plain` domain has no vector, function or law.
+    """`variables` are the numbers among what is `given` at a point. A `plain` domain has nothing but numbers.
 
     Of its steps, `discrete` holds those that can be counted through without a real variable; `continuous` the others.
     """

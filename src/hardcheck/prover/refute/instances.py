@@ -60,8 +60,8 @@ _DECAYS = "(1/2)^x1; 2^x1; (3/4)^x1; 1/(abs(x1) + 1)"
 _VECTORS = {"any": 6, "unit": 2, "constant": 1, "zero": 0.4, "copy": 0.5}
 _MATRICES = _VECTORS | {"orthonormal": 1.5, "equal rows": 1}
 _SQUARES = _MATRICES | {"gram": 2, "symmetric": 1, "diagonal": 1}
-_FUNCTIONS = {"square": 3, "convex": 3, "quadratic": 2, "affine": 2, "curve": 3, "constant": 0.4}
-_SEQUENCES = {"table": 8, "constant": 1, "affine": 1, "geometric": 1}
+_FUNCTIONS: dict[str, float] = {"square": 3, "convex": 3, "quadratic": 2, "affine": 2, "curve": 3, "constant": 0.4}
+_SEQUENCES: dict[str, float] = {"table": 8, "constant": 1, "affine": 1, "geometric": 1}
 
 
 @cache
@@ -242,7 +242,7 @@ class Sampler:
             parts.append((self.rng.choice(_features(_CURVES if style == "curve" else _DECAYS)), weight()))
         elif style != "affine":
             parts += self._quadratic(xs, style, weight) if not binding.target.shape else []
-        return Function(binding, *map(tuple, zip(*parts, strict=True)))
+        return Function(binding, tuple(feature for feature, _ in parts), tuple(weight for _, weight in parts))
 
     def _quadratic(self, xs: list[Var], style: str, weight: Source) -> Iterator[tuple[Expr, Value]]:
         shape = (len(xs), len(xs))

@@ -151,7 +151,7 @@ class Mender:
         return point
 
     def _needs(self, condition: Condition, point: Point) -> list[_Need]:
-        relation, found = _core(condition), []
+        relation, found = _core(condition), list[_Need]()
         if not isinstance(relation, Relation):
             raise Unknown("a property is no equation")
         for indices in _cases(condition, self.scope_at(point)):

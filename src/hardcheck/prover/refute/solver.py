@@ -6,7 +6,7 @@ from typing import Literal
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.smt import Translation, is_foreign
-from hardcheck.kernel.tree import Relation, walk
+from hardcheck.kernel.tree import Call, Ranged, Relation, walk
 
 from .domain import Domain, Point
 
@@ -23,13 +23,14 @@ class Answer:
 
 def ask(goal: Goal, relation: Relation, domain: Domain, scope: Scope, seconds: float) -> Answer:
     """A point of the domain; or one where `relation` is false; or one where it has no value."""
-    parts = [*domain.steps, *([] if goal == "inside" else [relation])]
-    if any(is_foreign(node) for part in parts for node in walk(part)):
+    steps = [step for step in domain.steps if not isinstance(step, Ranged | Call)]
+    parts = [*steps, *([] if goal == "inside" else [relation])]
+    if steps != domain.steps or any(is_foreign(node) for part in parts for node in walk(part)):
         return Answer()
     translation = Translation(scope)
     z3 = translation.z3
     try:
-        facts = [fact for step in domain.steps for fact in translation.binding(step)]
+        facts = [fact for step in steps for fact in translation.binding(step)]
         facts += translation.needs
         if goal != "inside":
             translation.needs = []
