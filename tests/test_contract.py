@@ -12,7 +12,7 @@ from hardcheck.cli.main import COMMANDS, command_parser
 
 SAMPLES = Path(__file__).parent / "samples"
 READING = "--label --positive --ignore --one-hot --header --no-header --keep --separator --decimal"
-CHECK = "verdict statement scope certified trusted counterexample seconds reason values outline repairs"
+CHECK = "verdict statement scope certified trusted counterexample seconds reason values outline repairs constant links"
 
 NAMES = {
     hardcheck: """analyze certify check generate reduce solve train verify InputError AnalyzeResult CertifyResult
