@@ -115,10 +115,12 @@ def as_witness(domain: Domain, point: Point) -> Witness | None:
         return None
 
 
-def refutation(statement: Statement, witness: Witness, deadline: float) -> CheckResult | None:
+def refutation(statement: Statement, witness: Witness | None, deadline: float) -> CheckResult | None:
     """The result, if the kernel accepts a proof that `witness` is a counterexample."""
     from .proof.search import disprove
 
+    if witness is None:
+        return None
     certificate = _guarded(lambda: disprove(statement, witness, deadline)).certificate
     try:
         require(certificate, "no proof was found")

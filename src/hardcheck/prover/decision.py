@@ -71,7 +71,7 @@ class Decision:
         if not search.witnesses:
             search.widen()
             search.run(self._within(self.seconds / 2), lambda: search.witnesses or search.unconfirmed)
-        if result := self._try_to_prove() or self._try_to_disprove(search.suspects + search.unconfirmed):
+        if (result := self._try_to_prove() or self._try_to_disprove(search.suspects + search.unconfirmed)) is not None:
             return self._publish(result)
         search.widen()
         while not (search.failure or search.settled) and time.monotonic() < self.deadline:
@@ -120,9 +120,7 @@ class Decision:
         """Where the evaluator cannot tell, the prover may show the opposite."""
         for point in () if self.search.failure else points[:_MAX_SUSPECTS]:
             witness = attempts.as_witness(self.search.domain, point)
-            if witness is not None and (
-                found := attempts.refutation(self.statement, witness, self._within(self.seconds / 20))
-            ):
+            if (found := attempts.refutation(self.statement, witness, self._within(self.seconds / 20))) is not None:
                 return found
         return None
 
@@ -148,8 +146,6 @@ class Decision:
             raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
         except Rejected:
             witness = attempts.as_witness(self.search.domain, found.point) if found.verdict == "refuted" else None
-        if witness is None or not (
-            shown := attempts.refutation(self.statement, witness, self._within(_CERTIFY_SECONDS))
-        ):
+        if (shown := attempts.refutation(self.statement, witness, self._within(_CERTIFY_SECONDS))) is None:
             return result
         return replace(result, certified=True, trusted=shown.trusted, certificate=shown.certificate)
