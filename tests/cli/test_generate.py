@@ -81,6 +81,7 @@ def test_a_no_too_large_to_solve_is_undecided(cli):
         ("linear --size 9 --blind out", "separate folders"),
         ("linear --size 9 --blind out/key", "separate folders"),
         ("linear --size 9 --blind .", "separate folders"),
+        ("xor --size 5 --answer mixed", "--size 6 or more"),
         ("xor --size -1", "--size must be"),
         ("xor --size 900", "10 million cells"),
         ("coloring --size 9999999", "10 million cells"),

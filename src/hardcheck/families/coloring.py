@@ -19,6 +19,7 @@ from .planting import one_color_sets, quiet_graph, quiet_sets, random_sets, stir
 from .reduced import Reduced, check_shape
 
 _DRAWS = 300
+_STIRS = 30
 _MAX_WIDTH = 20
 # With fewer elements, a no needs nearly every set of 5.
 _LEAST_FOR_WIDE_SETS = 12
@@ -114,12 +115,15 @@ def _planted(shape: Shape, count: int, rng: Random) -> tuple[Hypergraph, list[in
 
 def _candidates(shape: Shape, count: int, rng: Random) -> Iterator[Hypergraph]:
     """For a no. A graph begins as a yes, so that what little trace the planting leaves is in both answers."""
-    graph = None
-    if shape.width == 2 and shape.colors > 2 and count < shape.most_sets:
-        graph, _ = _planted(shape, count, rng)
-    for _ in range(_DRAWS):
-        graph = graph and stirred(graph, rng)
-        yield graph or random_sets(range(shape.elements), shape.width, count, rng)
+    from_yes = shape.width == 2 and shape.colors > 2 and count < shape.most_sets
+    for draw in range(_DRAWS):
+        if not from_yes:
+            yield random_sets(range(shape.elements), shape.width, count, rng)
+            continue
+        # Swaps keep the degrees, and some degrees have no graph without a colouring.
+        if draw % _STIRS == 0:
+            graph, _ = _planted(shape, count, rng)
+        yield (graph := stirred(graph, rng))
 
 
 def _draw(request: Request, index: int) -> Instance:

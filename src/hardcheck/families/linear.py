@@ -28,8 +28,8 @@ def _prime(text: str) -> int:
 
 
 def _check(request: Request) -> None:
-    check_system(request)
     size, modulus = request.size, request["modulus"]
+    check_system(request, modulus == 2)
     check_shape(request, 2 * size * modulus + 1, size * (modulus + 1 + modulus**3 - modulus**2))
 
 

@@ -18,6 +18,8 @@ from .reduced import Reduced, check_shape
 from .systems import Equation, System, regular_groups, singular_system
 
 _LEAST_SIZE = 4
+# For a matrix with just one dependency mod 2.
+_LEAST_BINARY = 6
 # How often each variable is used, and how many an equation has.
 _SHAPES = {"yes": (3, 3), "no": (2, 4)}
 
@@ -27,17 +29,17 @@ def _clauses(equation: Equation) -> Iterator[tuple[int, ...]]:
         yield tuple(-v if value else v for v, value in zip(equation.variables, values, strict=True))
 
 
-def check_system(request: Request) -> None:
+def check_system(request: Request, singular_mod_2: bool) -> None:
     assert request.model
-    if request.size < _LEAST_SIZE:
-        raise InputError(f"{request.family.name} needs --size {_LEAST_SIZE} or more")
+    if request.size < (least := _LEAST_BINARY if singular_mod_2 else _LEAST_SIZE):
+        raise InputError(f"{request.family.name} needs --size {least} or more")
     if request.answer == "no" and not request.model.threshold:
         raise InputError(f"{request.family.name} has no certified no for {request.model}; use 3-node or intersection:2")
 
 
 def _check(request: Request) -> None:
     assert request.answer
-    check_system(request)
+    check_system(request, request.alike)
     uses, width = _SHAPES["yes" if request.alike else request.answer]
     full, rest = divmod(request.size * uses, width)
     check_shape(request, 2 * request.size + 1, request.size + full * 2 ** (width - 1) + 2**rest // 2)
