@@ -18,7 +18,7 @@ Edge = tuple[int, ...]
 _ROUNDS = 12
 # In log det(H), which varies by about 1 from one unplanted graph to the next.
 _CLOSE = 0.02
-_TRIES_PER_EDGE = 20
+_TRIES_PER_SWAP = 400
 # Far above rounding errors, so that every machine takes the same swaps.
 _LEAST_GAIN = 1e-6
 
@@ -83,25 +83,34 @@ def quiet_graph(hidden: Sequence[int], count: int, rng: Random) -> Hypergraph:
     goal = float(np.linalg.slogdet(graph.bethe_hessian(weight))[1])
     if not graph.repair():
         return random_sets(hidden, 2, count, rng)
+    for _ in range(_ROUNDS):
+        if not _approach(graph, weight, goal, rng):
+            break
+    return Hypergraph(len(hidden), sorted(graph.edges))
+
+
+def _approach(graph: "_Swaps", weight: float, goal: float, rng: Random) -> bool:
+    """One round of swaps that take log det(H) towards the goal. False if it found none to make."""
+    import numpy as np
+
+    hessian, count = graph.bethe_hessian(weight), len(graph.edges)
+    missing = goal - float(np.linalg.slogdet(hessian)[1])
+    if not _CLOSE < abs(missing) < math.inf:
+        return False
+    inverse = np.linalg.inv(hessian)
     # What a swap of ab, cd for ac, bd adds to H, in the rows and columns a, b, c, d.
     change = weight * np.array([[0, -1, 1, 0], [-1, 0, 0, 1], [1, 0, 0, -1], [0, 1, -1, 0]])
-    tries = _TRIES_PER_EDGE * count
-    for _ in range(_ROUNDS):
-        hessian = graph.bethe_hessian(weight)
-        missing = goal - float(np.linalg.slogdet(hessian)[1])
-        if not _CLOSE < abs(missing) < math.inf:
-            break
-        inverse = np.linalg.inv(hessian)
-        # The inverse goes stale as swaps are made, so each round makes few.
-        swaps = math.isqrt(count)
-        while swaps and tries and abs(missing) > _CLOSE:
-            tries -= 1
-            if ends := graph.propose(rng.randrange(len(graph.edges))):
-                ratio = np.linalg.det(np.eye(4) + change @ inverse[np.ix_(ends, ends)])
-                if ratio > 0 and abs(missing - math.log(ratio)) < abs(missing) - _LEAST_GAIN:
-                    graph.swap(*ends)
-                    missing, swaps = missing - math.log(ratio), swaps - 1
-    return Hypergraph(len(hidden), sorted(graph.edges))
+    # The inverse goes stale as swaps are made, so a round moves few of the edges.
+    made, most = 0, max(math.isqrt(count), count // 20)
+    for _ in range(_TRIES_PER_SWAP * most):
+        if ends := graph.propose(rng.randrange(count)):
+            ratio = np.linalg.det(np.eye(4) + change @ inverse[np.ix_(ends, ends)])
+            if ratio > 0 and abs(missing - math.log(ratio)) < abs(missing) - _LEAST_GAIN:
+                graph.swap(*ends)
+                missing, made = missing - math.log(ratio), made + 1
+                if made == most or abs(missing) <= _CLOSE:
+                    break
+    return made > 0
 
 
 class _Swaps:
@@ -128,7 +137,7 @@ class _Swaps:
         for place in self._rng.sample(range(len(self.edges)), len(self.edges)):
             a, b = self.edges[place]
             if self._hidden[a] == self._hidden[b]:
-                ends = next(filter(None, (self.propose(place) for _ in range(_TRIES_PER_EDGE**2))), None)
+                ends = next(filter(None, (self.propose(place) for _ in range(_TRIES_PER_SWAP))), None)
                 if not ends:
                     return False
                 self.swap(*ends)
@@ -140,8 +149,9 @@ class _Swaps:
 
         matrix = np.zeros((len(self._hidden),) * 2)
         for a, b in self.edges:
-            matrix[a, b] = matrix[b, a] = 1
-        return weight * matrix + np.diag(1 + weight**2 * (matrix.sum(axis=0) - 1))
+            matrix[a, b] = matrix[b, a] = weight
+        np.fill_diagonal(matrix, 1 + weight * (matrix.sum(axis=0) - weight))
+        return matrix
 
 
 def _edge(a: int, b: int) -> Edge:
