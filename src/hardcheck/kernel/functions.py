@@ -289,6 +289,9 @@ TABLE: dict[str, Function] = {
 FUNCTIONS: dict[str, Arity] = {name: (2 if f.arity is None else f.arity, f.arity) for name, f in TABLE.items()}
 FUNCTIONS |= {"oo": (0, 0), "E": (1, 1), "indicator": (1, 1), "diff": (2, 3)}
 
+# Nesting these doubles the length of a term. So each may also stand as an atom, with this many arguments.
+PIECES = {"abs": 1, "relu": 1, "max": 2, "min": 2}
+
 
 def term_of(name: str, *args: Term) -> Term:
     return (TABLE[name].term or partial(apply, name))(*args)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd, lcm
 from operator import attrgetter
 
@@ -25,6 +27,7 @@ class Atom:
 # A product of atoms, with repeats, in the order of their serial numbers.
 Monomial = tuple[Atom, ...]
 _SERIAL = attrgetter("serial")
+_MANY = 1_000
 
 
 class Term:
@@ -70,6 +73,11 @@ class Term:
         other = as_term(other)
         if ONE in (self, other):
             return other if self == ONE else self
+        if (
+            len(self.coefficients) * len(other.coefficients) > _MANY
+            and min(map(len, (self.coefficients, other.coefficients))) > 4
+        ):
+            return _long_product(self, other, 1)
         result: dict[Monomial, int] = {}
         for left, c in self.coefficients.items():
             for right, d in other.coefficients.items():
@@ -87,6 +95,8 @@ class Term:
         """For an exponent >= 0."""
         if exponent < 2:
             return self if exponent else ONE
+        if exponent > 7 and len(self.coefficients) > 1:
+            return _long_product(self, self, exponent - 1)
         return self ** (exponent // 2) * self ** (exponent - exponent // 2)
 
     @property
@@ -146,6 +156,25 @@ def product(terms: Iterable[Term]) -> Term:
     for term in terms:
         result *= term
     return result
+
+
+@lru_cache(maxsize=32)
+def _long_product(left: Term, right: Term, times: int) -> Term:
+    """left * right^times. A monomial is one integer here, whose digits are its exponents, so products are sums."""
+    atoms = sorted(left.atoms | right.atoms, key=_SERIAL)
+    base = 1 + max(map(len, left.coefficients)) + times * max(map(len, right.coefficients))
+    units = {atom: base**place for place, atom in enumerate(atoms)}
+    result, factor = ({sum(map(units.__getitem__, m)): c for m, c in t.coefficients.items()} for t in (left, right))
+    for _ in range(times):
+        before, result = result.items(), defaultdict(int)
+        for shift, d in factor.items():
+            for key, c in before:
+                result[key + shift] += c * d
+
+    def monomial(key: int) -> Monomial:
+        return sum(((atom,) * (key // unit % base) for atom, unit in units.items() if key >= unit), ())
+
+    return Term({monomial(key): c for key, c in result.items() if c}, left.denominator * right.denominator**times)
 
 
 def _from_powers(parts: dict[int, Term], atom: Atom) -> Term:

@@ -57,7 +57,12 @@ RULES: dict[str, tuple[Callable[..., Sequent], tuple[Shape, ...]]] = {
     "project": (_given(sampling.projecting), ("name", "atom", ["term"], ["term"], ["atom"], "term", ["step"])),
     "enclose": (enclosure.enclose, ("fact", [("atom", "term", "term")], "count", ["count"])),
 }
-_ARITY = PRIMITIVES | FAMILIES | {name: each.arity for name, each in functions.TABLE.items() if not each.term}
+_ARITY = (
+    PRIMITIVES
+    | FAMILIES
+    | functions.PIECES
+    | {name: each.arity for name, each in functions.TABLE.items() if not each.term}
+)
 
 _TRUSTED_TABLE = "the kernel's table of definitions"
 _TRUSTED_DERIVATIVES = "the kernel's rules of differentiation"

@@ -31,7 +31,7 @@ from ..algebra.terms import (
     variables_in,
 )
 from ..evidence import Rejected, require
-from ..functions import TABLE, quotient, term_of
+from ..functions import PIECES, TABLE, quotient, term_of
 from ..tree import INFINITY, MINUS_INFINITY, Binder, Binding, Call, Expr, Integers, OneOf, Ranged, Reals, Relation, Var
 from . import sampling
 from .arrays import Array, Arrays, Set, Value, array, entry_of, identity, literal, pointwise, shape_of, transposed
@@ -46,8 +46,8 @@ _MAX_OUTCOMES = 5_000
 _LEAST = {"SphereCoord": 2, "Chi": 1, "Binomial": 0, "Sphere": 1}
 # Other ways to show that something has a value. "limits": an infinite sum or integral is the limit of its first parts,
 # which must converge. "ends": so is an integral near its finite ends. "density": a function of one normal variable
-# falls fast once it is multiplied by the density.
-WAYS = ("limits", "ends", "density")
+# falls fast once it is multiplied by the density. "pieces": abs, relu, max and min are atoms.
+WAYS = ("limits", "ends", "density", "pieces")
 
 # A named law with its parameters, or a list of masses with their points.
 Part = tuple[str, tuple[Term, ...]] | list[tuple[Term, Value]]
@@ -326,6 +326,8 @@ class Scope:
         if function == "pow":
             self._demand_power(*args)
             return power(*args)
+        if function in PIECES and "pieces" in self.ways:
+            return reduce(partial(apply, function), args) if args[1:] else apply(function, *args)
         for position, (_, least) in TABLE[function].whole.items():
             self._demand_integer(args[position], least)
         self.demand(*TABLE[function].domain(*args))

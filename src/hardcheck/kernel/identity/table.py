@@ -129,4 +129,6 @@ TABLE: dict[str, Sequent] = {
         _finite(h(x)), _finite(f(x)), _finite(g(x)), for_all(_X, [], ge(a * (_size(f(x)) + _size(g(x))), _size(h(x))))
     ),
 }
+for _name, _count in functions.PIECES.items():
+    TABLE[_name] = _law(eq(apply(_name, *(u, v)[:_count]), functions.term_of(_name, *(u, v)[:_count])))
 TABLE |= {name: axiom for function in functions.TABLE.values() for name, axiom in function.axioms.items()}

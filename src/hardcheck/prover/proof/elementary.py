@@ -18,6 +18,8 @@ from .structure import constant_of, is_root, monomials, residue
 
 _MAX_FACTORED_BITS = 80
 _MAX_MULTIPLE = 64
+# The kernel multiplies out powers up to 100. Higher ones are split into those.
+_MAX_DEGREE = 1_000
 _ARCS = [name for name, entry in ENTRIES.items() if entry.inverts]
 
 
@@ -31,6 +33,14 @@ def quotients_and_roots(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
         if value and 0 < value < 1 and (value.numerator > 1 or degree >= value.denominator):
             times = value.numerator if value.numerator > 1 else value.denominator
             yield atom, rewriter.use("pow-pow-real", b=base, u=Fraction(1, value.denominator), v=times)
+        elif (
+            value
+            and value.denominator == 1
+            and 0 < value <= _MAX_DEGREE
+            and base.value is None
+            and len(base.coefficients) < 3
+        ):
+            yield atom, instance("pow-add-natural", b=base, m=100, n=value - 100)
         elif not base:
             yield atom, rewriter.use("pow-of-zero", u=exponent)
         elif base == -ONE and degree > 1 and is_integer(exponent):

@@ -6,7 +6,8 @@ from functools import partial
 from ...kernel.algebra.logic import ge
 from ...kernel.algebra.polynomial import Atom
 from ...kernel.algebra.terms import BINDERS
-from . import clock, equations, inequalities, quantifiers, specials, splitting
+from . import clock, equations, inequalities, pieces, quantifiers, specials, splitting
+from .analysis.squares import by_binomials
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
@@ -15,6 +16,7 @@ from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
 
 _MAX_FACTS = 40
+_MANY_ATOMS = 8
 _MAX_ENUMERATED = 60
 
 
@@ -38,6 +40,8 @@ def solve(goal: Goal) -> Step:
 def _solve(goal: Goal) -> Step:
     if goal.context.absurdity:
         return infer("absurd", goal.context.absurdity, goal.fact)
+    if goal.fact.op == ">=" and len(goal.fact.term.atoms) > _MANY_ATOMS and (step := by_binomials(goal.fact)):
+        return step
     if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
         return step
     if quantifiers.universal(goal.fact):
@@ -47,7 +51,7 @@ def _solve(goal: Goal) -> Step:
     if goal.hints.moves and goal.fact.op == "=":
         return equations.by_descent(goal, Descent(dict(goal.hints.moves)))
     try:
-        if step := splitting.simplified(goal) or _by_normal_form(goal):
+        if step := pieces.settle(goal) or splitting.simplified(goal) or _by_normal_form(goal):
             return step
     except Undecided as undecided:
         return _split(goal, undecided)

@@ -98,7 +98,7 @@ class Engine:
             return narrowed[1](narrowed[0].solve())
         positive, top = denominator(goal, term)
         normal = goal.instead(Fact(op, top))
-        if step := goal.context.show(normal.fact) or algebraic.by_factors(normal):
+        if step := goal.context.show(normal.fact) or squares.by_binomials(normal.fact) or algebraic.by_factors(normal):
             return scaled(goal, positive, step)
         if top.value is not None:
             raise Stuck

@@ -13,7 +13,7 @@ from typing import Any
 
 from ....exact.simplex import feasible
 from ....kernel.algebra.logic import Fact, gt
-from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, exact_quotient, product, total
 from .. import clock
 from ..context import Context, Stuck, divide
 from ..goals import Goal
@@ -65,6 +65,12 @@ def moves(goal: Goal) -> Iterator[Move]:
         yield Move(partial(_run, True), lambda: size + 10 * bool(calls(term)) + 3)
 
 
+def by_binomials(fact: Fact) -> Step | None:
+    """As a sum of squares of one or two monomials, which is quick to try however many variables there are."""
+    step = combination(fact, list(_binomial_squares(fact.term))) if is_plain(fact.term) else None
+    return step and noted(step, lambda: f"{text(fact.term)} is a sum of squares.")
+
+
 def _run(semidefinite: bool, goal: Goal) -> Step:
     op, term = goal.fact
     step = by_squares(goal.context, goal.fact, semidefinite)
@@ -83,8 +89,6 @@ def by_squares(context: Context, fact: Fact, semidefinite: bool) -> Step | None:
     rows = list(dict.fromkeys(row for row in (*context.rows_about(fact.term), *context.rows) if not _is_derived(row)))
     equations = [assume(each) for each in context.facts if each.op == "="]
     top = max(2, degree(fact.term), *(degree(row.fact.term) for row in (*rows, *equations)))
-    if not semidefinite and (step := _combination(fact, list(_binomial_squares(fact.term)))):
-        return step
     atoms = ordered(fact.term.atoms.union(*(row.fact.term.atoms for row in (*rows, *equations))))
     for limit in (top, top + 1, top + 2) if semidefinite else (top,):
         multiples = [
@@ -95,7 +99,7 @@ def by_squares(context: Context, fact: Fact, semidefinite: bool) -> Step | None:
         ]
         blocks = list(islice(_blocks(fact.term, atoms, rows, limit, bare=not (rows or equations)), _MAX_COLUMNS // 3))
         for squares in _suggested(fact, blocks, multiples[::2]) if semidefinite else [_simple(blocks)]:
-            if step := _combination(fact, [*multiples, *squares]):
+            if step := combination(fact, [*multiples, *squares]):
                 return step
     return None
 
@@ -119,9 +123,13 @@ def _binomial_squares(term: Term) -> Iterator[Column]:
     """The squares of those monomials whose squares occur, and of their sums and differences where the product does."""
     halves = sorted(filter(None, (_half(m) for m, c in term.coefficients.items() if c > 0)), key=spelling)
     yield from map(Column, halves)
-    for left, right in combinations(halves, 2):
-        if c := term.coefficients.get(next(iter((left * right).coefficients))):
-            yield Column(left + right if c > 0 else left - right)
+    single = {monomial: half for half in halves for monomial in half.coefficients}
+    for monomial, c in term.coefficients.items():
+        sizes = range(len(monomial) // 2 + 1) if len(monomial) <= 12 else ()
+        for chosen in dict.fromkeys(part for size in sizes for part in combinations(monomial, size) if part in single):
+            rest = exact_quotient(Term({monomial: 1}), single[chosen])
+            if rest != single[chosen] and next(iter(rest.coefficients)) in single:
+                yield Column(single[chosen] + rest if c > 0 else single[chosen] - rest)
 
 
 Block = tuple[tuple[Step, ...], list[Term]]
@@ -148,7 +156,7 @@ def _simple(blocks: list[Block]) -> list[Column]:
     return [*columns, *islice(pairs, _MAX_COLUMNS // 2)][:_MAX_COLUMNS]
 
 
-def _combination(fact: Fact, columns: list[Column]) -> Step | None:
+def combination(fact: Fact, columns: list[Column]) -> Step | None:
     """The target is one more column, with a scale of its own, and one more row keeps the solution away from 0."""
     columns = list({(each.term, each.strict): each for each in (*columns, Column(ONE))}.values())
     terms = [*(each.term for each in columns), -fact.term]
