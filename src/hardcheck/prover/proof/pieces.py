@@ -1,4 +1,4 @@
-"""abs, relu, max and min as atoms. Their linear bounds often settle a goal, so a case is split only when they do not."""
+"""abs, relu, max and min as atoms. Their linear bounds often settle a goal, and cases are split only if not."""
 
 from functools import cache
 

@@ -21,6 +21,7 @@ from .context import Stuck, context_of
 from .directives import Director, Lemmas, goal_of
 from .goals import Disproved
 from .outline import outline
+from .pieces import are_many
 from .script import parse_script
 from .steps import Step, merged, serialize
 from .text import text
@@ -111,7 +112,8 @@ def _ways(link: Statement) -> Iterator[Ways]:
         "density": any(isinstance(x, tree.Random) and x.law == "Normal" and not x.copies for x in link.bindings),
     }
     names = [name for name, bears in bearing.items() if bears]
-    return (ways for size in range(len(names) + 1) for ways in combinations(names, size))
+    first = ("pieces",) if are_many(link) else ()
+    return ((*first, *ways) for size in range(len(names) + 1) for ways in combinations(names, size))
 
 
 def _first(tries: Sequence[Callable[[float], Attempt]], deadline: float) -> Attempt:

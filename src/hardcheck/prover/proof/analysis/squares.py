@@ -4,6 +4,7 @@ A linear program picks among simple squares. If that fails, Clarabel solves the 
 suggests better squares, and the linear program, which is exact, picks among those.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -67,8 +68,18 @@ def moves(goal: Goal) -> Iterator[Move]:
 
 def by_binomials(fact: Fact) -> Step | None:
     """As a sum of squares of one or two monomials, which is quick to try however many variables there are."""
-    step = combination(fact, list(_binomial_squares(fact.term))) if is_plain(fact.term) else None
-    return step and noted(step, lambda: f"{text(fact.term)} is a sum of squares.")
+    if not is_plain(fact.term):
+        return None
+    # A square that alone has some product is forced, which keeps the linear program small.
+    columns = list(_binomial_squares(fact.term))
+    crosses = {each: m for each in columns for m in each.term.coefficients if _half(m) is None}
+    counts = Counter(crosses.values())
+    sizes = {each: Fraction(abs(fact.term.coefficients[m]), 2 * fact.term.denominator) for each, m in crosses.items()}
+    forced = {each: size for each, size in sizes.items() if counts[crosses[each]] == 1}
+    rest = Fact(fact.op, fact.term - total(each.term * size for each, size in forced.items()))
+    step = combine(rest) if rest.evident else combination(rest, [each for each in columns if each not in forced])
+    whole = step and combine(fact, (1, step), *(each.part(size) for each, size in forced.items()))
+    return whole and noted(whole, lambda: f"{text(fact.term)} is a sum of squares.")
 
 
 def _run(semidefinite: bool, goal: Goal) -> Step:
