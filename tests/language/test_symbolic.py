@@ -64,6 +64,36 @@ def test_expressions(expression, reading):
     assert show(from_sympy(equation(expression)).relation.left) == reading
 
 
+A, B = sp.MatrixSymbol("A", sp.Symbol("d"), sp.Symbol("d")), sp.MatrixSymbol("B", 2, 3)
+t = sp.Symbol("t", positive=True)
+
+
+@pytest.mark.parametrize(
+    ("relation", "reading"),
+    [
+        (equation(sp.Limit(sp.sin(x) / x, x, 0), 1), "limit(sin(x)/x, x, 0, right) = 1"),
+        (equation(sp.Limit(x, x, y, "+-"), y), "limit(x, x, y) = y for y in R"),
+        (equation(sp.Limit(1 / n, n, sp.oo)), "limit(1/n, n, oo, Z) = 0"),
+        (equation(sp.sin(x), x + sp.O(x**3)), "sin(x) = x + O(x^3) as x -> 0"),
+        (equation(sp.sqrt(t), sp.O(1, t)), "sqrt(t) = O(1) as t -> 0+"),
+        (equation(sp.harmonic(n), sp.O(n, (n, sp.oo))), "harmonic(n) = O(n) as n -> oo in Z"),
+        ((x**2 >= x - 1) & (x**2 < y), "x - 1 <= x^2 < y for x in R, y in R"),
+        (equation(sp.Trace(A.T * A.I)), "trace(transpose(A)*inverse(A)) = 0 for d in 1.., A in R^(d, d)"),
+        (equation(B[0, 2]), "B[1, 3] = 0 for B in R^(2, 3)"),
+        (equation(A**2, 2 * sp.Identity(A.rows)), "A*A = 2*eye(d) for d in 1.., A in R^(d, d)"),
+        (equation(sp.Function("f", positive=True)(x)), "f(x) = 0 for x in R, f: R -> (0, oo)"),
+        (equation(sp.Sum(sp.IndexedBase("a")[k], (k, 0, n))), "Sum(a(k), (k, 0, n)) = 0 for n in 0.., a: Z -> R"),
+        (equation(stats.Variance(stats.Poisson("X", 2))), "E(X^2) - E(X)^2 = 0 for X ~ Poisson(2)"),
+        (equation(stats.Probability(stats.Uniform("U", 0, 2) > 1)), "E(indicator(U > 1)) = 0 for U ~ Uniform(0, 2)"),
+        (equation(stats.Expectation(stats.Rademacher("s"))), "E(s) = 0 for s ~ Rademacher"),
+        (equation(stats.Expectation(stats.Bernoulli("b", sp.S.Half))), "E(b) = 0 for b ~ Binomial(1, 1/2)"),
+    ],
+)
+def test_limits_chains_matrices_functions_and_laws(relation, reading):
+    assert show(from_sympy(relation)) == reading
+    assert read_statement(reading) == from_sympy(relation)
+
+
 @pytest.mark.parametrize(
     ("relation", "cause"),
     [
@@ -74,6 +104,9 @@ def test_expressions(expression, reading):
         ((x > 0) & (y > 0), "one SymPy relation"),
         (equation(sp.Function("sin")(x)), "nothing for"),
         (equation(sp.harmonic(n, 2)), "nothing for"),
+        (equation(stats.Variance(x)), "nothing is random"),
+        (equation(sp.Limit(sp.log(x), x, -1)), "outside its domain"),
+        (equation(sp.Determinant(A)), "nothing for"),
         (equation(sp.I * x), "nothing for"),
         (equation(sp.Integral(x, x)), "both limits"),
         (equation(sp.factorial(sp.Symbol("m"))), "integer=True"),

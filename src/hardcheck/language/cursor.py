@@ -10,9 +10,10 @@ from hardcheck.kernel.wellformed import Name
 from hardcheck.runtime.errors import InputError
 
 from .marks import marked
+from .scanner import tokenize
 from .source import Source, Span
 from .symbols import BRACES, GREEK, ROUND, SQUARE
-from .tokens import Token, Tokens, flattened, grouped, join_names, name_of, tokenize
+from .tokens import Token, Tokens, flattened, grouped, join_names, name_of
 from .vocabulary import FORMS, INDEXED_LETTERS, function_named
 
 T = TypeVar("T")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from itertools import pairwise
 from typing import Literal
 
 from hardcheck.kernel.evidence import Rejected, rational
@@ -23,13 +22,13 @@ from hardcheck.kernel.tree import (
 )
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
-from . import arrays, doubts, functions, limits, ranges, usage
-from .build import ONE, ZERO, add, arguments_of, call, integer, mul, subtract
+from . import arrays, doubts, functions, limits, ranges, relations, usage
+from .build import ONE, add, arguments_of, call, integer, mul
 from .cursor import Cursor, Definitions
 from .sentence import Clause
 from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Span
-from .symbols import ANGLES, BARS, BRACES, BRACKETS, CEILING, ENDINGS, FLOOR, HALF_OPEN, NORM, ROUND, SQUARE
-from .tokens import ESTIMATES, LOEWNER, RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
+from .symbols import ANGLES, BARS, BRACES, BRACKETS, CEILING, FLOOR, HALF_OPEN, NORM, ROUND, SQUARE
+from .tokens import RELATIONS, Token, Tokens, find, grouped, lone_group, lone_name, split
 
 Sorts = Mapping[str, Literal["integer", "real", "random"]]
 _DELIMITERS = {BARS: "abs", FLOOR: "floor", CEILING: "ceiling"}
@@ -130,92 +129,16 @@ class Parser(Cursor):
         return node
 
     def chain(self) -> list[Relation]:
-        """The links of `a < b <= c`."""
-        links, first, left = [], self.peek(), self.sum()
-        modulus = self._take_modulus(first, left)
-        while self.peek().is_symbol(*RELATIONS):
-            before, operator = self.last, self.pop()
-            if operator.text == "!=" and self.source.text[operator.start] == "!" and not operator.space:
-                operand = self.source.text[before.start : before.end][-20:]
-                raise self.source.ambiguous(operator, f"{operand}! = ...", f"{operand} != ...")
-            op = "=" if operator.text == "≡" else operator.text
-            left, right = arrays.with_identities(self, [left, self.sum()])
-            if modulus:
-                links.append(Relation(op, call("Mod", left if right == ZERO else subtract(left, right), modulus), ZERO))
-            else:
-                links.append(Relation(op, left, right))
-            left = right
-        if not links:
-            raise self.unexpected() if self.pending else self.expected("a relation: =, !=, <, <=, > or >=")
-        return links
+        return relations.chain(self)
 
     def relation(self) -> Relation:
-        operators = find(self.pending[::-1], RELATIONS)
-        link, *more = self.claim()
-        if more:
-            raise self.source.error(operators[-1], "expected one relation here: check each link of a chain on its own")
-        return link
+        return relations.relation(self)
 
     def claim(self) -> list[Relation]:
-        first = self.peek()
-        if ranges.conditions(self):
-            cause = (
-                "a claim is a relation: state this for variables of the domain, or put it after `for` as a condition"
-            )
-            raise self.source.error(self.since(first), cause)
-        links = self.chain()
-        signs = [link.op for link in links]
-        if any(sign in LOEWNER for sign in signs):
-            raise self.source.error(self.since(first), "state A ⪰ B as dot(v, A*v) >= dot(v, B*v), for a vector v")
-        if signs.count("!=") > 1:
-            raise self.source.error(self.since(first), "does this mean that all of them differ? Check each `!=` alone")
-        if signs == ["≍"]:
-            return [Relation("<~", links[0].left, links[0].right), Relation("<~", links[0].right, links[0].left)]
-        if "≍" in signs:
-            raise self.source.error(self.since(first), "check a link by ≍ on its own")
-        return links
+        return relations.claim(self)
 
     def conditions(self) -> list[Condition]:
-        """A quantifier, a property, or the links of a chain."""
-        first, found = self.peek(), ranges.conditions(self)
-        if found:
-            return found
-        found = []
-        for link in self.chain():
-            if link.op in ESTIMATES:
-                raise self.source.error(self.since(first), "only a claim may hold up to a constant: bind the constant")
-            if link.op in LOEWNER:
-                high, low = (link.left, link.right) if link.op in "⪰≻" else (link.right, link.left)
-                gap = high if low == ZERO else subtract(high, low)
-                found += [call(name, gap) for name in ("psd", "invertible")[: 1 + (link.op in "≻≺")]]
-            else:
-                found.append(link)
-        return found
-
-    def _is_mod(self, token: Token) -> bool:
-        return token.is_symbol("bmod") or (token.is_name and token.text == "mod" and not self.is_variable("mod"))
-
-    def _take_modulus(self, first: Token, left: Expr) -> Expr | None:
-        """Before the sign of a relation: remove the `(mod n)`, `\\pmod{n}` or `mod n` that makes it a congruence."""
-        if len(find(self.pending, RELATIONS)) != 1 or not self.peek().is_symbol("=", "≡", "!="):
-            return None
-        final = self.pending[0]
-        if final.is_group(ROUND) and len(final.items) > 1 and self._is_mod(final.items[0]):
-            return self.value(grouped(self.pending.pop(0).items[1:]))
-        for at, (word, before) in enumerate(pairwise(self.pending)):
-            if at and self._is_mod(word) and (before.kind != "symbol" or before.is_symbol(*ENDINGS)):
-                typed = self.source.text[word.start : word.end]
-                if self.peek().text == "≡" or typed == "\\pmod":
-                    tokens, self.pending = self.pending[:at][::-1], self.pending[at + 1 :]
-                    return self.value(grouped(tokens))
-                if typed != "\\bmod":
-                    sign, whole = self.peek().text, Span(first.start, self.pending[0].end)
-                    parts = self.pending[at + 1 : -1], self.pending[:at]
-                    right, modulus = (self.value(grouped(part[::-1])) if part else self.sum() for part in parts)
-                    remainder = Relation(sign, left, call("Mod", right, modulus))
-                    congruence = Relation(sign, call("Mod", subtract(left, right), modulus), ZERO)
-                    raise self.source.ambiguous(whole, remainder, congruence, why="a remainder or a congruence")
-        return None
+        return relations.conditions(self)
 
     def condition(self, group: Token) -> Expr:
         """The indicator of the relations inside `group`."""
@@ -227,7 +150,7 @@ class Parser(Cursor):
         first, terms = self.peek(), [self.signed()]
         while sign := self.take("+", "-"):
             terms.append(self.signed() if sign == "+" else call("neg", self.signed()))
-        if not self._is_mod(self.peek()):
+        if not relations.is_mod(self, self.peek()):
             return self.measured(add(*arrays.with_identities(self, terms)))
         self.pop()
         modulus = self.term()
@@ -303,7 +226,7 @@ class Parser(Cursor):
         token = self.peek()
         if token.kind == "symbol":
             return token.text in ("|", "‖") and self.open_bars[-1:] != token.text
-        return token.kind != "end" and not self._is_mod(token)
+        return token.kind != "end" and not relations.is_mod(self, token)
 
     def _check_juxtaposition(self, previous: Expr) -> None:
         """Refuse what only looks like a product: a lost exponent, a mixed number, an equation's number."""

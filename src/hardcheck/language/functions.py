@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -17,9 +16,10 @@ from hardcheck.runtime.errors import InputError
 from . import calculus, definitions, probability
 from .build import ONE, arguments_of, call, integer, integer_value, mul, subtract
 from .doubts import unknown_function, unknown_sequence
-from .source import Span, shortened
+from .scripts import Scripts, argument_list, is_lettered, operand, read_scripts, refuse_outer_script, with_scripts
+from .source import Span
 from .symbols import BRACES, BRACKETS, GREEK, ROUND, SQUARE
-from .tokens import Space, Token, find, grouped, lone_group, split
+from .tokens import Token, find, grouped, lone_group, split
 from .vocabulary import (
     DERIVED,
     HELP,
@@ -37,15 +37,6 @@ if TYPE_CHECKING:
 
 _TRIGONOMETRIC = ("sin", "cos", "tan", "cot", "sec", "csc")
 _NEED_NO_BRACKETS = (*_TRIGONOMETRIC, "sinh", "cosh", "coth", *(name for name in ENTRIES if ENTRIES[name].bare))
-
-
-@dataclass
-class Scripts:
-    """What stands between a function's name and its arguments."""
-
-    below: Token | None = None
-    above: Token | None = None
-    primes: int = 0
 
 
 def named(parser: Parser) -> Expr:
@@ -145,7 +136,7 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
         if len(pieces) == 2 and (pair := lone_group(pieces[1], *BRACKETS)):
             pieces[1:] = split(parser.source, pair, ",")
         return _applied(parser, token, name, [parser.value(piece) for piece in pieces])
-    scripts = _scripts(parser)
+    scripts = read_scripts(parser)
     if scripts.below and name not in (*POLYNOMIALS, "log"):
         raise parser.source.error(scripts.below, f"{name} takes no subscript: write {_signature(name)}")
     below = parser.values(scripts.below) if scripts.below else []
@@ -154,7 +145,7 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
 
     def applied(*arguments: Expr) -> Expr:
         listed = [*arguments, *below] if name == "log" else [*below, *arguments]
-        return _with_scripts(parser, token, _applied(parser, token, name, listed), listed, scripts)
+        return with_scripts(parser, token, _applied(parser, token, name, listed), listed, scripts)
 
     return applied(*_arguments(parser, token, name, applied))
 
@@ -227,57 +218,6 @@ def _has_subscript(parser: Parser) -> bool:
     return parser.peek(ahead).is_symbol("_")
 
 
-def _scripts(parser: Parser) -> Scripts:
-    scripts = Scripts()
-    while mark := parser.take("_", "^", "'"):
-        place = parser.last
-        script = None if mark == "'" else parser.script()
-        if script is None or (mark == "^" and script.items and len(find(script.items, ("'",))) == len(script.items)):
-            scripts.primes += len(script.items) if script else 1
-        elif scripts.below if mark == "_" else scripts.above:
-            raise parser.source.error(place, f"a second `{mark}` is ambiguous: add brackets")
-        elif mark == "_":
-            scripts.below = script
-        else:
-            scripts.above = script
-    return scripts
-
-
-def _with_scripts(parser: Parser, token: Token, value: Expr, arguments: list[Expr], scripts: Scripts) -> Expr:
-    """`value` with the derivatives and the power that were written on its function's name."""
-    order = lone_group(scripts.above, ROUND) if scripts.above else None
-    if scripts.primes or order:
-        *parameters, point = arguments or [ONE]
-        if not isinstance(point, Var) or any(point.name in parser.names(other) for other in parameters):
-            cause = "a derivative can be taken only at a variable that no other argument uses: write diff(f, x)"
-            raise parser.source.error(parser.since(token), cause)
-        if scripts.primes:
-            value = call("diff", value, point, *([integer(scripts.primes)] if scripts.primes > 1 else []))
-        if order:
-            return call("diff", value, point, parser.value(order))
-    if not scripts.above:
-        return value
-    exponent = parser.value(scripts.above)
-    if arguments_of(exponent, "neg"):
-        cause = f"is this an inverse function or a reciprocal? Write `{shortened(show(call('pow', value, exponent)))}`"
-        inverse = next((entry for entry in ENTRIES.values() if entry.inverts == token.text), None)
-        other = "`acos(x)`" if token.text == "cos" else inverse and f"`{inverse.signature}`"
-        advice = f"the inverse is {other}" if other else "the language has no inverse of this function"
-        raise parser.source.error(scripts.above, f"{cause} for the reciprocal; {advice}")
-    return call("pow", value, exponent)
-
-
-def argument_list(parser: Parser) -> Token | None:
-    """The brackets of a call, if they come next. TeX's own braces count only around brackets or several arguments."""
-    group = parser.peek()
-    if group.is_group(BRACES):
-        group = lone_group(group, *BRACKETS) or group
-    if not group.is_group(*BRACKETS) or (group.is_group(BRACES) and not find(group.items, (",",))):
-        return None
-    parser.pop()
-    return group
-
-
 def _arguments(parser: Parser, token: Token, name: str, applied: Callable[..., Expr]) -> list[Expr]:
     """`applied` builds the call with its scripts, for the readings that a refusal offers."""
     is_bare = parser.peek().is_group(ROUND, SQUARE)
@@ -296,61 +236,13 @@ def _arguments(parser: Parser, token: Token, name: str, applied: Callable[..., E
     raise parser.source.error(token, cause)
 
 
-def refuse_outer_script(parser: Parser, token: Token, applied: Callable[..., Expr], inner: Expr, powers: bool) -> None:
-    """In `\\log(n + 1)!` and, if `powers`, in `\\log(1 + x)^2`, the brackets may be there for what follows them."""
-    if mark := parser.take("!", "!!", *(["^"] if powers else [])):
-        function = {"!": "factorial", "!!": "factorial2", "^": "pow"}[mark]
-        power = [parser.value(parser.script())] if mark == "^" else []
-        readings = applied(call(function, inner, *power)), call(function, applied(inner), *power)
-        # The call gets brackets of its own, without which LaTeX around it would raise the same doubt again.
-        outer = f"({show(applied(inner))})^{show(call('pow', ONE, *power))[2:]}" if power else readings[1]
-        raise parser.source.ambiguous(parser.since(token), readings[0], outer)
-
-
 def _refuse_multiple_angle(parser: Parser, token: Token, applied: Callable[..., Expr], angle: Expr) -> None:
     """Books write sin(n+1)θ for the sine of (n+1)θ."""
     following = parser.settle()
     is_factor = parser.at_operand() and following.is_name and following.text != "e"
-    if is_factor and (following.text == "pi" or not parser.is_function(following)) and not _is_lettered(parser):
+    if is_factor and (following.text == "pi" or not parser.is_function(following)) and not is_lettered(parser):
         factor = parser.power()
         raise parser.source.ambiguous(parser.since(token), applied(mul(angle, factor)), mul(applied(angle), factor))
-
-
-def _is_lettered(parser: Parser) -> bool:
-    return parser.peek().text in INDEXED_LETTERS and parser.peek(1).is_symbol("_")
-
-
-def operand(parser: Parser, token: Token, function: Callable[..., Expr]) -> Expr:
-    """The argument of `sin 2x`: numbers and variables, up to the next function or operator."""
-
-    def applied(*factors: Expr) -> Expr:
-        return function(mul(*factors))
-
-    def at_function(ahead: int) -> bool:
-        following = parser.peek(ahead) if ahead else parser.settle()
-        return parser.is_function(following) and following.text not in ("pi", "frac", "sqrt", "√")
-
-    if parser.peek().is_group(BRACES) and parser.peek(1).is_symbol("^") and token.text != "E":
-        refuse_outer_script(parser, token, function, parser.value(parser.pop()), True)
-    factors = [parser.factor()]
-    while parser.at_operand() and not at_function(0):
-        previous, following = parser.last, parser.peek()
-        joined = following.space <= (Space.BLANK if parser.source.is_latex or previous.kind == "number" else Space.NONE)
-        is_simple = (
-            previous.kind != "group" and following.is_name and following.text != "e" and not _is_lettered(parser)
-        )
-        factor = parser.power()
-        if not (joined and is_simple):
-            raise parser.source.ambiguous(
-                parser.since(token), applied(*factors, factor), mul(applied(*factors), factor)
-            )
-        factors.append(factor)
-    if parser.peek().is_symbol("/") and not at_function(1):
-        parser.pop()
-        divisor = parser.factor()
-        readings = applied(call("div", mul(*factors), divisor)), call("div", applied(*factors), divisor)
-        raise parser.source.ambiguous(parser.since(token), *readings)
-    return mul(*factors)
 
 
 def _root(parser: Parser, token: Token) -> Expr:
@@ -399,19 +291,19 @@ def _defined(parser: Parser, token: Token) -> Expr:
     if not parser.definitions[token.text].parameters:
         return definitions.expand(parser, token, [])
     count = len(parser.definitions[token.text].parameters)
-    scripts = Scripts(below=parser.script()) if count == 1 and parser.take("_") else _scripts(parser)
+    scripts = Scripts(below=parser.script()) if count == 1 and parser.take("_") else read_scripts(parser)
     arguments = parser.values(scripts.below) if scripts.below else []
     if len(arguments) < count and (group := argument_list(parser)):
         arguments += parser.values(group)
     value = definitions.expand(parser, token, arguments)
     if scripts.above and not scripts.below and not lone_group(scripts.above, ROUND):
         raise parser.source.error(scripts.above, "is this a power or an iterate? Write the power after the arguments")
-    return _with_scripts(parser, token, value, arguments, scripts)
+    return with_scripts(parser, token, value, arguments, scripts)
 
 
 def _lettered(parser: Parser, token: Token) -> Expr:
     """`T_n(x)`, `C_n^{(a)}(x)` and their like."""
-    letter, scripts = token.text, _scripts(parser)
+    letter, scripts = token.text, read_scripts(parser)
     if scripts.below is None:
         raise parser.expected("a subscript")
     degree, head = parser.value(scripts.below), parser.since(token)
@@ -425,7 +317,7 @@ def _lettered(parser: Parser, token: Token) -> Expr:
     def family(name: str, *parameters: Expr) -> Expr:
         arguments = [degree, *parameters, point]
         rest = Scripts(primes=scripts.primes) if parameters else scripts
-        return _with_scripts(parser, token, call(name, *arguments), arguments, rest)
+        return with_scripts(parser, token, call(name, *arguments), arguments, rest)
 
     if letter == "H":
         why = f"{parser.source.quote(head)} is the probabilists' or the physicists' Hermite polynomial"

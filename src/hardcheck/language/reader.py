@@ -37,9 +37,10 @@ from .cursor import Definitions as Definitions
 from .domain import unbound
 from .expressions import Parser, Sorts
 from .probability import refuse_scaled_normals, refuse_unaveraged, shape_of
+from .scanner import clashing_styles
 from .sentence import Clause, take_apart
 from .source import shortened
-from .tokens import RELATIONS, Token, clashing_styles, find, grouped
+from .tokens import RELATIONS, Token, find, grouped
 
 T = TypeVar("T", bound=Expr)
 NUMBERED = r"[a-zA-Z]_?[0-9]+"

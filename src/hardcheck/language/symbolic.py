@@ -1,6 +1,7 @@
 """Trees from SymPy's objects and back. No text is parsed on the way. Importing this module imports SymPy."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,11 +11,15 @@ from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.evidence import MAX_DIGITS, Rejected, rational
 from hardcheck.kernel.functions import FUNCTIONS
 from hardcheck.kernel.tree import (
+    Approach,
+    Array,
     Binder,
     Binding,
     Call,
     Expr,
     Integers,
+    Limit,
+    Map,
     Num,
     OneOf,
     Random,
@@ -22,16 +27,17 @@ from hardcheck.kernel.tree import (
     Relation,
     Statement,
     Var,
+    children,
 )
 from hardcheck.kernel.wellformed import MAX_DEPTH
 from hardcheck.runtime.errors import InputError
 
-from . import usage
+from . import limits, symbolic_objects, usage
 from .build import ONE, TWO, ZERO, add, call, integer, mul
 from .doubts import fixed_under_expectation
 from .reader import allow_deep_trees, checked, not_random
+from .scanner import tokenize
 from .source import MAX_NODES, TOO_DEEP, TOO_LARGE, Source, shortened
-from .tokens import tokenize
 from .vocabulary import DERIVED, logarithm
 
 Basic = Any
@@ -55,23 +61,42 @@ def from_sympy(relation: Basic) -> Statement:
     if isinstance(relation, bool | sympy.logic.boolalg.BooleanAtom):
         advice = "use Eq(a, b, evaluate=False) or its like in place of == or <, or pass the statement as text"
         raise InputError(f"this relation has already collapsed to {relation}, so there is nothing to check: {advice}")
-    if not isinstance(relation, sympy.core.relational.Relational):
-        raise InputError(
-            f"expected text or one SymPy relation, such as Eq(a, b) or a <= b, not {type(relation).__name__}"
-        )
+    chain = _chain(relation.args) if isinstance(relation, sympy.And) else [relation]
+    if not (chain and all(isinstance(link, sympy.core.relational.Relational) for link in chain)):
+        advice = "such as Eq(a, b) or a <= b, or a chain (a <= b) & (b < c)"
+        raise InputError(f"expected text or one SymPy relation, {advice}, not {type(relation).__name__}")
     allow_deep_trees()
-    converter = _Converter()
-    claim = converter.relation(relation, 0)
-    if fixed := fixed_under_expectation([claim], converter.laws):
+    converter = Converter()
+    links = [converter.relation(link, 0) for link in chain]
+    if fixed := fixed_under_expectation(links, converter.laws):
         raise InputError(not_random(fixed))
-    uses = usage.of([claim, *converter.laws.values()])
-    integers = uses.integers | uses.doubtful
-    bindings = [
-        binding
-        for name, symbol in sorted(converter.free.items())
-        for binding in _domain(name, symbol, name in integers)
-    ]
-    return checked(Statement(claim, (*bindings, *converter.laws.values())))
+    objects = [*converter.objects.values(), *converter.laws.values()]
+    uses = usage.of([*links, *objects], converter.sequences())
+    sizes = {
+        size.name for each in objects if isinstance(each, Array) for size in children(each) if isinstance(size, Var)
+    }
+    approach = converter.approach and limits.fitted(converter.approach, links, converter.sequences())
+    bindings: list[Binding] = []
+    for name, symbol in sorted(converter.free.items()):
+        is_bare = symbol.assumptions0 == {"commutative": True}
+        if name in sizes and (is_bare or symbol.assumptions0 == sympy.Symbol(name, integer=True).assumptions0):
+            bindings.append(Integers(name, ONE))
+        elif not (is_bare and approach and approach.variable == name):
+            bindings += _domain(name, symbol, name in uses.integers | uses.doubtful)
+    statement = Statement(links[0], (*bindings, *objects), tuple(links[1:]), approach)
+    return checked(limits.within_domain(statement) if approach else statement)
+
+
+def _chain(relations: Iterable[Basic]) -> list[Basic]:
+    """Inequalities in the order in which they rise, if each starts where another ends."""
+    pending = [each.reversed if getattr(each, "rel_op", "") in (">", ">=") else each for each in relations]
+    if not all(getattr(each, "rel_op", "") in ("<", "<=", "==") for each in pending):
+        return []
+    chain = [pending.pop()]
+    while link := [each for each in pending if each.lhs == chain[-1].rhs or each.rhs == chain[0].lhs][:1]:
+        pending.remove(link[0])
+        chain = chain + link if link[0].lhs == chain[-1].rhs else link + chain
+    return [] if pending else chain
 
 
 def _domain(name: str, symbol: Basic, must_be_integer: bool) -> list[Binding]:
@@ -111,13 +136,26 @@ def _domain(name: str, symbol: Basic, must_be_integer: bool) -> list[Binding]:
     return bindings
 
 
-class _Converter:
+class Converter:
     def __init__(self) -> None:
         self.free: dict[str, Basic] = {}
         self.laws: dict[str, Random] = {}
         self.owners: dict[str, Basic] = {}
         self.local: list[Basic] = []
+        self.objects: dict[str, Array | Map] = {}
+        self.approach: Approach | None = None
         self.nodes = 0
+
+    def sequences(self) -> usage.Sequences:
+        maps = (each for each in self.objects.values() if isinstance(each, Map))
+        return {each.name: [isinstance(source.entries, Integers) for source in each.sources] for each in maps}
+
+    def values_of(self, name: str, assumed: dict[str, bool]) -> Integers | Reals:
+        """The set that the assumptions on a function say that its values lie in."""
+        values, *conditions = _domain(name, sympy.Symbol(name, **assumed), False)
+        if conditions or not isinstance(values, Integers | Reals):
+            raise InputError(f"{name}: only a sign and `integer` or `real` can be assumed of a function")
+        return replace(values, name="")
 
     def name(self, symbol: Basic) -> str:
         """A symbol's name in the language, in which `\\alpha` and `α` are `alpha`."""
@@ -151,7 +189,7 @@ class _Converter:
             return Var(self.name(node))
         if isinstance(node, sympy.Rational | sympy.Float):
             return _number(node)
-        if node in _CONSTANTS:
+        if not getattr(node, "is_Matrix", False) and node in _CONSTANTS:
             return _CONSTANTS[node]
         if function is sympy.Add:
             return add(*self.each(node.as_ordered_terms(), depth))
@@ -170,9 +208,31 @@ class _Converter:
             return call(_NAMES[function], *self.each(node.args, depth))
         if function in _DERIVED:
             return _DERIVED[function](*self.each(node.args, depth))
-        if str(function.__module__).startswith("sympy.stats"):
-            return self._random(node, depth)
+        if function is sympy.Limit:
+            return self._limit(node, depth)
+        if function is sympy.Order and len(node.variables) < 2:
+            return self._order(node, depth)
+        if converted := symbolic_objects.converted(self, node, depth):
+            return converted
         raise _unknown(node)
+
+    def _limit(self, node: Basic, depth: int) -> Expr:
+        """SymPy's limit is from the right unless it is told otherwise."""
+        body, symbol, point, direction = node.args
+        side = 0 if point.is_infinite else {"+": 1, "-": -1}.get(str(direction), 0)
+        approach = Approach(self.name(symbol), self.each([point], depth)[0], side, bool(symbol.is_integer))
+        self.local.append(symbol)
+        (value,) = self.each([body], depth)
+        self.local.pop()
+        return Limit(value, limits.fitted(approach, [value], self.sequences()))
+
+    def _order(self, node: Basic, depth: int) -> Expr:
+        if not node.variables:
+            raise InputError("this O(...) has no variable: write O(1, (n, oo)) or the like")
+        symbol, point = self.each([*node.variables, *node.point], depth)
+        assert isinstance(symbol, Var)
+        self.approach = Approach(symbol.name, point)
+        return call("O", *self.each([node.expr], depth))
 
     def _product(self, node: Basic, depth: int) -> Expr:
         """A product or a power. Factors with a negative number as exponent go below the line."""
@@ -199,37 +259,17 @@ class _Converter:
             return call("sqrt", *self.each([base], depth))
         return call("pow", *self.each([base, exponent], depth))
 
-    def _binder(self, kind: str, body: Basic, limits: tuple[Basic, ...], depth: int) -> Expr:
-        if not limits:
+    def _binder(self, kind: str, body: Basic, ranges: tuple[Basic, ...], depth: int) -> Expr:
+        if not ranges:
             return self.expression(body, depth)
-        if len(limits[-1]) != 3:
-            raise InputError(f"this {kind} needs both limits for {limits[-1][0]}")
-        symbol, lower, upper = limits[-1]
+        if len(ranges[-1]) != 3:
+            raise InputError(f"this {kind} needs both limits for {ranges[-1][0]}")
+        symbol, lower, upper = ranges[-1]
         ends = self.each([lower, upper], depth)
         self.local.append(symbol)
-        inner = self._binder(kind, body, limits[:-1], depth + 1)
+        inner = self._binder(kind, body, ranges[:-1], depth + 1)
         self.local.pop()
         return Binder(kind, inner, self.name(symbol), *ends)
-
-    def _random(self, node: Basic, depth: int) -> Expr:
-        from sympy import stats
-
-        if isinstance(node, stats.Expectation) and len(node.args) == 1:
-            return call("E", *self.each(node.args, depth))
-        distribution = getattr(getattr(node, "pspace", None), "distribution", None)
-        law = type(distribution).__name__.removesuffix("Distribution")
-        if (
-            distribution is None
-            or law not in ("Normal", "Binomial", "Chi")
-            or distribution.args[2:] not in ((), (1, 0))
-        ):
-            raise _unknown(node)
-        name, parameters = self.name(node), self.each(distribution.args[:2], depth)
-        if law != "Normal" or parameters[1] == ONE:
-            self.laws[name] = Random(name, law, tuple(parameters))
-            return Var(name)
-        self.laws[name] = Random(name, law, (ZERO, ONE))  # SymPy's second parameter is the standard deviation.
-        return add(*([] if parameters[0] == ZERO else parameters[:1]), mul(parameters[1], Var(name)))
 
 
 _CONSTANTS = {
@@ -285,6 +325,10 @@ def _symbol(binding: Integers | Reals | OneOf | Random, symbols: dict[str, Basic
         parameters = [_built(parameter, symbols) for parameter in binding.parameters]
         if binding.law == "SphereCoord":
             return 2 * stats.Beta(binding.name, (parameters[0] - 1) / 2, (parameters[0] - 1) / 2) - 1
+        if binding.copies or binding.law == "Sphere":
+            raise InputError("random vectors are not passed to SymPy")
+        if binding.law == "Normal":  # SymPy's second parameter is the standard deviation.
+            parameters[1] = sympy.sqrt(parameters[1])
         return getattr(stats, binding.law)(binding.name, *parameters)
     assumptions = {"integer" if isinstance(binding, Integers) else "real": True}
     if binding.lower and (lower := _built(binding.lower, symbols)).is_nonnegative:
@@ -344,8 +388,13 @@ def _built(node: Expr, symbols: dict[str, Basic]) -> Basic:
             return sympy.Rel(_built(left, symbols), _built(right, symbols), "==" if op == "=" else op, evaluate=False)
         case Binder(kind, body, name, lower, upper):
             symbol = sympy.Symbol(name, **{"real" if kind == "Integral" else "integer": True})
-            limits = symbol, _built(lower, symbols), _built(upper, symbols)
-            return getattr(sympy, kind)(_built(body, symbols | {name: symbol}), limits)
-    if not isinstance(node, Call):
-        raise InputError("SymPy has no form for a limit or a range here")
+            ends = symbol, _built(lower, symbols), _built(upper, symbols)
+            return getattr(sympy, kind)(_built(body, symbols | {name: symbol}), ends)
+        case Limit(body, Approach(name, point, side, whole)):
+            symbol = sympy.Symbol(name, **{"integer" if whole else "real": True})
+            return sympy.Limit(
+                _built(body, symbols | {name: symbol}), symbol, _built(point, symbols), ("+-", "+", "-")[side]
+            )
+    if not isinstance(node, Call) or node.function not in _BUILDERS:
+        raise InputError("only expressions in numbers, sums, integrals and limits are passed to SymPy")
     return _BUILDERS[node.function](*[_built(argument, symbols) for argument in node.args])
