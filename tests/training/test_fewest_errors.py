@@ -21,7 +21,7 @@ from hardcheck.training.terms import DNFMinimizer
 from hardcheck.training.trainer import train_here
 
 DATA_SETS = int(os.environ.get("FUZZ_EXAMPLES", 30))
-VALUES = [[0, 1], range(3), range(-9, 10), [0, Fraction(1, 3), 2], [0, 1, 2**62, 2**62 + 1], [0, 1, 2, 10**400]]
+VALUES = [[0, 1], range(3), range(-9, 10), [0, Fraction(1, 3), 2], [0, 1, 2**62, 2**62 + 1], [0, 1, 2, 10**40]]
 
 
 def degenerate(rng):
@@ -68,6 +68,14 @@ def test_halfspace(place):
     for data in (degenerate(rng) for _ in range(DATA_SETS * (1 + place))):
         fewest = len(fewest_errors_directly(model, data).mistakes(data))
         settle(ThresholdMinimizer(data, model, Deadline()), place, data, model, fewest)
+
+
+@pytest.mark.parametrize("digits", [400, 1500])
+def test_cones_give_way_before_their_numbers_pass_the_limit(digits):
+    rng, model = random.Random(0), parse_model("halfspace")
+    data = DataSet.from_dense([rng.choices([0, 1, 2, 10**digits], k=3) for _ in range(14)], rng.choices([1, -1], k=14))
+    result = train_here(data, model, minimize=True)
+    assert result.optimal and result.errors == len(fewest_errors_directly(model, data).mistakes(data))
 
 
 def test_cones_in_the_plane_agree_with_every_line(monkeypatch):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardcheck.kernel.evidence import Json
+from hardcheck.kernel.evidence import MAX_DIGITS, Json
 from hardcheck.kernel.learning.cones import conflict, signed_points
 from hardcheck.kernel.learning.data import whole
 from hardcheck.problems.data import DataSet, stored
@@ -29,6 +29,8 @@ _NEAR_ZERO = 1e-9
 # Pairs are sought within blocks of this many points, since that work grows as the square.
 _BLOCK = 400
 _SHORT = 2**200
+# The search gives up before a number in its proof can pass the kernel's limit.
+_MAX_BITS = 3 * MAX_DIGITS
 
 
 class _Ray(NamedTuple):
@@ -85,6 +87,9 @@ class Cones:
         floats, self._scales = unit_rows(exact[:, used])
         self._floats, self._costs = floats.T.copy(), np.array(list(signed.values()), dtype=np.intp)
         rank, everyone = len(self._axes), np.arange(len(signed))
+        room = _MAX_BITS - max([*self._scales, int(np.abs(self._basis).max())]).bit_length()
+        if room < 0:
+            return
         if not rank:
             self._roots, self.bound = [_Node(sure)], sure
             return
@@ -95,7 +100,10 @@ class Cones:
             yield self._take_work()
         while self._open and self._open[0][0] < best():
             self.bound = self._open[0][0]
-            self._split(heapq.heappop(self._open)[2])
+            cone = heapq.heappop(self._open)[2]
+            if max(ray.length for ray in cone.rays).bit_length() > room:
+                return
+            self._split(cone)
             yield self._take_work()
         self.bound = best()
 
