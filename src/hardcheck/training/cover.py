@@ -19,7 +19,7 @@ from .separation import INFINITY, new_lp
 
 _SCALE = 10**5
 # How often a case looks for new cores before it is split.
-_ROUNDS, _ROOT_ROUNDS = 2, 30
+_ROUNDS, _ROOT_ROUNDS = 1, 30
 
 
 @dataclass
@@ -68,7 +68,7 @@ class _Cover:
         weights = np.rint(np.array(solution.row_dual) * _SCALE).astype(int)
         used = np.flatnonzero(weights > 0)
         packing = {"cores": [self._in_lp[row] + 1 for row in used], "weights": weights[used].tolist(), "scale": _SCALE}
-        if len(self._in_lp) > 2 * len(used) + 50:
+        if len(self._in_lp) > 2 * len(used) + 100:
             self._drop(np.flatnonzero(np.array(solution.row_value) > 1 + NEAR).tolist())
         return blame[:-1], packing
 
@@ -77,7 +77,7 @@ class _Cover:
         totals = np.add.reduceat(blame[self._members], self._starts) + blame[-1]
         totals[self._in_lp] = 1
         missed = np.flatnonzero(totals < 1 - NEAR)
-        for number in missed[np.argsort(totals[missed], kind="stable")[:30]].tolist():
+        for number in missed[np.argsort(totals[missed], kind="stable")[:100]].tolist():
             members = [*self.cores[number], self._count]
             self._lp.addRow(1.0, INFINITY, len(members), members, np.ones(len(members)))
             self._in_lp.append(number)

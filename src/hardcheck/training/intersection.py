@@ -44,7 +44,7 @@ class IntersectionSearch:
                 self._learn_from(list(answers.values()))
             elif (planes := self._extend(cuts, masks, inner, outer)) is not None:
                 return planes
-            yield self._take_work()
+            yield 200 + sum(separator.take_work() for separator in self._separators.values())
         return None
 
     def _extend(self, cuts: dict[int, Cut], masks: dict[int, Mask], inner: Mask, outer: Mask) -> list[Plane] | None:
@@ -92,12 +92,6 @@ class IntersectionSearch:
         if circuit not in self._circuits:
             outer = self._circuits[circuit] = self._outer_points(circuit)
             self._sharing.forbid(outer, [point for point in circuit.points if self._inner[point]])
-
-    def _take_work(self) -> float:
-        work = 200.0
-        for separator in self._separators.values():
-            work, separator.work = work + separator.work, 0.0
-        return work
 
 
 def _mask(points: Sequence[int], count: int) -> Mask:

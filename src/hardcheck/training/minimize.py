@@ -13,8 +13,9 @@ from hardcheck.problems.data import DataSet
 from hardcheck.problems.models import Model
 from hardcheck.problems.networks import Hypothesis, Network
 
+from .circuits import HalfspaceCores
 from .cones import Cones
-from .cores import HalfspaceCores, SubsetCores
+from .cores import SubsetCores
 from .cover import CoverTree
 from .gradient import Descent, as_network
 from .intersection import IntersectionSearch
@@ -23,7 +24,7 @@ from .points import Plane
 from .separation import Geometry
 
 # By the number of coordinates that the points need: how many times over the work of the cores counts, beside cones.
-_CONES_FIRST = {1: 30, 2: 30, 3: 30, 4: 30, 5: 20, 6: 4, 7: 1, 8: 0.3, 9: 0.1}
+_CONES_FIRST = {1: 30, 2: 30, 3: 30, 4: 30, 5: 20, 6: 4, 7: 1, 8: 0.2}
 _MAX_CONE_COLUMNS = 40
 
 
@@ -80,7 +81,7 @@ class ThresholdMinimizer(Minimizer):
     def _finder(self, inside: int) -> HalfspaceCores | SubsetCores[list[Plane]]:
         offer = partial(self._offer, inside)
         if self._model.size == 1:
-            return HalfspaceCores(self._geometry, offer)
+            return HalfspaceCores(self._geometry, offer, lambda: self.errors)
         return SubsetCores(IntersectionSearch(self._geometry, self._model.size, inside, switched=True), offer)
 
     def _offer(self, inside: int, planes: list[Plane], rough: bool = False) -> None:

@@ -92,7 +92,7 @@ class Separator:
         sides = np.append(np.zeros(rank), 1.0)
         self._lp.addRows(rank + 1, sides, sides, 0, [], [], [])
         add_columns(self._lp, np.vstack([np.eye(rank, rank + 1), -np.eye(rank, rank + 1)]), 1.0)
-        self.work = 0.0
+        self._work = 0.0
 
     def separate(self, inner: Mask, outer: Mask) -> Cut | Circuit:
         """A circuit is exact. A cut is only proposed, until `settle` has seen it."""
@@ -119,6 +119,10 @@ class Separator:
                 return Cut(values, weights)
             self._load(failing[np.argsort(slack[failing], kind="stable")[: self._rank]])
 
+    def take_work(self) -> float:
+        work, self._work = self._work, 0.0
+        return work
+
     def settle(self, cut: Cut, inner: Mask, outer: Mask) -> Plane | Circuit:
         """An exact plane that separates, near the proposed one if that can be confirmed."""
         if cut.plane:
@@ -131,14 +135,14 @@ class Separator:
 
     def _exactly(self, inner: Mask, outer: Mask) -> Cut | Circuit:
         found = self._geometry.separate_exactly(inner, outer, self._loaded[self._enabled])
-        self.work += 2000 * self._rank
+        self._work += 2000 * self._rank
         if isinstance(found, Circuit):
             return found
         return Cut(np.where(self._geometry.points.inside([found]), 1.0, -1.0), plane=found)
 
     def _run(self) -> bool:
         self._lp.run()
-        self.work += 300 + self._lp.getInfoValue("simplex_iteration_count")[1] * self._rank + self._unit.size / 500
+        self._work += 300 + self._lp.getInfoValue("simplex_iteration_count")[1] * self._rank + self._unit.size / 500
         return bool(self._lp.getModelStatus() == highspy.HighsModelStatus.kOptimal)
 
     def _enable(self, wanted: Mask) -> None:
