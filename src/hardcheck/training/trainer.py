@@ -112,18 +112,20 @@ def _minimize(data: DataSet, model: Model, deadline: Deadline, listener: Listene
         return replace(_replayed(certificate, best), _history=tuple(history), seconds=deadline.elapsed())
 
     # A worker that is killed loses whatever is not certified. So that is done often, for a small share of the time.
-    latest, next_checkpoint, reserve = None, 0.0, 0.0
+    # Time is kept for the last replay. The first shows what the data costs, and the rest grows with the search.
+    latest, next_checkpoint, base, rate = None, 0.0, 0.0, 0.0
     with suppress(OutOfTime):
         for _ in deadline.interleave(dict(enumerate(search.searches()))):
-            bounds = search.errors, search.lower_bound
+            now, bounds = deadline.elapsed(), (search.errors, search.lower_bound)
             if not history or history[-1][1:] != bounds:
-                history.append((deadline.elapsed(), *bounds))
-            if search.errors == search.lower_bound or deadline.left() < reserve:
+                history.append((now, *bounds))
+            if bounds[0] == bounds[1] or deadline.left() < base + rate * now:
                 break
-            if (now := deadline.elapsed()) > next_checkpoint and not _shows(latest, bounds):
+            if now > next_checkpoint and not _shows(latest, bounds):
                 listener(latest := certify())
-                reserve = deadline.elapsed() - now
-                next_checkpoint = now + max(8 * reserve, _CHECKPOINT_SECONDS)
+                cost = deadline.elapsed() - now
+                base, rate = (base, max(cost - base, 0) / now) if base else (cost, 0.0)
+                next_checkpoint = now + max(8 * cost, _CHECKPOINT_SECONDS)
     return latest if latest and _shows(latest, (search.errors, search.lower_bound)) else certify()
 
 
