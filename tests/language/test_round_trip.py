@@ -127,12 +127,45 @@ def test_what_is_printed_reads_back_as_the_same_tree(write):
     assert count > 450
 
 
+OBJECTS = (
+    " for n in 1.., i in 1..n, c in R, x in R^n, e in [0, 1]^n, w_hat in Simplex(n), A in R^(n, n), H in (0..n)^(n, n),"
+    " f: R^n -> R, g: R -> R, L: Z -> R^n, G ~ Normal(c, variance=2)^n, smooth(f, c), any(x[j] > 0 for j in 1..n)"
+)
+# The forms of a number (s), a vector (v), a matrix (m) and an index (k).
+GRAMMAR = {
+    "s": "c|2|$v[$k]|$m[$k, $k]|dot($v, $v)|norm($v)|norm($v, 1)|norm($v, oo)|norm($v, $s)|trace($m)|opnorm($m)|f($v)"
+    "|frobenius($m)|g($s)|($s*$s)|($s - $s)|($s/$s)|($s^2)|(-$s)|E(dot(G, $v))|max($s*x[j] for j in 1..n, $s < j)"
+    "|sup(dot(u, $v) + $s for u in R^n, norm(u) <= $s)|limit($s + t, t, c, right)|limit($s*m!, m, oo)|abs($s)"
+    "|indicator(all(e[j] > $s for j in 1..n))|Sum($s*x[j], (j, 1, n))",
+    "v": "x|e|w_hat|L($k)|$m[$k]|($m*$v)|($s*$v)|($v*$s)|($v + $v)|($v/$s)|grad(f, $v)|(-$v)|Sum($m[j], (j, 1, n))",
+    "m": "A|H|eye(n)|transpose($m)|inverse($m)|outer($v, $v)|($m*$m)|($s*$m*$m)|($m - $m)|(-$m)",
+    "k": "i|1|12|i + 1|2*i|i*n",
+}
+
+
+def sentence(draw, form, depth):
+    choices = GRAMMAR[form].split("|")
+    text = draw.choice(choices if depth > 0 else [choice for choice in choices if "$" not in choice])
+    return re.sub(r"\$(.)", lambda match: sentence(draw, match[1], depth - 1), text)
+
+
+@pytest.mark.parametrize("write", [show, to_latex])
+def test_statements_about_arrays_and_functions_read_back(write):
+    for seed in range(150):
+        draw, form = random.Random(seed), "ssvm"[seed % 4]
+        statement = read_statement(f"{sentence(draw, form, 3)} = {sentence(draw, form, 2)}{OBJECTS}")
+        assert read_statement(write(statement)) == statement, write(statement)
+
+
 FRAGMENTS = r"""
     x n k G d e 1 2 12 0.5 xy dx + - * / // % ^ _ ! !! ' , ; : . .. | = != < <= >= ~ ± ≡ ² ₙ ½ √ ( ) [ ] { } \{ \}
     (x) (n,x) {n} {k=0} {x>0} (0,1) {} () for all in and then if with mod real integer positive a is let R Z N E P H C T
     He sin log diff Sum sum delta indicator oo pi \sum \prod \int \frac \binom \sqrt \partial \mathrm \mathbb \text
-    \quad \left| \right| \choose \pmod \setminus \cup \chi \underline $ & \\ f c"""
+    \quad \left| \right| \choose \pmod \setminus \cup \chi \underline $ & \\ f c
+    \| \langle \rangle ^\top \nabla \hat \max_i \lim -> as O R^d [i] all ⪰ <~ convex"""
 TYPED = [entry["typed"] for entry in tomllib.loads((CORPUS / "spellings.toml").read_text("utf-8"))["spelling"]]
+FORMS = tomllib.loads((Path(__file__).parent / "forms.toml").read_text("utf-8"))
+TYPED += FORMS["readings"]
 fragments = st.lists(st.sampled_from([*FRAGMENTS.split(), *" " * 25]), max_size=12).map("".join)
 
 

@@ -6,6 +6,7 @@ Shapes decide what notation means here. Whether they fit is for the kernel to sa
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hardcheck.kernel.evidence import Rejected
@@ -61,7 +62,9 @@ def product(parser: Parser, factors: Sequence[Expr], dots: Collection[int] = ())
     done: list[Expr] = []
     row, after = None, list[Expr]()
     for at, factor in enumerate(factors):
-        arrays = [index for index, each in enumerate(done) if shape(parser, each)]
+        is_pairing = at in dots or _row(parser, factor)
+        parser.spend(len(done) if is_pairing else 0)
+        arrays = [index for index, each in enumerate(done) if shape(parser, each)] if is_pairing else []
         follows_vector = row is None and arrays and len(shape(parser, done[arrays[-1]])) == 1
         if follows_vector and at in dots and any(len(shape(parser, each)) == 1 for each in factors[at:]):
             row = mul(*[done[index] for index in arrays])
@@ -119,7 +122,8 @@ def named(parser: Parser) -> Expr | None:
         return norm(parser, token, parser.value(parser.pop()))
     if parser.is_word(token, *_CALLS) and (following.is_group(*BRACKETS) or token.kind == "command"):
         return _called(parser, parser.pop(), _CALLS[token.text])
-    if parser.has_arrays and parser.is_word(token, "I", "Id", "indicator") and not parser.at_condition(1):
+    is_letter = parser.is_word(token, "I", "Id") or (token.kind == "command" and token.text == "indicator")
+    if parser.has_arrays and is_letter and not parser.at_condition(1):
         if token.text == "indicator" and "I" not in parser.source.typed(token):
             raise parser.source.error(token, "there is no vector of ones: write a sum of entries, or bind a vector")
         parser.pop()
@@ -262,7 +266,7 @@ def inner_product(parser: Parser, group: Token) -> Expr:
     ranks = {len(shape(parser, piece)) for piece in pieces}
     if ranks == {2}:
         return call("trace", mul(call("transpose", pieces[0]), pieces[1]))
-    return mul(*pieces) if ranks == {0} and not parser.defining else call("dot", *pieces)
+    return mul(*pieces) if ranks == {0} and not (parser.defining or parser.has_arrays) else call("dot", *pieces)
 
 
 def norm(parser: Parser, first: Token, inner: Expr) -> Expr:
@@ -278,13 +282,15 @@ def norm(parser: Parser, first: Token, inner: Expr) -> Expr:
                 raise parser.source.error(script, "the norms of a matrix are frobenius(A) and opnorm(A)")
             raise parser.source.ambiguous(parser.since(first), call("opnorm", inner), call("frobenius", inner))
         return call(_MATRIX_NORMS[label], inner)
-    if script and [item.text for item in script.items[:2]] == ["l", "_"]:
-        script = grouped(script.items[2:] or script.items)
+    parts = [part for item in script.items for part in (item.is_name and item.items) or (item,)] if script else []
+    if len(parts) == 3 and parts[0].text == "l" and parts[1].is_symbol("_", "^") and not parser.is_variable(label):
+        script = grouped([replace(parts[2], kind="command", text="oo") if parts[2].text == "inf" else parts[2]])
     order = parser.value(script) if script else TWO
     if shape(parser, order):
         return call("sqrt", call("dot", inner, mul(order, inner)))
     if order != INFINITY and (integer_value(order) is not None and (integer_value(order) or 0) < 1):
         raise parser.source.error(parser.since(first), "a norm has an order of at least 1; count with indicator(...)")
-    if not rank and order in (ONE, TWO, INFINITY):
+    # Beside arrays, the norm of a number is more likely a slip, as when x_t is meant for an iterate.
+    if not (rank or parser.has_arrays) and order in (ONE, TWO, INFINITY):
         return call("abs", inner)
     return call("norm", inner, *[order] * (order != TWO))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Var, free_variables
+from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Binder, Call, Expr, Relation, Var, free_variables, walk
 from hardcheck.kernel.wellformed import MAX_DEPTH
 
 from . import arrays, usage
@@ -37,10 +38,39 @@ def big_operator(parser: Parser, token: Token, kind: str) -> Expr:
         raise parser.source.error(parser.peek(), "is this part of the limit? Put the limit in braces")
     if kind == "Integral":
         return _integral(parser, token, scripts["_"], scripts.get("^"))
-    bare = [lone_name(piece) for piece in split(parser.source, scripts["_"], ",")]
-    if parser.has_arrays and "^" not in scripts and all(bare):
-        return _series(parser, token, kind, [(name.text, ONE, INFINITY) for name in bare if name], is_bare=True)
-    return _series(parser, token, kind, _ranges(parser, scripts["_"], scripts.get("^")))
+    if parser.has_arrays and "^" not in scripts and (bare := _over_arrays(parser, token, kind, scripts["_"])):
+        return bare
+    ranges = _ranges(parser, scripts["_"], scripts.get("^"))
+    return _series(parser, token, kind, [name for name, _, _ in ranges], lambda body: _nested(kind, body, ranges))
+
+
+def _over_arrays(parser: Parser, token: Token, kind: str, below: Token) -> Expr | None:
+    """`\\sum_{i, j}`, `\\sum_{i < j}`, `\\sum_{j \\ne i}` and so on: new names run over their arrays."""
+    signs = [sign.text for sign in find(below.items, RELATIONS)]
+    words = [lone_name(piece) for piece in split(parser.source, below, *(RELATIONS if signs else (",",)))]
+    if not all(words) or signs not in ([], ["<"], ["<="], ["!="]):
+        return None
+    both = [
+        parser.variable(word, False) if word and signs and parser.is_variable(word.text) else None for word in words
+    ]
+    names = [word.text for word, known in zip(words, both, strict=True) if word and not known]
+    sides = [Var(word.text) for word in words if word]
+
+    def close(body: Expr) -> Expr:
+        lengths = [arrays.length_for(parser, name, [body], token) for name in names]
+        ranges: list[Limits] = [(name, ONE, length) for name, length in zip(names, lengths, strict=True)]
+        if signs == ["!="]:
+            if any(isinstance(node, Call) and node.function in ("div", "log", "inverse") for node in walk(body)):
+                raise parser.source.error(below, "this term may have no value where the two are equal: split the range")
+            weight = call("indicator", Relation("!=", *sides))
+            body = mul(weight, body) if kind == "Sum" else call("pow", body, weight)
+        elif signs and both[1]:
+            ranges[0] = names[0], ONE, _inward(parser, below, sides[1], -1, signs == ["<"])
+        elif signs:
+            ranges[-1] = names[-1], _inward(parser, below, sides[0], 1, signs == ["<"]), lengths[-1]
+        return _nested(kind, body, ranges)
+
+    return _series(parser, token, kind, names, close) if names and len(set(names)) == len(names) else None
 
 
 def _as_call(parser: Parser, group: Token, kind: str) -> Expr:
@@ -76,7 +106,8 @@ def _ranges(parser: Parser, below: Token, above: Token | None) -> list[Limits]:
     sides = split(parser.source, below, *RELATIONS, "in", "..")
     signs = [sign.text for sign in find(below.items, (*RELATIONS, "in", ".."))]
     is_between = len(signs) > 1 and set(signs) <= {"<", "<="}
-    indices = sides[1:-1] if is_between else split(parser.source, sides[0], ",")
+    is_square = is_between and len(signs) == 2 and bool(find(sides[1].items, (",",)))
+    indices = sides[1:-1] if is_between and not is_square else split(parser.source, sides[is_square], ",")
     names = [token.text for index in indices if (token := lone_name(index))]
     ends = _ends(parser, sides, signs, above) if not is_between else None
     if len(set(names)) == len(indices) and ends and not any(parser.names(end) & set(names[:-1]) for end in ends):
@@ -85,7 +116,8 @@ def _ranges(parser: Parser, below: Token, above: Token | None) -> list[Limits]:
         lower, upper = parser.value(sides[0]), parser.value(sides[-1])
         upper = _inward(parser, sides[-1], upper, -1, signs[-1] == "<")
         starts = [_inward(parser, sides[0], lower, 1, signs[0] == "<")]
-        starts += [shifted(Var(name), sign == "<") for name, sign in zip(names, signs[1:], strict=True)]
+        after = [shifted(Var(name), sign == "<") for name, sign in zip(names, signs[1:], strict=False)]
+        starts = starts * len(names) if is_square else starts + after
         if not parser.names(upper) & set(names[:-1]):
             return [(name, start, upper) for name, start in zip(names, starts, strict=False)]
     raise parser.source.error(below, "cannot read these limits: write _{k=a}^{b}, _{a <= k <= b} or _{k >= a}")
@@ -130,31 +162,29 @@ def _nested(kind: str, body: Expr, ranges: list[Limits]) -> Expr:
     return body
 
 
-def _series(parser: Parser, token: Token, kind: str, ranges: list[Limits], is_bare: bool = False) -> Expr:
-    """The body is one term. What follows it must be outside beyond doubt. Bare indices run over their arrays."""
-    names, first = [name for name, _, _ in ranges], parser.peek()
+def _series(parser: Parser, token: Token, kind: str, names: list[str], close: Callable[[Expr], Expr]) -> Expr:
+    """The body is one term. What follows it must be outside beyond doubt. `close` sums or multiplies a body."""
+    first = parser.peek()
     if len(parser.local) + len(names) >= MAX_DEPTH:
         raise parser.source.error(first, TOO_DEEP)
     parser.indices.update(names)
     with parser.binding(*names):
         body = parser.signed()
-        if is_bare:
-            ranges = [(name, ONE, arrays.length_for(parser, name, [body], token)) for name in names]
         is_bracketed = parser.last is first and first.is_group(ROUND, SQUARE, SET_BRACES)
         sign = parser.peek()
         is_open = not (is_bracketed or (isinstance(body, Binder) and body.kind != "Integral"))
         if sign.is_symbol("+", "-") and is_open and not _next_term_is_series(parser):
             term = parser.signed()
-            readings = _nested(kind, add(body, term), ranges), add(_nested(kind, body, ranges), term)
+            readings = close(add(body, term)), add(close(body), term)
             why = f"{parser.source.quote(parser.since(sign))} is inside the {kind.lower()} or after it"
             raise parser.source.ambiguous(parser.since(token), *readings, why=why)
     # A last factor that is free of the index may be inside a product or after it.
     operator = "mul" if arguments_of(body, "mul") or first.text == "frac" else "div"
     *head, tail = arguments_of(body, operator) or (body,)
     if kind == "Product" and parser.last is not first and head and parser.names(tail).isdisjoint(names):
-        readings = _nested(kind, body, ranges), call(operator, _nested(kind, mul(*head), ranges), tail)
+        readings = close(body), call(operator, close(mul(*head)), tail)
         raise parser.source.ambiguous(parser.since(token), *readings)
-    return _nested(kind, body, ranges)
+    return close(body)
 
 
 def _next_term_is_series(parser: Parser) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from hardcheck.kernel.tree import (
@@ -23,11 +25,11 @@ from hardcheck.kernel.wellformed import Name
 
 from . import quantifiers, sets
 from .build import ONE, TWO, ZERO, call, integer
-from .domain import Domain
+from .domain import Domain, Named
 from .probability import give_law, read_law
 from .sentence import BINDING_SIGNS, Clause
 from .symbols import BARS, BRACES, NORM, ROUND, SET_BRACES
-from .tokens import RELATIONS, Token, find, grouped, lone_group, lone_name, split
+from .tokens import RELATIONS, Token, find, flattened, grouped, lone_group, lone_name, split
 from .vocabulary import INDEXED_LETTERS, function_named
 
 if TYPE_CHECKING:
@@ -55,6 +57,8 @@ class ClauseReader:
                 self.members |= names
                 self.plain |= names if self._is_plain(sign) else set()
         self.own = set(self.members)
+        # The variables of a range whose set is not written, but follows from their use.
+        self.implied: list[tuple[Token, Named]] = []
         self._declare(self.members)
         self.clauses = self._join_double_bounds(clauses)
         if is_inner:
@@ -91,24 +95,37 @@ class ClauseReader:
                     self.own.add(name.text)
                     self._declare({name.text})
         first = self.clauses[0].tokens
-        normed = (
-            lone_name(first[0])
-            if first[0].is_group(NORM)
-            else first[1]
-            if first[0].is_symbol("‖") and first[2:]
-            else None
-        )
-        if normed and normed.is_name and not self.own:
-            shapes = {kind.shape for kind in self.parser.kinds.values() if len(kind.shape) == 1}
-            if len(shapes) == 1:
-                self.own.add(normed.text)
-                self._declare({normed.text})
-                self.parser.kinds[normed.text] = Name(shape=min(shapes))
-                self.normed = normed, Array(normed.text, Space(Reals(""), min(shapes)))
-        if not self.own:
+        inside = first[0].items if first[0].is_group(NORM) else first[1:2] if first[0].is_symbol("‖") else ()
+        shapes = {kind.shape for kind in self.parser.kinds.values() if len(kind.shape) == 1}
+        if not self.own and len(inside) == 1 and inside[0].is_name and len(shapes) == 1:
+            self._imply(inside[0], Space(Reals(""), shapes.pop()))
+        elif not self.own:
             raise self.source.error(grouped(first), "a range begins with a variable and its set, as in `i in 1..n`")
+        elif self.parser.has_functions and len(self.clauses) == 1 and not find(first, (*RELATIONS, *BINDING_SIGNS)):
+            for name in self.subjects(self.clauses[0]):
+                if len(sources := self._sources_at(name.text)) == 1:
+                    self._imply(name, sources.pop())
 
-    normed: tuple[Token, Array] | None = None
+    def _sources_at(self, name: str) -> set[Space]:
+        """The sets of the functions that the text applies to `name`: the x of `\\min_x f(x)` runs over that of f."""
+        groups = [self.parser.tokens, *(token.items for token in flattened(self.parser.tokens) if token.items)]
+        self.parser.spend(len(groups))
+        return {
+            kind.sources[0]
+            for items in groups
+            for function, group in pairwise(items)
+            if (kind := self.parser.kinds.get(function.text)) and len(kind.sources) == 1
+            if group.is_group(ROUND) and [item.text for item in group.items] == [name]
+        }
+
+    def _imply(self, name: Token, space: Space) -> None:
+        self.own.add(name.text)
+        self._declare({name.text})
+        if space.shape or space.entries is None:
+            self.parser.kinds[name.text] = Name(shape=space.shape)
+            self.implied.append((name, Array(name.text, space)))
+        else:
+            self.implied.append((name, replace(space.entries, name=name.text)))
 
     def subjects(self, clause: Clause) -> list[Token]:
         """The names that a clause is about: the i of `i in S`, of `i >= 1` and of `1 <= i <= n`."""
@@ -215,8 +232,8 @@ class ClauseReader:
     def read(self, claims: Sequence[Expr]) -> tuple[Binding, ...]:
         """The bindings, given what they are for."""
         self._start()
-        if self.normed:
-            self.domain.bind(*self.normed)
+        for name, binding in self.implied:
+            self.domain.bind(name, binding)
         free = frozenset().union(*map(free_variables, claims))
         ranges, spent = ({}, set()) if self.is_inner else quantifiers.ranges_of_conditions(self, free)
         for clause in self.clauses:
@@ -352,10 +369,10 @@ class ClauseReader:
             if not (kind.sources or (kind.shape and word != "function")):
                 advice = f"bind it as in `{name.text}: R -> R`, `{name.text} in R^n` or `{name.text} in R^(n, n)`"
                 raise self.source.error(token, f"{name.text} is bound as a number: {advice}")
-            if "strictly" in words or len(token.items) + 1 != PROPERTIES.get(word, 1):
-                raise self.source.error(
-                    token, "write this property with its constant, as in smooth(f, L), or with all(...)"
-                )
+            if "strictly" in words:
+                raise self.source.error(words["strictly"], "there is no strict form of this: state it with all(...)")
+            if len(token.items) + 1 != PROPERTIES.get(word, 1):
+                raise self.source.error(token, f"this needs its constant, as in `{word}({name.text}, L)`")
             if word in PROPERTIES:
                 self.domain.require(call(word, variable, *(self.parser.value(grouped([each])) for each in token.items)))
             elif word == "definite":

@@ -59,6 +59,10 @@ class Cursor:
         self.declared.update(_nameable(names))
         self._stems.update(name.partition("_")[0] for name in names if "_" in name)
 
+    @property
+    def has_functions(self) -> bool:
+        return any(kind.sources for kind in self.kinds.values())
+
     def has_letter(self, letter: str) -> bool:
         return letter in self._letters
 

@@ -308,6 +308,7 @@ class Domain:
         integers = usage.compared_with_integers(known | (uses.integers & unsorted), unsorted, pairs)
         above = {each.high.name for each in self._inequalities if isinstance(each.high, Var)}
         below = {each.low.name for each in self._inequalities if isinstance(each.low, Var)}
+        integers |= {name for name in unsorted if self.is_inner and usage.is_counting_letter(name)}
         for name, variable in self.variables.items():
             if name not in unsorted:
                 continue
@@ -342,7 +343,8 @@ class Domain:
         if name in uses.constants:
             return is_positive or not usage.is_counting_letter(name)
         if self.is_inner:
-            return usage.is_real_letter(name) or (is_positive and not usage.is_counting_letter(name))
+            from_zero = any(each.low == ZERO and each.high == Var(name) for each in self._inequalities)
+            return usage.is_real_letter(name) or (from_zero and not usage.is_counting_letter(name))
         return is_positive and name.partition("_")[0] in (*GREEK, "varepsilon", "eps")
 
     def _may_be_small(self, name: str, uses: usage.Usage) -> bool:

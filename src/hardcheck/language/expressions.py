@@ -8,6 +8,8 @@ from hardcheck.kernel.evidence import Rejected, rational
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.shapes import Shape
 from hardcheck.kernel.tree import (
+    PROPERTIES,
+    QUANTIFIERS,
     Call,
     Condition,
     Expr,
@@ -119,7 +121,8 @@ class Parser(Cursor):
         """Whether a relation in brackets comes at `ahead`, perhaps as a subscript."""
         group = self.peek(ahead + self.peek(ahead).is_symbol("_"))
         group = lone_group(group, *BRACKETS) or group
-        return group.is_group(*BRACKETS) and bool(find(group.items, (*RELATIONS, "~")))
+        is_call = len(group.items) == 2 and self.is_word(group.items[0], *QUANTIFIERS, *PROPERTIES)
+        return group.is_group(*BRACKETS) and (is_call or bool(find(group.items, (*RELATIONS, "~"))))
 
     def quantified(self, body: Tokens, clauses: list[Clause]) -> list[Condition]:
         return ranges.quantified(self, "all", body, clauses)
@@ -420,7 +423,7 @@ class Parser(Cursor):
         self.uses.append((variable := Var(token.text), token))
         group = self.peek()
         group = (lone_group(group, ROUND) if group.is_group(BRACES) else None) or group
-        is_call = group.is_group(ROUND, SQUARE) and not find(group.items, RELATIONS)
+        is_call = group.is_group(ROUND, *[SQUARE] * (not self.defining)) and not find(group.items, RELATIONS)
         if is_operand and token.text not in self.local and token.text not in self.kinds:
             follower = (token, group, self.peek(1).is_symbol("^", "_", "!", "!!")) if is_call else None
             self.followers.setdefault(token.text, []).append(follower)

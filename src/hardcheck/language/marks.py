@@ -23,7 +23,12 @@ def marked(name: Token, mark: str, end: int) -> Token:
 def _can_be_marked(token: Token) -> bool:
     stem, *marks = token.text.split("_")
     is_name = token.is_name and not token.items and token.text not in _SETS
-    return is_name and is_letter(stem) and {*marks} <= {*MARKS, "star", "prime", "cal", "bf", "sf", "rm"}
+    return (
+        is_name
+        and is_letter(stem)
+        and len(marks) < 4
+        and {*marks} <= {*MARKS, "star", "prime", "cal", "bf", "sf", "rm"}
+    )
 
 
 def _script(token: Token) -> Token:

@@ -16,7 +16,7 @@ from hardcheck.kernel.tree import LAWS as ARITY
 from hardcheck.kernel.tree import Call, Expr, Law, Num, OneOf, Random, Reals, Relation, Space, Var
 from hardcheck.kernel.wellformed import Name
 
-from . import sets
+from . import arrays, sets
 from .build import ONE, TWO, ZERO, add, arguments_of, call, integer, mul, substitute, unaveraged
 from .source import Span, shortened
 from .symbols import BRACES, BRACKETS, ROUND, SET_BRACES
@@ -119,7 +119,10 @@ def _named_law(parser: Parser, name: Token, law: str, group: Token | None) -> tu
     pieces = split(parser.source, group, ",")
     if law == "Normal" and len(pieces) == 2:
         variance, count = _variance(parser, name, pieces[1])
-        return law, [parser.value(pieces[0]), variance], count
+        if arrays.shape(parser, mean := parser.value(pieces[0])):
+            cause = f"the mean must be one number: give {name.text} the mean 0, and add {show(mean)} to it in the claim"
+            raise parser.source.error(pieces[0], cause)
+        return law, [mean, variance], count
     if law == "Uniform" and (len(pieces) == 1 or group.is_group(SET_BRACES)):
         members = grouped([group]) if group.is_group(SET_BRACES) else pieces[0]
         if length := sets.sphere(parser, members):

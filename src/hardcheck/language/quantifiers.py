@@ -50,7 +50,13 @@ def ranges_of_conditions(reader: ClauseReader, free: Collection[str]) -> tuple[d
                     own.add(later)
             elif earlier and earlier[-1] != at and name not in free:
                 is_prefix = name in indices and earlier[-1] > 0 and clauses[earlier[-1]].is_universal
-                own.update(earlier[-1:] if is_prefix or earlier[-1] in served else ())
+                if is_prefix or earlier[-1] in served:
+                    own.add(earlier[-1])
+                elif name in indices and name not in reader.plain | parser.sizes.keys() and clause.lead != "with":
+                    cause = (
+                        f"is this for every {name}, or for one? Write `for all` or all(...), or put `with` before it"
+                    )
+                    raise parser.source.error(grouped(clause.tokens), cause)
         # What follows a range and is about its variables, as `i != j`, narrows it.
         names = {name for other in own for name in subjects[other]}
         for other in range(max(own) + 1, len(clauses)) if own and max(own) > at else ():

@@ -163,6 +163,8 @@ def _cut(source: Source, tokens: Tokens) -> Iterator[Clause]:
             raise source.error(token, "unexpected `.`: write * for a product, and a digit after a decimal point")
         if (word := _word(token)) in _REFUSED:
             raise source.error(token, f"cannot read `{word}`: {_REFUSED[word]}")
+        if word == "random" and _word(tokens[min(at + 1, len(tokens) - 1)]).startswith(("variable", "vector")):
+            raise source.error(token, "give the law: `X ~ Law(R)` is any law, and `(X, Y) ~ Law(R^2)` any joint law")
         is_led, is_subject = bool(lead), find(tokens[at + 1 : at + 2], BINDING_SIGNS)
         if not lead and clause.tokens and _is_break(clause.tokens[-1], token):
             lead = ","

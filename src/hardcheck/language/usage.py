@@ -31,8 +31,8 @@ Sequences = Mapping[str, Sequence[bool]]
 # The arguments of each function or law that must be integers: degrees, orders, counts and dimensions.
 _INTEGER_ARGUMENTS = {name: entry.integers for name, entry in ENTRIES.items() if entry.integers}
 _INTEGER_ARGUMENTS |= dict.fromkeys(("SphereCoord", "Binomial", "Chi", "Sphere", "eye"), (0,))
-# The laws and properties whose constants are real.
-_REAL_CONSTANTS = ("Normal", "Uniform", "Poisson", "Exponential", "strongly_convex", "lipschitz", "smooth")
+# The laws, properties and functions whose constants are real.
+_REAL_CONSTANTS = ("Normal", "Uniform", "Poisson", "Exponential", "strongly_convex", "lipschitz", "smooth", "norm")
 
 
 def is_counting_letter(name: str) -> bool:
@@ -92,7 +92,7 @@ def of(parts: Iterable[Expr | Binding], sequences: Sequences | None = None) -> U
                         whole += [point] * is_whole
                         usage.continuous.update([point.name] if isinstance(point, Var) and not is_whole else [])
                 case Call(name, args) | Random(_, name, args) if name in _REAL_CONSTANTS:
-                    usage.constants.update(*map(arithmetic, args))
+                    usage.constants.update(*map(arithmetic, args[name == "norm" :]))
                 case Call("pow", (base, exponent)) if base == integer(-1):
                     whole.append(exponent)
                 case Call(name, args) | Random(_, name, args) if name in _INTEGER_ARGUMENTS:
