@@ -313,6 +313,8 @@ class Domain:
             if name not in unsorted:
                 continue
             is_count = usage.is_counting_letter(name) or (name in uses.sizes and not usage.is_real_letter(name))
+            if name in uses.integers and not usage.is_counting_letter(name) and self._is_fraction(name):
+                continue
             if name in self.parser.approached and not self.is_inner and name not in uses.integers | uses.continuous:
                 variable.sort = "integer" if self.parser.approached[name] or usage.is_counting_letter(name) else "real"
             elif name in uses.integers or (name in integers and is_count and not self._may_be_small(name, uses)):
@@ -336,6 +338,11 @@ class Domain:
         for name, variable in self.variables.items():
             if not (variable.sort or variable.binding):
                 raise self._which_sort(name, variable)
+
+    def _is_fraction(self, name: str) -> bool:
+        """Whether a variable is put between 0 and 1, which is nobody's way to write a range of integers."""
+        pairs = {(each.low, each.high) for each in self._inequalities}
+        return {(ZERO, Var(name)), (Var(name), ONE)} <= pairs
 
     def _is_quantity(self, name: str, uses: usage.Usage) -> bool:
         """A constant of a law or a property; a Greek letter above 0, as in `eta > 0`; or what a supremum runs over."""

@@ -141,8 +141,9 @@ def refuse_hidden_dependence(parser: Parser, claims: Iterable[Expr], defined: Ma
 def fixed_under_expectation(parts: Iterable[Expr | Binding], random: Iterable[str]) -> str | None:
     """A variable inside an `E` that has nothing random in it. Its author takes that variable to be random."""
     for part in parts:
-        averaged = free_variables(part).intersection(random)
-        for body in (body for node in walk(part) for body in arguments_of(node, "E")):
+        bodies = [body for node in walk(part) for body in arguments_of(node, "E")]
+        averaged = free_variables(part).intersection(random) if bodies else ()
+        for body in bodies:
             if (names := free_variables(body)) and names.isdisjoint(averaged):
                 return min(names)
     return None

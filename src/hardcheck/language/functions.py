@@ -19,7 +19,8 @@ from .doubts import unknown_function, unknown_sequence
 from .scripts import Scripts, argument_list, is_lettered, operand, read_scripts, refuse_outer_script, with_scripts
 from .source import Span
 from .symbols import BRACES, BRACKETS, GREEK, ROUND, SQUARE
-from .tokens import Token, find, grouped, lone_group, split
+from .tokens import Token, find, flattened, grouped, lone_group, split
+from .usage import is_counting_letter
 from .vocabulary import (
     DERIVED,
     HELP,
@@ -131,6 +132,9 @@ def _builtin(parser: Parser, token: Token, name: str) -> Expr:
         return _stirling(parser, token)
     if name == "delta" and parser.take("_"):
         return _applied(parser, token, name, _two_indices(parser))
+    if name == "delta" and parser.source.typed(token) in ("δ", "\\delta") and not _has_indices(parser):
+        cause = "with no subscript, this may be a distance or a constant: write delta(i, j) for Kronecker's, or bind it"
+        raise parser.source.error(token, f"{parser.source.quote(token)} is not bound; {cause}")
     if name == "diff" and parser.peek().is_group(ROUND, SQUARE):
         pieces = split(parser.source, parser.pop(), ",")
         if len(pieces) == 2 and (pair := lone_group(pieces[1], *BRACKETS)):
@@ -265,6 +269,12 @@ def _root(parser: Parser, token: Token) -> Expr:
             readings[1] = call(radicand.function, call("sqrt", radicand.args[0]), *radicand.args[1:])
         raise parser.source.ambiguous(parser.since(token), *readings, why="how far the root reaches")
     return call("sqrt", radicand)
+
+
+def _has_indices(parser: Parser) -> bool:
+    """Whether the brackets that come next hold nothing but letters that are kept for integers."""
+    names = [token.text for token in flattened([parser.peek()]) if token.is_name]
+    return parser.peek().kind == "group" and all(is_counting_letter(name) or name in parser.local for name in names)
 
 
 def _two_indices(parser: Parser) -> list[Expr]:

@@ -55,6 +55,8 @@ def _is_derivative(tokens: list[Token], at: int) -> bool:
 
 def joined(tokens: list[Token]) -> list[Token]:
     """`tokens`, with each mark joined to its letter. A mark after a subscript goes before it."""
+    if not any(token.is_symbol("'", "⋆", "^", "_") for token in tokens):
+        return tokens
     at = 0
     while at < len(tokens):
         token = tokens[at]

@@ -41,6 +41,7 @@ _LEXEME = re.compile(
 )
 # After a `%`, this is prose or nothing, so it cannot be the divisor of a remainder.
 _COMMENT = re.compile(r"%+[ \t]*(?:\r|$|[A-Za-z]{2,}(?:[ .,:\r]|$))", re.MULTILINE)
+_NUMERAL = re.compile(r"(?<![\^_0-9.])([0-9.]*[0-9])(?:[ ~$]|\\[,; ])*\Z")
 # After a numeral, this is a percentage as likely as a comment.
 _PERCENT = re.compile(r"%[ \t]*(?:\r|$|(?:of|for|if|when|where|and)\b)", re.MULTILINE)
 _TABLES: tuple[tuple[Kind, dict[str, str]], ...] = (
@@ -131,9 +132,11 @@ def _scan(source: Source, text: str, offset: int) -> Iterator[Token]:
         elif source.is_latex and lexeme in ("&", "&&"):
             space = max(space, Space.WIDE)
         elif source.is_latex and lexeme == "%":
-            is_numeral = re.search(r"(?<![\^_0-9.])[0-9.]*[0-9] *$", text[max(0, match.start() - 40) : match.start()])
-            if is_numeral and previous[-1:].isdigit() and (not space or _PERCENT.match(text, match.start())):
-                advice = f"write `{previous}/100` for a percentage, `Mod(a, b)` for a remainder, or remove the comment"
+            numeral = _NUMERAL.search(text[max(0, match.start() - 40) : match.start()])
+            if numeral and (text[match.start() - 1] != " " or _PERCENT.match(text, match.start())):
+                advice = (
+                    f"write `{numeral[1]}/100` for a percentage, `Mod(a, b)` for a remainder, or remove the comment"
+                )
                 raise source.error(span, f"`%` is ambiguous: {advice}")
             if previous not in ("", "\n", ".", ",", ";") and not _COMMENT.match(text, match.start()):
                 raise source.error(span, "`%` is ambiguous: write `Mod(a, b)` for a remainder, or remove the comment")

@@ -259,7 +259,7 @@ def _check_after(source: Source, clauses: list[Clause]) -> None:
             is_new_sentence
             or (is_unmarked and clause.starts_line and not _continues_domain(clause, in_domain))
             or (is_unmarked and not in_domain and _is_bound_later(clause, clauses[at + 1 :]))
-        ):
+        ) or (is_unmarked and not in_domain and _stands_alone(source, clause, clauses[at + 1 :])):
             is_second = True
         elif in_domain:
             has_own_domain = at + 1 < len(clauses) and clauses[at + 1].lead == "for"
@@ -287,6 +287,15 @@ def _objects(clauses: list[Clause]) -> set[str]:
 def _continues_domain(clause: Clause, in_domain: bool) -> bool:
     """Whether a line of a display goes on with a list of conditions. One that is aligned at its sign does not."""
     return in_domain and clause.is_led and all(sign.space < Space.WIDE for sign in find(clause.tokens, RELATIONS))
+
+
+def _stands_alone(source: Source, clause: Clause, rest: list[Clause]) -> bool:
+    """An equation after a semicolon, or in dollar signs of its own with no comma before it, unless it starts a list."""
+    is_apart = clause.lead == ";" or (
+        not clause.is_led and source.text[: clause.tokens[0].start].rstrip().endswith("$")
+    )
+    is_list = bool(rest) and not find(rest[0].tokens, (*RELATIONS, *BINDING_SIGNS))
+    return is_apart and bool(find(clause.tokens, ("=",))) and not is_list
 
 
 def _is_bound_later(clause: Clause, rest: list[Clause]) -> bool:

@@ -28,6 +28,11 @@ FORMS = {
     "frobenius": ("(A)", "the Frobenius norm"),
     "opnorm": ("(A)", "the operator norm"),
     "grad": ("(f, x)", "the gradient of f at x, under differentiable(f) or smooth(f, L)"),
+    "convex": ("(f)", "a condition on a function; so are concave, increasing, decreasing and differentiable"),
+    "strongly_convex": ("(f, m)", "the condition that f(x) - m*norm(x)^2/2 is convex"),
+    "lipschitz": ("(f, L)", "the condition that f is L-Lipschitz in the Euclidean norm"),
+    "smooth": ("(f, L)", "the condition that f is differentiable, with an L-Lipschitz gradient"),
+    "psd": ("(A)", "the condition that A is symmetric and positive semidefinite; also symmetric, invertible"),
 }
 
 # Each function's arguments and meaning, for messages and the prompt's help.
