@@ -118,7 +118,7 @@ class SetReader:
             raise self.source.error(group, cause)
         elif inner.is_group(BRACES, SET_BRACES) or (inner.is_group(SQUARE) and find(inner.items, ("..",))):
             self.enumeration(name, inner)
-        elif len(ends := self.parser.values(inner)) == 1 and inner.is_group(SQUARE):
+        elif len(ends := self.parser.values(inner)) == 1 and inner.is_group(SQUARE) and not is_fractional(ends[0]):
             self.domain.bind(name, Integers(name.text, ONE, ends[0]))
         elif len(ends) == 2:
             lower, upper = None if ends[0] == MINUS_INFINITY else ends[0], None if ends[1] == INFINITY else ends[1]
