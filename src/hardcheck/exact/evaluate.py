@@ -22,6 +22,7 @@ from hardcheck.kernel.tree import (
     free_variables,
     walk,
 )
+from hardcheck.language.build import TWO, arguments_of
 
 from . import arrays, laws, properties, ranges
 from .arrays import Array, array, entries, filled, mapped, shape_of, times
@@ -63,6 +64,8 @@ class Scope(Scalars):
         if name == "norm" and args[-1] == INFINITY:
             sizes = [self._apply("abs", [x]) for x in entries(self.value(args[0]))]
             return self._apply("max", sizes)
+        if name == "pow" and args[1] == TWO and len(inside := arguments_of(args[0], "norm")) == 1:
+            return arrays.dot(*[self.value(inside[0])] * 2)
         return super()._call(node)
 
     def _apply(self, name: str, args: list[Value]) -> Value:

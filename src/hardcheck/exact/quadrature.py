@@ -42,6 +42,11 @@ def limit_value(enclose: Callable[[int], Ball]) -> Value:
     return terms.atom_power(Atom("limit", limit))
 
 
+def enclosed_value(ball: Ball) -> Value:
+    """A number of which no more is known than this ball."""
+    return limit_value(lambda _: ball)
+
+
 def enclosed(region: Region, integrand: Value) -> Value:
     """The integral over the last cell of `region`."""
     index, cell = len(region.cells) - 1, region.cells[-1]

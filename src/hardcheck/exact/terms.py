@@ -281,6 +281,8 @@ def power(base: Value, exponent: Value) -> Value:
         if exponent < 0:
             raise Unknown("a function is singular at the point")
         return ZERO
+    if exponent.q == 2 and not isinstance(base, Term) and base.p.is_square() and base.q.is_square():
+        return whole_power(fmpq(base.p.isqrt(), base.q.isqrt()), int(exponent.p))
     small = not isinstance(base, Term) and max(base.height_bits(), exponent.height_bits() * 50) <= 500
     return (_remembered_power if small else _power)(base, exponent)
 

@@ -24,12 +24,19 @@ def exact_tree(value: Value) -> Expr:
 
 
 def exact_text(value: Value) -> str:
-    return show(exact_tree(value)) if isinstance(value, Term) else str(value)
+    """Or the leading digits, of a number that is known by its enclosures only."""
+    if not isinstance(value, Term):
+        return str(value)
+    return show(exact_tree(value)) if has_formula(value) else f"about {_digits(value)}"
+
+
+def has_formula(value: Value) -> bool:
+    return all(atom.kind != "limit" for atom in nested_atoms(value))
 
 
 def short_tree(value: Value, longest: int = _LONGEST) -> Expr | None:
     """The exact value, if it has a closed form of at most `longest` characters."""
-    if bits(value) >= 8 * max(longest, _LONGEST) or any(atom.kind == "limit" for atom in nested_atoms(value)):
+    if bits(value) >= 8 * max(longest, _LONGEST) or not has_formula(value):
         return None
     return tree if len(show(tree := exact_tree(value))) <= longest else None
 

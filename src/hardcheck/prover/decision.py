@@ -1,12 +1,14 @@
 """Shares one time limit among the search for counterexamples, the proof search, the kernel and the repair hints."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 
 from hardcheck.kernel.evidence import Contradicted, Rejected
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Statement
+from hardcheck.kernel.tree import ESTIMATES, Statement
+from hardcheck.kernel.witness import Witness
 from hardcheck.language.latex import to_latex
 from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
@@ -14,12 +16,14 @@ from hardcheck.runtime.results import CheckResult
 from . import attempts
 from .attempts import Abandoned, Lemmas, Miss
 from .recall import KERNEL
+from .refute import trends
 from .refute.certificates import certify_point
 from .refute.domain import Point
 from .refute.judge import Judgement
-from .refute.report import failure, no_failure
+from .refute.report import failure, no_failure, place
 from .refute.search import Search
 from .refute.shrink import shrink
+from .refute.witnesses import witness_coordinates
 from .repairs import suggest
 
 __all__ = ["Decision", "Lemmas"]
@@ -35,6 +39,7 @@ _SHRINK_SECONDS = 1.0
 _CERTIFY_SECONDS = 3.0
 _REPAIR_SECONDS = 6.0
 _MAX_SUSPECTS = 3
+_TREND_SECONDS = 0.05
 
 
 class Decision:
@@ -53,6 +58,8 @@ class Decision:
         self.deadline = self.started + seconds
         self.search = Search(statement)
         self.reason = "no proof was found"
+        # What the numbers suggest of a limit, a rate or an estimate.
+        self.trend = ""
         self.latex = to_latex(statement)
         self._turns, self._next_turn = 0, 0.0
 
@@ -71,8 +78,9 @@ class Decision:
         if not search.witnesses:
             search.widen()
             search.run(self._within(self.seconds / 2), lambda: search.witnesses or search.unconfirmed)
-        if (result := self._try_to_prove() or self._try_to_disprove(search.suspects + search.unconfirmed)) is not None:
-            return self._publish(result)
+        for attempt in (self._try_the_trend, self._try_to_prove, self._try_the_opposite):
+            if not search.failure and (result := attempt()) is not None:
+                return self._publish(result)
         search.widen()
         while not (search.failure or search.settled) and time.monotonic() < self.deadline:
             search.glance(_REPORT_EVERY_SECONDS, self.deadline)
@@ -90,18 +98,22 @@ class Decision:
 
     def _try_to_prove(self) -> CheckResult | None:
         search = self.search
-        if search.failure or not (search.witnesses or search.unconfirmed):
+        if not (search.witnesses or search.unconfirmed):
             return None
         self._publish(no_failure(search, self.reason))
         deadline = self.started + (_SCRIPT_SHARE if self.script else _PROOF_SHARE) * self.seconds
+        estimate = self.statement.relation.op in ESTIMATES
+        constants = (
+            trends.constants(self.statement, search.witnesses, search.scope_at, _TREND_SECONDS) if estimate else ()
+        )
         self._next_turn = time.thread_time() + _BETWEEN_TURNS
         try:
-            outcome = attempts.proof(search, deadline, self.script, self.lemmas, (), self._take_turn)
+            outcome = attempts.proof(search, deadline, self.script, self.lemmas, constants, self._take_turn)
         except Abandoned:
             return None
         if not isinstance(outcome, Miss):
             return outcome
-        self.reason = outcome.reason
+        self.reason = outcome.reason + self.trend
         search.widen(outcome.stuck)
         search.glance(_TURN_SECONDS, self.deadline)
         return None
@@ -116,11 +128,38 @@ class Decision:
             self._turns += 1
             self._next_turn = time.thread_time() + _BETWEEN_TURNS * (1 + self._turns / 5)
 
-    def _try_to_disprove(self, points: Sequence[Point]) -> CheckResult | None:
-        """Where the evaluator cannot tell, the prover may show the opposite."""
-        for point in () if self.search.failure else points[:_MAX_SUSPECTS]:
-            witness = attempts.as_witness(self.search.domain, point)
-            if (found := attempts.refutation(self.statement, witness, self._within(self.seconds / 20))) is not None:
+    def _try_the_trend(self) -> CheckResult | None:
+        """No evaluation refutes a limit, a rate or an estimate, but numbers show where the prover should try."""
+        search = self.search
+        if search.pointwise:
+            return None
+        given = self.statement, search.witnesses, search.scope_at, _TREND_SECONDS
+        search.run(self._within(_TREND_SECONDS))
+        search.allow(self.deadline)
+        if self.statement.relation.op in ESTIMATES:
+            witnesses = list(islice(trends.escapes(*given), _MAX_SUSPECTS))
+        else:
+            witnesses = self._witnesses(trends.doubted(*given))
+        if witnesses:
+            self.trend = f"; numerically it looks false{place(witness_coordinates(witnesses[0]))}, which was not shown"
+            self._publish(no_failure(search, self.reason + self.trend))
+        return self._disproved(witnesses, 0.4)
+
+    def _try_the_opposite(self) -> CheckResult | None:
+        """Where the evaluator cannot tell, the prover may show that the statement is false."""
+        search = self.search
+        untold = () if search.pointwise or self.trend else search.witnesses
+        return self._disproved(self._witnesses([*search.suspects, *search.unconfirmed, *untold]), 0.12)
+
+    def _witnesses(self, points: Iterable[Point]) -> list[Witness]:
+        found = (attempts.as_witness(self.search.domain, point) for point in points)
+        return list(islice((witness for witness in found if witness is not None), _MAX_SUSPECTS))
+
+    def _disproved(self, witnesses: list[Witness], share: float) -> CheckResult | None:
+        stop = self._within(share * self.seconds)
+        for done, witness in enumerate(witnesses, 1):
+            seconds = (stop - time.monotonic()) / (1 if done == len(witnesses) else 2)
+            if (found := attempts.refutation(self.statement, witness, self._within(seconds))) is not None:
                 return found
         return None
 

@@ -10,7 +10,7 @@ from itertools import count
 from ..algebra.logic import Fact, eq, ge
 from ..algebra.polynomial import ONE, Atom, Term, as_term, total
 from ..algebra.quantifiers import for_all
-from ..algebra.terms import apply, bind, is_integer, root, variable
+from ..algebra.terms import apply, bind, inverse, is_integer, root, variable
 from ..functions import term_of
 
 MAX_WRITTEN_OUT = 64
@@ -148,11 +148,24 @@ class Arrays:
         return root(self.dot(value, value)) if isinstance(value, Array) else term_of("abs", value)
 
     def inverse(self, matrix: Array) -> Array:
-        return Array(matrix.shape, partial(apply, "inverse", self.code(matrix)))
+        """A small matrix that is written out has Cramer's rule."""
+        if not (places := self.written_out(ONE, matrix.shape[0])) or len(places) > 4:
+            return Array(matrix.shape, partial(apply, "inverse", self.code(matrix)))
+        rows, units = (
+            [[each.entry(i, j) for j in places] for i in places] for each in (matrix, identity(matrix.shape[0]))
+        )
+        scale = inverse(_determinant(rows))
+        cofactors = ([_determinant([*rows[:j], unit, *rows[j + 1 :]]) for j in range(len(rows))] for unit in units)
+        return literal([literal([scale * each for each in row]) for row in cofactors])
 
     def inverts(self, left: Array, right: Array) -> list[Fact]:
         one = identity(left.shape[0])
         return self.equal(self.times(left, right), one) + self.equal(self.times(right, left), one)
+
+
+def _determinant(rows: Sequence[list[Term]]) -> Term:
+    minors = (_determinant([row[:j] + row[j + 1 :] for row in rows[1:]]) for j in range(len(rows)))
+    return total((-1) ** j * rows[0][j] * minor for j, minor in enumerate(minors)) if rows else ONE
 
 
 def identity(size: Term) -> Array:

@@ -1,14 +1,20 @@
 """The truth of a statement at one point. Every verdict of the search comes from here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+from flint import ctx
 
 from hardcheck.exact.evaluate import HOLDS_AT, Scope
 from hardcheck.exact.failures import NoValue, Undecided, Unknown
+from hardcheck.exact.numeric import Compiler
+from hardcheck.exact.quadrature import enclosed_value
 from hardcheck.exact.terms import Value
 from hardcheck.kernel.tree import Relation
 
 from .domain import Point
+
+_MAX_TERMS = 20_000
 
 
 @dataclass(frozen=True)
@@ -20,11 +26,27 @@ class Judgement:
     cause: Exception | None = None
     # The sides agree to this many digits, and are not known to be equal.
     digits: int | None = None
+    # What the verdict rests on, beside the evaluator.
+    trusted: tuple[str, ...] = ()
 
     @property
     def close(self) -> bool:
         """Whether the statement may be false here, though the evaluator cannot show it."""
         return self.verdict == "unknown" or self.digits is not None
+
+
+def _by_balls(relation: Relation, scope: Scope) -> Judgement | None:
+    """For numbers that are too long to write out, such as the factorial of a billion."""
+    compiler = Compiler(lambda values: replace(scope, values=values), _MAX_TERMS, exact=False)
+    sides = [compiler(side) for side in (relation.left, relation.right)]
+    for precision in (128, 1024):
+        with ctx.workprec(precision):
+            left, right = (side(scope.values) for side in sides)
+            if left < right or left > right:
+                holds = (1 if left > right else -1) in HOLDS_AT[relation.op]
+                values = enclosed_value(left), enclosed_value(right)
+                return Judgement("holds" if holds else "refuted", scope.values, values)
+    return None
 
 
 def judge(relation: Relation, scope: Scope) -> Judgement:
@@ -39,8 +61,10 @@ def judge(relation: Relation, scope: Scope) -> Judgement:
             return Judgement("holds", point, (left, right), digits=close.digits)
     except NoValue as lack:
         return Judgement("undefined", point, cause=lack)
-    except Unknown as doubt:
+    except Undecided as doubt:
         return Judgement("unknown", point, cause=doubt)
+    except Unknown as doubt:
+        return _by_balls(relation, scope) or Judgement("unknown", point, cause=doubt)
     except RecursionError:
         return Judgement("unknown", point, cause=Unknown("an expression is nested too deeply"))
     return Judgement("holds" if holds else "refuted", point, (left, right))

@@ -15,6 +15,7 @@ from flint import fmpq
 from hardcheck.exact import ranges
 from hardcheck.exact.arrays import Array, array, entries, filled, shape_of, times
 from hardcheck.exact.balls import approximation
+from hardcheck.exact.calculus import nested_atoms
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.regions import Region, simplest_between
@@ -70,6 +71,7 @@ class Mender:
                 return point
             if not self._movable[place]:
                 return None
+            self.scope_at(point).region.tick()
             move = self._choose(place)
             variable, kind = self._movable[place][move[1]], move[2]
             self._tried[move] += 1
@@ -78,7 +80,8 @@ class Mender:
                 continue
             holds = self._holds(self.conditions[place], moved)
             self._worked[move] += holds
-            if holds or kind in _MOVES:
+            # A change that only helps is kept while its numbers stay short.
+            if holds or kind == "define" or (kind in _MOVES and _is_short(moved[key_of(variable)])):
                 point = moved
                 met = {each for each in met if variable not in self._movable[each]} | ({place} if holds else set())
         return None
@@ -118,7 +121,9 @@ class Mender:
 
         move = {"define": self._defined, "solve": self._solved, "scale": self._scaled}.get(kind, drawn)
         moved = self._attempt(move, condition, point, key_of(variable))
-        return moved if moved and sum(map(bits, numbers_in(moved[key_of(variable)]))) < _MAX_BITS else None
+        numbers = numbers_in(moved[key_of(variable)]) if moved else []
+        nested = any(isinstance(x, Term) and len(nested_atoms(x)) > 1 for x in numbers)
+        return None if nested or sum(map(bits, numbers)) > _MAX_BITS else moved
 
     def _attempt(
         self, move: Callable[..., Point | None], condition: Condition, point: Point, key: str | None
@@ -194,6 +199,10 @@ class Mender:
                 factors = exact if op == "=" else factors + [_rounded(x, scope.region.sign(x - 1)) for x in exact] * 3
         factor = self.rng.choice(factors)
         return {**point, key: with_numbers(point[key], [x * factor for x in numbers_in(point[key])])}
+
+
+def _is_short(value: Value) -> bool:
+    return all(bits(x) <= 12 for x in numbers_in(value))
 
 
 def _core(condition: Expr) -> Expr:

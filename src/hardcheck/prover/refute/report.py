@@ -31,13 +31,14 @@ def shown_point(domain: Domain, point: Point) -> dict[str, Json]:
 def failure(statement: Statement, found: Judgement, deadline: float) -> CheckResult:
     """The result for a point at which the statement is false or has no value, not yet certified."""
     point = shown_point(Domain(statement), found.point)
+    trusted = (*EVALUATOR, *found.trusted)
     if found.sides is not None:
         left, right = (value_text(shown_value(side, display_text)) for side in found.sides)
         values = {"left": left, "right": right}
         long = not any(isinstance(side, Array) for side in found.sides) and not all(map(short_tree, found.sides))
         if long and (gap := found.sides[0] - found.sides[1]) != 0:
             values["difference"] = display_text(gap)
-        return CheckResult("refuted", show(statement), "one point", False, EVALUATOR, point, values=values)
+        return CheckResult("refuted", show(statement), "one point", False, trusted, point, values=values)
     assert isinstance(found.cause, NoValue) and found.cause.node is not None
     reason = f"{show(found.cause.node)} has no value: {found.cause}. "
     if condition := missing_condition(statement, found, deadline):
@@ -46,7 +47,7 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
         reason += "Narrow the domain, or the range of the sum or integral, to leave this out."
     elif point:
         reason += "Narrow the domain to leave this point out."
-    return CheckResult("undefined", show(statement), "one point", False, EVALUATOR, point, reason=reason.strip())
+    return CheckResult("undefined", show(statement), "one point", False, trusted, point, reason=reason.strip())
 
 
 def no_failure(search: Search, reason: str) -> CheckResult:

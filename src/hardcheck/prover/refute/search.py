@@ -19,11 +19,14 @@ from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
 from hardcheck.exact.ranges import ends
 from hardcheck.exact.terms import Value
-from hardcheck.kernel.tree import ESTIMATES, Integers, Limit, Reals, Statement, walk
+from hardcheck.kernel.tree import ESTIMATES, Condition, Integers, Limit, Reals, Statement, walk
 
 from . import proposals, solver
+from .chart import Chart
+from .descent import descend, slack
 from .domain import Box, Domain, Point, Variable, assignments, key_of, simple_values
 from .judge import Judgement, judge
+from .roots import roots
 from .sweep import sweep
 from .trials import Trials
 
@@ -35,6 +38,7 @@ _MAX_RANDOM_POINTS = 20_000
 _MAX_FAILURES_IN_A_ROW = 300
 _MAX_REMEMBERED = 200_000
 _MAX_WITNESSES = 30
+_MAX_DESCENTS = 300
 
 
 def is_pointwise(statement: Statement) -> bool:
@@ -98,11 +102,14 @@ class Search:
         if not self._wide:
             ways += [
                 self._near_constants(),
+                self._descending(),
+                self._rooting(),
                 self._solving(),
                 self._striding(),
                 self._approximating(),
                 self._scattering(),
             ]
+            ways += [self._trying()] * any(isinstance(step, Condition) for step in self.domain.steps)
         self._wide = True
         self._ways |= dict.fromkeys(ways, min(self._ways.values(), default=0.0))
 
@@ -116,12 +123,16 @@ class Search:
             else:
                 self._ways[way] += (time.monotonic() - now) / (3 if way is self._favoured else 1)
 
+    def allow(self, deadline: float) -> None:
+        """Lets others use `scope_at` until then."""
+        self._deadline = deadline
+
     def glance(self, seconds: float, deadline: float) -> None:
         """Until any failure, or for `seconds` of processor time: a busy machine should not look at fewer points."""
         stop = time.thread_time() + seconds
         self.run(deadline, lambda: self.failure or self.solver_agrees or time.thread_time() > stop)
 
-    def _scope(self, point: Point, allowance: float = _FIRST_ALLOWANCE) -> Scope:
+    def scope_at(self, point: Point, allowance: float = _FIRST_ALLOWANCE) -> Scope:
         return self.domain.scope(point, min(self._deadline, time.monotonic() + allowance))
 
     def examine(self, scope: Scope) -> Judgement | None:
@@ -139,6 +150,9 @@ class Search:
             self.suspects.append(found.point)
         if len(self._seen) < _MAX_REMEMBERED and found.verdict != "unknown":
             self._seen.add(key)
+        return self._record(found)
+
+    def _record(self, found: Judgement) -> Judgement:
         match found.verdict:
             case "holds":
                 self.held += 1
@@ -150,7 +164,7 @@ class Search:
         return found
 
     def _trying(self) -> Way:
-        trials = Trials(self.domain, self._scope)
+        trials = Trials(self.domain, self.scope_at)
         idle = progress = 0
         for _ in trials.run(self.statement.relation.op, self._examine_trial):
             idle = idle + 1 if len(self._seen) + self.doubts == progress else 0
@@ -162,16 +176,16 @@ class Search:
 
     def _examine_trial(self, point: Point) -> Judgement | None:
         try:
-            found = self.examine(self._scope(point, _FIRST_ALLOWANCE * (1 if self.held else 8)))
+            found = self.examine(self.scope_at(point, _FIRST_ALLOWANCE * (1 if self.held else 8)))
             if (
                 not self.witnesses
                 and len(self.unconfirmed) < _MAX_WITNESSES
-                and self.domain.may_contain(self._scope(point))
+                and self.domain.may_contain(self.scope_at(point))
             ):
                 self.unconfirmed += [point] * (point not in self.unconfirmed)
         except OutOfTime:
             return None
-        if found and found.verdict == "unknown":
+        if found and found.verdict == "unknown" and not self._boxed:
             self.doubts += 1
             self.first_doubt = self.first_doubt or found
         for x in self.domain.variables if found and found.verdict == "holds" else ():
@@ -184,7 +198,7 @@ class Search:
         allowance = _FIRST_ALLOWANCE
         while True:
             try:
-                result = work(self._scope(point, allowance))
+                result = work(self.scope_at(point, allowance))
             except OutOfTime:
                 allowance *= 2
                 yield
@@ -263,7 +277,7 @@ class Search:
                     values = simple_values(binding, scope)
                     return values and [values[style]]
 
-                for scope in assignments(self.domain.steps, self._scope({}), choose):
+                for scope in assignments(self.domain.steps, self.scope_at({}), choose):
                     if (found := self.examine(scope)) and found.verdict == "unknown":
                         return False
         except OutOfTime:
@@ -277,7 +291,7 @@ class Search:
 
     def _near_constants(self) -> Way:
         with contextlib.suppress(OutOfTime, Unknown):
-            for constant in proposals.constants(self.statement, self._scope({})):
+            for constant in proposals.constants(self.statement, self.scope_at({})):
                 for variable in self.domain.variables:
                     for value in proposals.near_constant(constant, isinstance(variable, Integers)):
                         easy = self._try({variable.name: value})
@@ -291,7 +305,7 @@ class Search:
         groups = [[variable] for variable in integers] + [integers] * (len(integers) > 1)
         for variable in integers:
             with contextlib.suppress(KeyError, NoValue, Unknown, OutOfTime):
-                if (upper := ends(variable, self._scope({}))[1]) is not None:
+                if (upper := ends(variable, self.scope_at({}))[1]) is not None:
                     self._try({variable.name: upper})
             yield
         size = 8
@@ -308,7 +322,7 @@ class Search:
         if not proposals.is_diophantine(self.statement.relation):
             return
         with contextlib.suppress(OutOfTime, Unknown):
-            for constant in proposals.constants(self.statement, self._scope({})):
+            for constant in proposals.constants(self.statement, self.scope_at({})):
                 for p, q in proposals.convergents(constant):
                     partials = [{name: n} for name in names for n in (p, q, p / 2, q / 2)]
                     partials += [{first: p, second: q} for first, second in itertools.permutations(names[:4], 2)]
@@ -325,12 +339,34 @@ class Search:
 
         for _ in range(_MAX_RANDOM_POINTS if self.domain.variables else 0):
             try:
-                for scope in assignments(self.domain.steps, self._scope({}), choose):
+                for scope in assignments(self.domain.steps, self.scope_at({}), choose):
                     self.examine(scope)
                 reach = min(reach * 1.003, 2000)
             except OutOfTime:
                 reach = max(reach / 2, 4)
             yield
+
+    def _descending(self) -> Way:
+        relation, rng = self.statement.relation, random.Random(0)
+        if relation.op in ("=", "!=") or not self.domain.variables:
+            return
+        chart = Chart(self.domain, self.scope_at)
+        objectives = [slack(chart, relation, floor) for floor in (0, 0, 1)]
+        for _ in range(_MAX_DESCENTS):
+            for best in descend(chart, rng.choice(objectives), rng):
+                if best and best[0] < 0:
+                    yield from self._persist(self.examine, best[1])
+                    break
+                yield
+
+    def _rooting(self) -> Way:
+        chart = Chart(self.domain, self.scope_at)
+        for place in range(_MAX_WITNESSES if self.domain.continuous else 0):
+            for start in self.witnesses[place : place + 1] if place % 5 == 0 or place < 3 else ():
+                for found in roots(chart, self.statement.relation, start):
+                    if found:
+                        self._record(found)
+                    yield
 
     def _solving(self) -> Way:
         goals: list[solver.Goal] = ["false", "undefined"] if self.witnesses else ["inside", "false", "undefined"]
@@ -338,9 +374,9 @@ class Search:
         for goal in goals if self.domain.variables else ():
             seconds = min(1.5, (self._deadline - time.monotonic()) / 4)
             with contextlib.suppress(OutOfTime):
-                answer = solver.ask(goal, self.statement.relation, self.domain, self._scope({}), seconds)
+                answer = solver.ask(goal, self.statement.relation, self.domain, self.scope_at({}), seconds)
                 if answer.point is not None:
-                    self.examine(self._scope(answer.point))
+                    self.examine(self.scope_at(answer.point))
                 impossible += [goal] * answer.impossible
             self.empty |= "inside" in impossible and not self.witnesses
             yield

@@ -6,9 +6,10 @@ from functools import reduce
 from hardcheck.exact import ranges
 from hardcheck.exact.arrays import Array, entries
 from hardcheck.exact.evaluate import Scope
+from hardcheck.exact.failures import Unknown
 from hardcheck.exact.objects import Function, Masses, coordinate
 from hardcheck.exact.terms import Term, Value
-from hardcheck.exact.text import exact_text, exact_tree
+from hardcheck.exact.text import exact_text, exact_tree, has_formula
 from hardcheck.kernel.evidence import Json
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Integers, Var, names_of
@@ -59,6 +60,8 @@ def _shown(scope: Scope, value: Value) -> Json:
 
 
 def _tree(value: Value) -> Expr:
+    if not has_formula(value):
+        raise Unknown("a number has no formula")
     return Call("array", tuple(map(_tree, value))) if isinstance(value, Array) else exact_tree(value)
 
 
