@@ -22,7 +22,7 @@ _BATCH = 10
 
 
 def slack(chart: Chart, relation: Relation, floor: int) -> Objective:
-    """By how much an inequality holds, as a part of the size of its sides plus `floor`. Negative only where it fails."""
+    """By how much an inequality holds, over the size of its sides plus `floor`. Negative only where it fails."""
     small, large = map(chart.compile, (relation.left, relation.right)[:: 1 if "<" in relation.op else -1])
 
     def objective(point: Point) -> float:
