@@ -1,18 +1,21 @@
 """Integrals with no closed form, by Arb's rigorous quadrature and bounds on the tails."""
 
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import count, pairwise
 
 from flint import acb, arb, ctx, fmpq
 
 from . import balls, functions, terms
 from .balls import Ball
 from .calculus import coefficients, substitute
-from .failures import Unknown
-from .regions import Cell, Region, Split
+from .expansions import Expander
+from .failures import NoValue, Unknown
+from .regions import Cell, Region, Split, middle
 from .terms import ONE, ZERO, Atom, Rational, Value, parts, term, variables
 
 _MAX_PRECISION = 512
+_STARTS = (4**2, 4**3, 4**5, 4**8, 4**12)
 _SERIAL = count()
 
 
@@ -53,6 +56,55 @@ def enclosed(region: Region, integrand: Value) -> Value:
     assert isinstance(cell, Cell)
     if (variables(integrand) | variables(cell.lower) | variables(cell.upper)) - {index}:
         raise Unknown("an integral has no closed form")
+    try:
+        return _regular(region, integrand, index, cell)
+    except Unknown:
+        return _improper(region, integrand, index, cell)
+
+
+def with_tail(value: Value, starts: Sequence[int], summed: bool, head: Callable[[int, int], Ball]) -> Value:
+    """A sum or an integral to infinity: `head` up to one of `starts`, at a precision, and an expansion from there."""
+
+    def tail(start: int) -> Ball:
+        try:
+            found = Expander(start).tail(value, summed)
+        except Unknown:
+            return arb.nan()
+        if found is None:
+            raise NoValue(f"a divergent {'sum' if summed else 'integral'}")
+        return found
+
+    def enclose(precision: int) -> Ball:
+        # Most claims are told by a few digits.
+        for start in starts:
+            if (rest := tail(start)).rad() < arb(2) ** -(10 if precision <= 64 else precision):
+                break
+        return head(start, precision) + rest if rest.is_finite() else rest
+
+    return limit_value(enclose)
+
+
+def _improper(region: Region, integrand: Value, index: int, cell: Cell) -> Value:
+    """From the middle, each end is sent to infinity."""
+    centre, t, result = middle(cell), terms.variable(index), ZERO
+    for side, end in ((-1, cell.lower), (1, cell.upper)):
+        if end is None:
+            outwards = substitute(integrand, index, centre + side * (t - 1))
+        else:
+            inverse = terms.power(t, -ONE)
+            outwards = substitute(integrand, index, end + (centre - end) * inverse)
+            outwards *= side * (end - centre) * inverse * inverse
+        result += with_tail(outwards, _STARTS, False, partial(_head, region, outwards)) if outwards != 0 else ZERO
+    return result
+
+
+def _head(region: Region, integrand: Value, end: int, precision: int) -> Ball:
+    """From 1 to a power of 4."""
+    cuts = [fmpq(4) ** k for k in range(end.bit_length() // 2 + 1)]
+    return sum((_finite(region, integrand, *ends, min(precision, 160) // 2) for ends in pairwise(cuts)), arb(0))
+
+
+def _regular(region: Region, integrand: Value, index: int, cell: Cell) -> Value:
     if cell.lower is not None and cell.upper is not None:
         return limit_value(lambda precision: _finite(region, integrand, cell.lower, cell.upper, precision))
     start = next((end for end in (cell.lower, cell.upper) if end is not None), ZERO)
@@ -154,7 +206,7 @@ def _growth(region: Region, atom: Atom, exponent: Rational) -> tuple[Value, Rati
     size, linear, _ = _majorant(region, atom.argument)
     if atom.kind == "base" and exponent > 0:
         return size, linear
-    least = parts(atom.argument).get(terms.UNIT, terms.RING.constant(0))[(0,) * terms.MAX_VARIABLES]
+    least = terms.constant_part(atom.argument)
     try:
         stays_above = least > 0 and region.sign(atom.argument - least) > 0
     except Split:

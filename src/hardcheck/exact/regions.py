@@ -284,17 +284,17 @@ class Region:
             raise NoValue("the logarithm of a number that is not positive")
         return terms.total(terms.log(factor) * count for factor, count in self._factored(value))
 
-    def _is_integer_polynomial(self, value: Value) -> bool:
+    def is_integer_polynomial(self, value: Value) -> bool:
         whole = all(getattr(self.cells[index], "whole", False) for index in variables(value))
         return whole and all(not monomial and all(c.q == 1 for c in p.coeffs()) for monomial, p in value.parts.items())
 
     def is_integer(self, value: Value) -> bool:
         """Whether `value` is an integer everywhere; False means that it is one nowhere."""
-        return (isinstance(value, Term) and self._is_integer_polynomial(value)) or self.floor(value)[1]
+        return (isinstance(value, Term) and self.is_integer_polynomial(value)) or self.floor(value)[1]
 
     def _is_odd(self, value: Value) -> bool:
         for remainder in (0, 1):
-            if isinstance(value, Term) and self._is_integer_polynomial((value - remainder) / 2):
+            if isinstance(value, Term) and self.is_integer_polynomial((value - remainder) / 2):
                 return bool(remainder)
         if variables(value):
             raise Unknown("a sign alternates")

@@ -137,6 +137,8 @@ class Scalars:
         return x
 
     def _floor(self, x: Value) -> Value:
+        if variables(x) and self.region.is_integer_polynomial(moving := x - (fixed := terms.constant_part(x))):
+            return moving + fixed.floor()
         return x if variables(x) and self.region.is_integer(x) else fmpq(self.region.floor(x)[0])
 
     def _counting(self, name: str, args: list[Value]) -> Value:

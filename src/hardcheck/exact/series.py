@@ -1,25 +1,28 @@
-"""Infinite sums of hypergeometric terms.
+"""Infinite sums: of hypergeometric terms, and else of those that have an expansion at infinity.
 
 The summand is evaluated once for an integer variable beyond a threshold, which shows that it has a value there and
 gives the ratio of its consecutive terms. The terms before the threshold are added one by one.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from flint import arb, fmpq, fmpq_poly
+from flint import acb, arb, fmpq, fmpq_poly
 
 from . import balls, terms
 from .balls import Ball
 from .calculus import coefficients, horner, separate, substitute
+from .expansions import Expander
 from .failures import NoValue, Unknown
-from .quadrature import limit_value
+from .quadrature import limit_value, with_tail
 from .regions import Cell, Region, Split
 from .terms import ONE, ZERO, Monomial, Value, parts, term, total, variables
 
 Summand = Callable[[Region, Value], Value]
 _MAX_HEAD = 5000
+_COUNTS = (16, 100, 1500)
 
 
 def by_gamma(region: Region, name: str, args: list[Value]) -> Value | None:
@@ -54,6 +57,36 @@ def infinite_sum(region: Region, summand: Summand, lower: int | None, upper: int
         end = -1 if upper is None else upper
         left = infinite_sum(region, lambda inner, k: summand(inner, -k), -end, None)
         return left if upper is not None else left + infinite_sum(region, summand, 0, None)
+    try:
+        return _hypergeometric_sum(region, summand, lower)
+    except Unknown as doubt:
+        for step in (1, 2):
+            with suppress(Unknown):
+                return _expanded_sum(region, summand, lower, step)
+        raise doubt from None
+
+
+def _expanded_sum(region: Region, summand: Summand, lower: int, step: int) -> Value:
+    """With the terms taken `step` at a time, which is the same sum if they tend to 0."""
+    start, formulas = _eventually(region, summand, -(-lower // step), step)
+    if any(variables(each) - {len(region.cells)} for each in formulas) or start > _MAX_HEAD:
+        raise Unknown("a series has no closed form")
+    if step > 1 and any(scale.trend >= 0 for each in formulas for scale, _ in Expander(2**20).expand(each)):
+        raise Unknown("a series may diverge")
+    formula = total(formulas)
+
+    def head(end: int, _: int) -> Ball:
+        result = arb(0)
+        for j in range(start, end):
+            region.tick()
+            result += balls.complex_ball(formula, acb(j)).real
+        return result
+
+    late = with_tail(formula, [max(start, 0) + count for count in _COUNTS], True, head)
+    return total(summand(region, fmpq(k)) for k in range(lower, step * start)) + late
+
+
+def _hypergeometric_sum(region: Region, summand: Summand, lower: int) -> Value:
     try:
         start, (formula,) = _eventually(region, summand, lower, 1)
         return total(summand(region, fmpq(k)) for k in range(lower, start)) + _tail(region, formula, start)

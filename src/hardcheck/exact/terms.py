@@ -141,6 +141,11 @@ def total(values: Iterable[Value]) -> Value:
     return _collect(item for value in values for item in parts(value).items())
 
 
+def constant_part(value: Value) -> Rational:
+    """The rational among its summands."""
+    return parts(value)[UNIT][(0,) * MAX_VARIABLES] if UNIT in parts(value) else ZERO
+
+
 def bits(value: Value) -> int:
     """Roughly the memory that the coefficients take."""
     if isinstance(value, Term):

@@ -10,6 +10,7 @@ from types import MappingProxyType
 
 from ...kernel import tree
 from ...kernel.algebra.logic import Sequent
+from ...kernel.algebra.terms import ALL
 from ...kernel.evidence import Certificate, Json, Rejected, envelope, number_text
 from ...kernel.identity.translate import at_witness, translate
 from ...kernel.tree import ESTIMATES, Integers, OneOf, Reals, Statement
@@ -164,7 +165,8 @@ def _proof(
     except (Stuck, Disproved, RecursionError):
         reason = _NO_PROOF
         for op, term in (demand.fact for demand in demands[len(defined) :][:1]):
-            reason += f" that the statement has a value everywhere, which needs {text(term)} {op} 0"
+            plain = not any(atom.head in ALL.values() for atom in term.atoms) and term.value is None
+            reason += " that the statement has a value everywhere" + f", which needs {text(term)} {op} 0" * plain
         reason += director.failure()
     except clock.OutOfTime:
         reason = "the search for a proof ran out of time" + director.failure()

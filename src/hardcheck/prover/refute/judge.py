@@ -36,7 +36,7 @@ class Judgement:
 
 
 def _by_balls(relation: Relation, scope: Scope) -> Judgement | None:
-    """For numbers that are too long to write out, such as the factorial of a billion."""
+    """For a variable that makes numbers too long to write out, such as n! at a billion."""
     compiler = Compiler(lambda values: replace(scope, values=values), _MAX_TERMS, exact=False)
     sides = [compiler(side) for side in (relation.left, relation.right)]
     for precision in (128, 1024):
@@ -64,7 +64,7 @@ def judge(relation: Relation, scope: Scope) -> Judgement:
     except Undecided as doubt:
         return Judgement("unknown", point, cause=doubt)
     except Unknown as doubt:
-        return _by_balls(relation, scope) or Judgement("unknown", point, cause=doubt)
+        return (_by_balls(relation, scope) if point else None) or Judgement("unknown", point, cause=doubt)
     except RecursionError:
         return Judgement("unknown", point, cause=Unknown("an expression is nested too deeply"))
     return Judgement("holds" if holds else "refuted", point, (left, right))
