@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flint import fmpq_mat
 
+from hardcheck.exact.arrays import Array
 from hardcheck.exact.failures import NoValue, Unknown
 from hardcheck.exact.terms import Rational, Term, Value
 from hardcheck.exact.text import short_tree
@@ -16,7 +17,8 @@ _LONGEST = 28
 
 
 def offsets(sides: tuple[Value, Value]) -> Iterator[Expr]:
-    yield from filter(None, [short_tree(sides[0] - sides[1], _LONGEST)])
+    if not any(isinstance(side, Array) for side in sides):
+        yield from filter(None, [short_tree(sides[0] - sides[1], _LONGEST)])
 
 
 def factors(statement: Statement, point: Point, deadline: float) -> Iterator[Expr]:
@@ -26,14 +28,15 @@ def factors(statement: Statement, point: Point, deadline: float) -> Iterator[Exp
     def ratio(at: Point) -> Value | None:
         scope = domain.scope(at, deadline)
         try:
-            return scope.region.divide(*scope.sides(statement.relation))
+            left, right = scope.sides(statement.relation)
+            return None if Array in (type(left), type(right)) else scope.region.divide(left, right)
         except (NoValue, Unknown):
             return None
 
     if (constant := ratio(point)) is None or constant == 0:
         return
     yield from filter(None, [short_tree(constant, _LONGEST)])
-    for name in (binding.name for binding in domain.variables if isinstance(binding, Integers)):
+    for name in (binding.name for binding in domain.variables if isinstance(binding, Integers) and domain.plain):
         steps = [point[name] + step for step in range(3)]
         ratios = [ratio({**point, name: n}) for n in steps]
         if all(r is not None and not isinstance(r, Term) and r != 0 for r in ratios) and abs(steps[0]) < 100:

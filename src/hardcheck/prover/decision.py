@@ -37,7 +37,7 @@ _TURN_SECONDS, _BETWEEN_TURNS = 0.04, 0.1
 _AFTER_UNDEFINED_SECONDS = 1.0
 _SHRINK_SECONDS = 1.0
 _CERTIFY_SECONDS = 3.0
-_REPAIR_SECONDS = 6.0
+_REPAIR_SECONDS = 4.0
 _MAX_SUSPECTS = 3
 _TREND_SECONDS = 0.05
 
@@ -148,6 +148,9 @@ class Decision:
     def _try_the_opposite(self) -> CheckResult | None:
         """Where the evaluator cannot tell, the prover may show that the statement is false."""
         search = self.search
+        search.look_closer(self._within(self.seconds / 10))
+        if search.failure:
+            return None
         untold = () if search.pointwise or self.trend else search.witnesses
         return self._disproved(self._witnesses([*search.suspects, *search.unconfirmed, *untold]), 0.12)
 

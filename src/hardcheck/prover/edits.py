@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binder, Call, Expr, Integers, Num, Relation, Statement, Var, children, walk
+from hardcheck.kernel.tree import Array, Binder, Call, Expr, Integers, Num, Relation, Statement, Var, children, walk
 
 Edit = tuple[Expr, str]
 # (a node, the integer variables in scope) -> what it might have been
@@ -16,6 +17,8 @@ _CONFUSED = {"He": "hermite", "factorial": "factorial2", "rf": "ff", "floor": "c
 _CONFUSED |= {"max": "min", "sin": "cos"}
 _CONFUSED |= {second: first for first, second in _CONFUSED.items()}
 _WEAKER = {"<": ("<=", ">"), ">": (">=", "<"), "<=": (">=",), ">=": ("<=",)}
+# By which a constant is changed, in units of its last digit.
+_STEPS = (1, 2, 3, 5, 10)
 _SHORT = 24  # characters
 _UNINDEXED = ("add", "mul", "neg", "div", "E", "indicator")
 
@@ -31,6 +34,12 @@ def neighbours(
     relation = statement.relation
     integers = tuple(binding.name for binding in statement.bindings if isinstance(binding, Integers))
 
+    sizes = [
+        name
+        for name in integers
+        if any(isinstance(x, Array) and Var(name) in x.space.shape for x in statement.bindings)
+    ]
+
     def anywhere(rule: Rule) -> Iterator[tuple[Relation, str]]:
         for edited, change in _rewrites(relation.right, integers, rule):
             yield replace(relation, right=edited), change
@@ -44,8 +53,14 @@ def neighbours(
             left, right = (_renamed(side, name) for side in (relation.left, relation.right))
             yield Relation(relation.op, left, right), f"{_CONFUSED[name]} in place of {name}"
     if relation.op != "=":
-        # Almost any slackening rescues an inequality, and explains nothing.
+        # Almost any slackening rescues an inequality and explains nothing, so only its constants are changed.
         yield from anywhere(_other_function)
+        for step in _STEPS:
+            yield from anywhere(partial(_other_constant, step))
+        scales = [numeral(2), Call("div", (numeral(1), numeral(2)))]
+        scales += [factor for size in map(Var, sizes) for factor in (Call("sqrt", (size,)), size)]
+        for factor in scales if relation.right != numeral(0) else ():
+            yield replace(relation, right=_times(factor, relation.right)), f"the right side times {show(factor)}"
         return
     yield from anywhere(_other_sign)
     fitted = ((replace(relation, right=_times(f, relation.right)), f"the right side times {show(f)}") for f in factors)
@@ -180,6 +195,21 @@ def _off_by_one(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
 def _other_function(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
     if isinstance(node, Call) and node.function in _CONFUSED:
         yield Call(_CONFUSED[node.function], node.args)
+
+
+def _other_constant(step: int, node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
+    """A factor, a divisor or a summand. Whole ones move by 1 or 2 only."""
+
+    def moved(child: Expr) -> Iterator[Expr]:
+        if isinstance(child, Num) and child.value:
+            places = len(show(child).partition(".")[2])
+            changed = (child.value + side * Fraction(step, 10**places) for side in (1, -1))
+            yield from (Num(value) for value in changed if value > 0 and (places or step < 3))
+
+    if isinstance(node, Call) and node.function in ("add", "mul", "div"):
+        yield from _each_child(node, moved)
+    elif isinstance(node, Num) and node.value.denominator > 1:
+        yield from moved(node)
 
 
 def _other_variable(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:

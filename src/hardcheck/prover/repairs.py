@@ -1,19 +1,24 @@
 """Repair hints: statements near a false one that survive the search for counterexamples."""
 
 import contextlib
+import decimal
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from fractions import Fraction
 
+from flint import fmpq
+
+from hardcheck.exact.balls import approximation
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
 from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation, Statement, free_variables, walk
+from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Num, Reals, Relation, Statement, free_variables, walk
 from hardcheck.kernel.wellformed import validate
 
-from . import corrections, edits
-from .refute.domain import Domain, Point
+from . import corrections, edits, hypotheses
+from .refute.domain import Domain, Point, key_of
 from .refute.judge import Judgement, judge
 from .refute.narrowing import missing_condition
 from .refute.report import no_failure
@@ -30,6 +35,7 @@ _GLANCE_SECONDS = 0.04
 _PROOF_SECONDS = 0.8
 _CHECK_SECONDS = 0.4
 _MAX_RAISES = 8
+_MAX_CUTS = 3
 _MAX_NODES = 1000
 
 
@@ -38,18 +44,27 @@ def suggest(statement: Statement, found: Judgement, prover: Prover, deadline: fl
     mender = _Mender(statement, found, prover, deadline)
     if statement.relation.op == "!=" and found.verdict == "refuted":
         return  # Solutions are so sparse that a finite check would say nothing of the next one.
-    with contextlib.suppress(OutOfTime):
+    with contextlib.suppress(OutOfTime, Unknown):
         # An exception at the start of a range explains everything; an edit that also works would only restate it.
-        if hint := mender.later_start() or mender.missing_conditions():
+        if hint := mender.missing_hypothesis() or mender.later_start() or mender.missing_conditions():
             yield hint
             return
+        yield from filter(None, [narrower := mender.nearer_end()])
         yield from filter(None, [edit := mender.edited_relation()])
-        if hint := mender.smaller_interval() or (None if edit else mender.initial_range()):
+        if not narrower and (hint := mender.smaller_interval() or (None if edit else mender.initial_range())):
             yield hint
 
 
 def _first(outcomes: Iterable[Outcome]) -> Hint | None:
     return next((outcome for outcome in outcomes if isinstance(outcome, dict)), None)
+
+
+def _is_legal(statement: Statement) -> bool:
+    try:
+        validate(statement)
+    except Rejected:
+        return False
+    return True
 
 
 class _Mender:
@@ -63,9 +78,7 @@ class _Mender:
         return min(self.deadline, time.monotonic() + seconds)
 
     def _test(self, candidate: Statement, change: str) -> Outcome:
-        try:
-            validate(candidate)
-        except Rejected:
+        if not _is_legal(candidate):
             return None
         search = Search(candidate)
         hint = {"statement": show(candidate), "change": change}
@@ -78,7 +91,7 @@ class _Mender:
         if search.held and not search.failure:
             if self.prover(search, self._within(_PROOF_SECONDS)):
                 return {**hint, "verdict": "proved"}
-            search.glance(_CHECK_SECONDS, self.deadline)
+            search.glance(_CHECK_SECONDS * (1 if self.domain.plain else 2), self.deadline)
         if search.failure:
             return shrink(search, search.failure, self._within(_GLANCE_SECONDS))
         if time.monotonic() < self.deadline and (search.held >= 8 or (search.finished and search.held)):
@@ -89,15 +102,79 @@ class _Mender:
         bindings = tuple(new if binding is old else binding for binding in self.statement.bindings)
         return self._test(replace(self.statement, bindings=bindings), f"only for {show(new)}")
 
+    def missing_hypothesis(self) -> Hint | None:
+        for bindings, change in () if self.domain.plain else hypotheses.narrowed(self.statement):
+            candidate = replace(self.statement, bindings=bindings)
+            if _is_legal(candidate) and not self._contains_failure(candidate):
+                if isinstance(outcome := self._test(candidate, change), dict):
+                    return outcome
+        return None
+
     def later_start(self) -> Hint | None:
-        ranges = [binding for binding in self.domain.variables if isinstance(binding, Integers)]
+        """A larger vector can imitate a smaller one, so a later start is of no use to a size."""
+        ranges = [x for x in self.domain.variables if isinstance(x, Integers) and self.domain.plain]
         return _first(
             self._raised(binding) for binding in ranges if not (binding.lower and free_variables(binding.lower))
         )
 
     def smaller_interval(self) -> Hint | None:
         intervals = [binding for binding in self.domain.variables if isinstance(binding, Reals)]
-        return _first(self._rebound(binding, part) for binding in intervals for part in self._parts_of(binding))
+        usual = _first(self._rebound(binding, part) for binding in intervals for part in self._parts_of(binding))
+        unbounded = ((x, side) for x in intervals for side in (1, -1) if (x.upper if side > 0 else x.lower) is None)
+        return usual or _first(self._cut(*pair) for pair in unbounded if self.statement.relation.op != "=")
+
+    def nearer_end(self) -> Hint | None:
+        """An inequality that fails near an end of a range may hold up to a number just short of it."""
+        if self.statement.relation.op == "=" or self.found.verdict != "refuted":
+            return None
+        return _first(
+            self._cut(x, side)
+            for x in self.domain.variables
+            if isinstance(x, Reals)
+            for side in (1, -1)
+            if self._is_near(x, side)
+        )
+
+    def _is_near(self, binding: Reals, side: int) -> bool:
+        end, other = (self._value(each) if each else None for each in (binding.upper, binding.lower)[::side])
+        if end is None or not end:
+            return False
+        x, end = approximation(self.found.point[binding.name]), approximation(end)
+        return bool(abs(x - end) * 2 <= abs(end - approximation(other) if other is not None else end))
+
+    def _cut(self, binding: Reals, side: int) -> Outcome:
+        """Moves the upper end (side 1) or the lower one past each failure in turn."""
+        outcome: Outcome = self.found
+        for _ in range(_MAX_CUTS):
+            if not isinstance(outcome, Judgement) or (end := self._boundary(binding, side, outcome.point)) is None:
+                break
+            below, above = (
+                replace(binding, upper=end, upper_closed=True),
+                replace(binding, lower=end, lower_closed=True),
+            )
+            outcome = self._rebound(binding, below if side > 0 else above)
+        return outcome
+
+    def _boundary(self, binding: Reals, side: int, point: Point) -> Expr | None:
+        """The nearest number of three digits, below or above a failure, at which the statement holds."""
+
+        def holds(x: Value) -> bool | None:
+            scope = self.domain.scope({**point, binding.name: x}, self._within(_PROOF_SECONDS))
+            return judge(self.statement.relation, scope).verdict == "holds" if self.domain.contains(scope) else None
+
+        first = bad = approximation(point[binding.name])
+        for doubling in range(-8, 6):
+            if (truth := holds(good := bad - side * (abs(bad) or 1) * fmpq(3, 4) * fmpq(2) ** doubling)) is not False:
+                break
+        if not truth:
+            return None
+        for _ in range(14):
+            good, bad = (middle, bad) if holds(middle := (good + bad) / 2) else (good, middle)
+        if abs(good) * 1000 < abs(first):
+            return edits.numeral(0)
+        with decimal.localcontext(prec=3, rounding=decimal.ROUND_FLOOR if side > 0 else decimal.ROUND_CEILING):
+            end = Fraction(decimal.Decimal(int(good.p)) / int(good.q))
+        return Num(end) if end >= 0 else Call("neg", (Num(-end),))
 
     def _raised(self, binding: Integers) -> Hint | None:
         """Starts the range just past each failure in turn, while those stay near its start."""
@@ -160,13 +237,22 @@ class _Mender:
 
     def _still_fails(self, old: Binding, new: Binding) -> bool:
         bindings = tuple(new if binding is old else binding for binding in self.statement.bindings)
-        domain = Domain(replace(self.statement, bindings=bindings))
-        return domain.contains(domain.scope(self.found.point, self.deadline))
+        return self._contains_failure(replace(self.statement, bindings=bindings))
+
+    def _contains_failure(self, candidate: Statement) -> bool:
+        domain = Domain(candidate)
+        alike = {key_of(each) for each in domain.given} == self.found.point.keys()
+        return alike and domain.contains(domain.scope(self.found.point, self.deadline))
 
     def initial_range(self) -> Hint | None:
         """A statement that fails late holds up to there."""
         for binding in self.domain.variables:
-            if isinstance(binding, Integers) and binding.lower and (start := self._value(binding.lower)) is not None:
+            if (
+                isinstance(binding, Integers)
+                and self.domain.plain
+                and binding.lower
+                and (start := self._value(binding.lower)) is not None
+            ):
                 last = self.found.point[binding.name] - 1
                 if not isinstance(start, Term) and start + 2 <= last <= start + 5000:
                     outcome = self._rebound(binding, replace(binding, upper=edits.numeral(int(last))))

@@ -1,5 +1,6 @@
 """The truth of a statement at one point. Every verdict of the search comes from here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,7 +15,8 @@ from hardcheck.kernel.tree import Relation
 
 from .domain import Point
 
-_MAX_TERMS = 20_000
+# The terms of a sum, times the bits of each.
+_MAX_WORK = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,11 @@ class Judgement:
         return self.verdict == "unknown" or self.digits is not None
 
 
-def _by_balls(relation: Relation, scope: Scope) -> Judgement | None:
-    """For a variable that makes numbers too long to write out, such as n! at a billion."""
-    compiler = Compiler(lambda values: replace(scope, values=values), _MAX_TERMS, exact=False)
+def by_balls(relation: Relation, scope: Scope, precisions: Sequence[int] = (128, 1024)) -> Judgement | None:
+    """By intervals alone: for n! at a billion, say, which is too long to write out."""
+    compiler = Compiler(lambda values: replace(scope, values=values), _MAX_WORK // precisions[-1], exact=False)
     sides = [compiler(side) for side in (relation.left, relation.right)]
-    for precision in (128, 1024):
+    for precision in precisions:
         with ctx.workprec(precision):
             left, right = (side(scope.values) for side in sides)
             if left < right or left > right:
@@ -64,7 +66,7 @@ def judge(relation: Relation, scope: Scope) -> Judgement:
     except Undecided as doubt:
         return Judgement("unknown", point, cause=doubt)
     except Unknown as doubt:
-        return (_by_balls(relation, scope) if point else None) or Judgement("unknown", point, cause=doubt)
+        return (by_balls(relation, scope) if point else None) or Judgement("unknown", point, cause=doubt)
     except RecursionError:
         return Judgement("unknown", point, cause=Unknown("an expression is nested too deeply"))
     return Judgement("holds" if holds else "refuted", point, (left, right))

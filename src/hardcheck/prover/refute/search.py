@@ -25,7 +25,7 @@ from . import proposals, solver
 from .chart import Chart
 from .descent import descend, slack
 from .domain import Box, Domain, Point, Variable, assignments, key_of, simple_values
-from .judge import Judgement, judge
+from .judge import Judgement, by_balls, judge
 from .roots import roots
 from .sweep import sweep
 from .trials import Trials
@@ -162,6 +162,13 @@ class Search:
             case "undefined":
                 self.undefined = self.undefined or found
         return found
+
+    def look_closer(self, deadline: float) -> None:
+        """At 10,000 digits, where the sides could not be told apart."""
+        with contextlib.suppress(OutOfTime):
+            for point in self.suspects[:2] if self.digits else ():
+                found = by_balls(self.statement.relation, self.domain.scope(point, deadline), [2**15 + 2**10])
+                self.refuted = self.refuted or (found if found and found.verdict == "refuted" else None)
 
     def _trying(self) -> Way:
         trials = Trials(self.domain, self.scope_at)
