@@ -92,7 +92,8 @@ Expansion = list[tuple[Scale, Value]]
 
 
 def _order(first: tuple[Scale, Value], second: tuple[Scale, Value]) -> int:
-    return (second[0] * first[0] ** -ONE).trend
+    ratio: Scale = second[0] * first[0] ** -ONE
+    return ratio.trend
 
 
 def _times(left: Value, right: Value) -> Value:
@@ -225,12 +226,12 @@ class Expander:
         """The integral from `start` on, or the sum over the integers from there. None if it is shown to diverge."""
         parts, result = self.expand(value), arb(0)
         for scale, c in parts:
-            (p, q), log = scale.powers or (None, None), self.start.log()
-            if scale.trend >= 0 or (p is not None and (_sign(p + 1), _sign(q + 1)) >= (0, 0)):
+            (p, q), log = scale.powers or (-2 * ONE, ZERO), self.start.log()
+            if scale.trend >= 0 or (_sign(p + 1), _sign(q + 1)) >= (0, 0):
                 if scale == parts[0][0] and _sign(c):
                     return None
                 raise Unknown("a series or an integral may diverge")
-            if p is None:
+            if scale.powers is None:
                 area = _UNIT * (scale * X * X).falling_from(self.start) / self.start
             elif _sign(p + 1):
                 rate = -_ball(p + 1)

@@ -7,7 +7,22 @@ from fractions import Fraction
 from functools import partial
 
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.tree import Array, Binder, Call, Expr, Integers, Num, Relation, Statement, Var, children, walk
+from hardcheck.kernel.tree import (
+    Array,
+    Binder,
+    Binding,
+    Call,
+    Expr,
+    Integers,
+    Num,
+    Reals,
+    Relation,
+    Statement,
+    Var,
+    children,
+    free_variables,
+    walk,
+)
 
 Edit = tuple[Expr, str]
 # (a node, the integer variables in scope) -> what it might have been
@@ -34,12 +49,6 @@ def neighbours(
     relation = statement.relation
     integers = tuple(binding.name for binding in statement.bindings if isinstance(binding, Integers))
 
-    sizes = [
-        name
-        for name in integers
-        if any(isinstance(x, Array) and Var(name) in x.space.shape for x in statement.bindings)
-    ]
-
     def anywhere(rule: Rule) -> Iterator[tuple[Relation, str]]:
         for edited, change in _rewrites(relation.right, integers, rule):
             yield replace(relation, right=edited), change
@@ -53,14 +62,8 @@ def neighbours(
             left, right = (_renamed(side, name) for side in (relation.left, relation.right))
             yield Relation(relation.op, left, right), f"{_CONFUSED[name]} in place of {name}"
     if relation.op != "=":
-        # Almost any slackening rescues an inequality and explains nothing, so only its constants are changed.
+        # Almost any slackening rescues an inequality, and explains nothing.
         yield from anywhere(_other_function)
-        for step in _STEPS:
-            yield from anywhere(partial(_other_constant, step))
-        scales = [numeral(2), Call("div", (numeral(1), numeral(2)))]
-        scales += [factor for size in map(Var, sizes) for factor in (Call("sqrt", (size,)), size)]
-        for factor in scales if relation.right != numeral(0) else ():
-            yield replace(relation, right=_times(factor, relation.right)), f"the right side times {show(factor)}"
         return
     yield from anywhere(_other_sign)
     fitted = ((replace(relation, right=_times(f, relation.right)), f"the right side times {show(f)}") for f in factors)
@@ -74,6 +77,32 @@ def neighbours(
     for offset in offsets:
         yield replace(relation, right=_plus(relation.right, offset)), f"the right side plus {show(offset)}"
     yield from anywhere(_without_term)
+
+
+def rescaled(statement: Statement) -> Iterator[tuple[Statement, str]]:
+    """An inequality with one other constant, in its domain or in itself, or with a factor that it lacks."""
+    bindings, relation = statement.bindings, statement.relation
+    for place, binding in enumerate(bindings):
+        others: list[Binding] = (
+            [new for new, _ in _other_constants(binding) if isinstance(new, Relation)]
+            if isinstance(binding, Relation)
+            else []
+        )
+        if isinstance(binding, Reals) and binding.upper and free_variables(binding.upper):
+            others += (replace(binding, upper=end) for end, _ in _other_constants(binding.upper))
+        for new in others:
+            yield replace(statement, bindings=(*bindings[:place], new, *bindings[place + 1 :])), f"only for {show(new)}"
+    for edited, change in _other_constants(relation):
+        assert isinstance(edited, Relation)
+        yield replace(statement, relation=edited), change
+    sizes = dict.fromkeys(size for each in bindings if isinstance(each, Array) for size in each.space.shape)
+    factors = [numeral(2), Call("div", (numeral(1), numeral(2)))]
+    factors += [factor for size in sizes for factor in (Call("sqrt", (size,)), size)]
+    *terms, last = children(relation.right) if _is(relation.right, "add") else (relation.right,)
+    for factor in factors if last != numeral(0) else ():
+        right = _sum([*terms, _times(factor, last)])
+        change = f"the {'last term' if terms else 'right side'} times {show(factor)}"
+        yield replace(statement, relation=replace(relation, right=right)), change
 
 
 def _with_children(node: Expr, new: list[Expr]) -> Expr:
@@ -197,19 +226,24 @@ def _other_function(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
         yield Call(_CONFUSED[node.function], node.args)
 
 
-def _other_constant(step: int, node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
-    """A factor, a divisor or a summand. Whole ones move by 1 or 2 only."""
+def _other_decimal(step: int, node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
+    if isinstance(node, Num) and (places := len(show(node).partition(".")[2])):
+        moved = (node.value + side * Fraction(step, 10**places) for side in (1, -1))
+        yield from (Num(value) for value in moved if value > 0)
 
+
+def _other_factor(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
     def moved(child: Expr) -> Iterator[Expr]:
-        if isinstance(child, Num) and child.value:
-            places = len(show(child).partition(".")[2])
-            changed = (child.value + side * Fraction(step, 10**places) for side in (1, -1))
-            yield from (Num(value) for value in changed if value > 0 and (places or step < 3))
+        if isinstance(child, Num) and child.value.denominator == 1:
+            yield from (Num(value) for value in (child.value + 1, child.value - 1, 2 * child.value) if value > 0)
 
-    if isinstance(node, Call) and node.function in ("add", "mul", "div"):
+    if _is(node, "mul") or _is(node, "div"):
         yield from _each_child(node, moved)
-    elif isinstance(node, Num) and node.value.denominator > 1:
-        yield from moved(node)
+
+
+def _other_constants(node: Expr) -> Iterator[Edit]:
+    for rule in (*(partial(_other_decimal, step) for step in _STEPS), _other_factor):
+        yield from _rewrites(node, (), rule)
 
 
 def _other_variable(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:

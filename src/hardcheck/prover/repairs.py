@@ -50,7 +50,7 @@ def suggest(statement: Statement, found: Judgement, prover: Prover, deadline: fl
             yield hint
             return
         yield from filter(None, [narrower := mender.nearer_end()])
-        yield from filter(None, [edit := mender.edited_relation()])
+        yield from filter(None, [edit := mender.edited_relation() or mender.other_constant()])
         if not narrower and (hint := mender.smaller_interval() or (None if edit else mender.initial_range())):
             yield hint
 
@@ -77,7 +77,8 @@ class _Mender:
             raise OutOfTime
         return min(self.deadline, time.monotonic() + seconds)
 
-    def _test(self, candidate: Statement, change: str) -> Outcome:
+    def _test(self, candidate: Statement, change: str, proved: bool = False) -> Outcome:
+        """If `proved`, nothing less than a proof will do."""
         if not _is_legal(candidate):
             return None
         search = Search(candidate)
@@ -91,10 +92,11 @@ class _Mender:
         if search.held and not search.failure:
             if self.prover(search, self._within(_PROOF_SECONDS)):
                 return {**hint, "verdict": "proved"}
-            search.glance(_CHECK_SECONDS * (1 if self.domain.plain else 2), self.deadline)
+            search.glance(0 if proved else _CHECK_SECONDS * (1 if self.domain.plain else 2), self.deadline)
         if search.failure:
             return shrink(search, search.failure, self._within(_GLANCE_SECONDS))
-        if time.monotonic() < self.deadline and (search.held >= 8 or (search.finished and search.held)):
+        enough = search.held >= 8 or (search.finished and search.held and not search.digits)
+        if enough and not proved and time.monotonic() < self.deadline:
             return {**hint, "verdict": "checked", "scope": no_failure(search, "").scope}
         return None
 
@@ -105,9 +107,9 @@ class _Mender:
     def missing_hypothesis(self) -> Hint | None:
         for bindings, change in () if self.domain.plain else hypotheses.narrowed(self.statement):
             candidate = replace(self.statement, bindings=bindings)
-            if _is_legal(candidate) and not self._contains_failure(candidate):
-                if isinstance(outcome := self._test(candidate, change), dict):
-                    return outcome
+            excludes = _is_legal(candidate) and not self._contains_failure(candidate)
+            if excludes and isinstance(outcome := self._test(candidate, change), dict):
+                return outcome
         return None
 
     def later_start(self) -> Hint | None:
@@ -121,7 +123,9 @@ class _Mender:
         intervals = [binding for binding in self.domain.variables if isinstance(binding, Reals)]
         usual = _first(self._rebound(binding, part) for binding in intervals for part in self._parts_of(binding))
         unbounded = ((x, side) for x in intervals for side in (1, -1) if (x.upper if side > 0 else x.lower) is None)
-        return usual or _first(self._cut(*pair) for pair in unbounded if self.statement.relation.op != "=")
+        return usual or _first(
+            self._cut(*pair) for pair in unbounded if self.statement.relation.op != "=" and self.domain.plain
+        )
 
     def nearer_end(self) -> Hint | None:
         """An inequality that fails near an end of a range may hold up to a number just short of it."""
@@ -269,6 +273,23 @@ class _Mender:
             candidate = replace(self.statement, relation=edited)
             if edited.left != edited.right and edited != relation and self._holds_at(candidate, points):
                 outcome = self._test(candidate, change)
+                if isinstance(outcome, dict):
+                    return outcome
+                points += [outcome.point] if outcome else []
+        return None
+
+    def other_constant(self) -> Hint | None:
+        """Small instances say little of a constant that may have to grow with the size, so there it must be proved."""
+        relation, points = self.statement.relation, [self.found.point]
+        if self.found.sides is None or relation.op == "=" or sum(1 for _ in walk(relation)) > _MAX_NODES:
+            return None
+        for candidate, change in edits.rescaled(self.statement):
+            if (
+                self._holds_at(candidate, points)
+                if candidate.relation != relation
+                else not self._contains_failure(candidate)
+            ):
+                outcome = self._test(candidate, change, proved=not self.domain.plain)
                 if isinstance(outcome, dict):
                     return outcome
                 points += [outcome.point] if outcome else []
