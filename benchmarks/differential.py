@@ -3,8 +3,8 @@
     python benchmarks/differential.py --count 3000 --corpus tests/corpus
 
 Each statement goes to the prover, whatever the search for counterexamples thinks of it. Four things must never happen:
-the kernel accepts a proof of a statement that the evaluator shows to fail; it accepts both a proof and a refutation; the
-evaluator finds a statement true for all real values and false at one of them; the two differ at a point.
+the kernel accepts a proof of a statement that the evaluator shows to fail; it accepts both a proof and a refutation;
+the evaluator finds a statement true for all real values and false at one of them; the two differ at a point.
 Exit code 1 if one does.
 """
 
@@ -279,7 +279,7 @@ def cross_check(statement: Statement, seconds: float) -> tuple[Counter[str], lis
 
     if search.domain.plain and search.pointwise:
         faults += at_points(search, seconds, counts)
-    return counts, faults + at_witnesses(search, proved, seconds, counts)
+    return counts, [*faults, *at_witnesses(search, proved, seconds, counts)]
 
 
 def at_points(search: Search, seconds: float, counts: Counter[str]) -> Iterator[str]:

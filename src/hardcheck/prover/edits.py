@@ -242,7 +242,8 @@ def _other_factor(node: Expr, integers: tuple[str, ...]) -> Iterator[Expr]:
 
 
 def _other_constants(node: Expr) -> Iterator[Edit]:
-    for rule in (*(partial(_other_decimal, step) for step in _STEPS), _other_factor):
+    rules: list[Rule] = [partial(_other_decimal, step) for step in _STEPS]
+    for rule in (*rules, _other_factor):
         yield from _rewrites(node, (), rule)
 
 
