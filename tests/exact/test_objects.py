@@ -24,14 +24,14 @@ def holds(text):
 TRUE = """\
 [[1, 2], [3, 4]]*[1, 1] = [3, 7]; [[1, 2], [3, 4]]*[[0, 1], [1, 0]] = [[2, 1], [4, 3]]; [1, 2] != [1, 3]
 inverse([[0, 1], [2, 3]]) = [[-3, 1], [2, 0]]/2; trace(outer([1, 2], [3, 4])) = 11; [[1, 2], [3, 4]][2, 1] = 3
-norm([3, -4]) = 5; norm([3, -4], 1) = 7; norm([3, -4], oo) = 4; opnorm([[1, 1], [0, 1]]) = (1 + sqrt(5))/2
+norm([3, -4]) = 5; norm([3, -4], 1) = 7; norm([3, -4], oo) = 4; opnorm([[1, 1], [0, 1]])^2 = (3 + sqrt(5))/2
 Sum(k*[1, 2], (k, 1, 0)) = 0; indicator(psd([[1, 2], [2, 3]])) = 0; indicator(psd([[0, 0], [0, 1]])) = 1
 indicator(psd([[0, 1], [1, 1]])) = 0; indicator(psd([[1, 1], [0, 1]])) = 0; max(k*(5 - k) for k in 0..5) = 6
 sup(3*t - t^2 for t in R) = 9/4; inf(t for t in (0, 1)) = 0; min((k - 7/2)^2 for k in Z) = 1/4
 sup(dot([3, 4], z) for z in R^2, norm(z) <= 1) = 5; max(dot([1, 5], p) for p in Simplex(2)) = 5
 indicator(all(t^2 > 0 for t in R)) = 0; indicator(any(k^2 = 49 for k in 0..)) = 1
 E((X - E(X))^2) = 2; E(Y[1]*Y[2]) = 1; E(Y) = [1, 1]; E(U^2) = 4/3; E(T^2) = 1/2; E(N^2) = 5; E(B) = 1/3
-abs(E(P^2) - 12) < 1/10^20; E(norm(G)^4) = 8; E(dot(s, [1, 2, 3])^2) = 14; E(outer(w, w)) = eye(3)/3
+E(P^2) = 12; floor(100*E(1/(P + 1))) = 31; E(norm(G)^4) = 8; E(dot(s, [1, 2, 3])^2) = 14; E(outer(w, w)) = eye(3)/3
 E(w[2]^2*w[3]^2) = 1/15\
 """.replace("\n", "; ").split("; ")
 

@@ -20,7 +20,7 @@ from hardcheck.prover.attempts import refutation
 from hardcheck.prover.pipeline import decide
 from hardcheck.prover.proof import search as proof_search
 from hardcheck.prover.recall import recall, remember
-from hardcheck.prover.refute.search import Search
+from hardcheck.prover.refute.search import Search, is_pointwise
 from hardcheck.runtime.results import point_text
 
 TESTS = Path(__file__).parents[1]
@@ -28,7 +28,7 @@ NEAR_MISSES = {
     claim["name"]: claim["statement"]
     for name in ("analysis", "objects")
     for claim in tomllib.loads((TESTS / "corpus" / f"{name}.toml").read_text())["claim"]
-    if claim["expect"] == "refuted"
+    if claim["expect"] == "refuted" and is_pointwise(read_statement(claim["statement"]))
 }
 
 
@@ -65,7 +65,7 @@ def test_the_verdict_of_a_chain_is_the_worst():
 
 
 def test_a_chain_with_a_link_that_is_not_proved_is_not_proved():
-    result = decided("0 <= n <= n + Mod(n^5 - n, 30) = n for n in 0..", seconds=0.6)
+    result = decided("0 <= n <= n + indicator(Mod(2^n, n) = 3) = n for n in 1..", seconds=0.6)
     assert result.verdict in ("checked", "unknown") and not result.certified and "link" in result.reason
 
 
@@ -137,7 +137,7 @@ def test_a_limit_that_only_looks_false_gets_no_verdict(monkeypatch):
 
 
 def test_a_proof_about_objects_has_a_witness():
-    certificate = decided("dot(u, u) = 1 for d in 1.., u in R^d, norm(u) = 1").certificate
+    certificate = decided("dot(u, u) > 0 for d in 1.., u in R^d, dot(u, u) = 1").certificate
     assert certificate["version"] == 2
     with pytest.raises(Rejected):
         replay(

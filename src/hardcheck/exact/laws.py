@@ -1,20 +1,21 @@
 """Means under the named laws and under laws on finitely many points."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import count
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from hardcheck.kernel.tree import Expr, Law, Random, free_variables, names_of
 
 from . import integrals, series, terms
 from .arrays import Array, Shape, array, entries, filled, shape_of, transposed
-from .calculus import nested_atoms
+from .calculus import coefficients, horner, nested_atoms
 from .failures import NoValue, Unknown
 from .integrals import Integrand
 from .objects import key_of
-from .regions import Cell, Region
+from .regions import Cell, Region, Split
 from .scalars import Scalars
 from .terms import HALF, ONE, ZERO, Value
 
@@ -154,6 +155,12 @@ def _on_sphere(region: Region, drawn: Sequence[Value]) -> Array:
 
 
 def _poisson(rate: Value, region: Region, body: Integrand) -> Value:
+    with suppress(Split, NoValue, Unknown):
+        formula = body(*region.enter(Cell(-HALF, None, whole=True)))
+        if (polynomial := coefficients(formula, len(region.cells))) is not None:
+            # The mean of k^n is Touchard's polynomial.
+            moments = ([fmpq(fmpz.stirling_s2(n, k)) for k in range(n + 1)] for n in range(len(polynomial)))
+            return sum((c * horner(moment, rate) for c, moment in zip(polynomial, moments, strict=True)), ZERO)
     if not region.sign(rate):
         raise Unknown("a Poisson law with mean 0 is degenerate")
 
