@@ -11,13 +11,14 @@ from ...kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Operand, Term, as_term, total
 from ...kernel.algebra.terms import VARIABLES, apply, is_integer, power, rgamma
 from .algebra import factor
-from .library import bounds_on
+from .library import Lemma, bounds_on
 from .linear import contradiction
 from .matching import closed_bounds
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
 from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered, variables_of
 
 _MAX_FACTORED = 400
+_MAX_CLEARED = 4
 _MAX_EXCEPTIONS = 4
 _FAR = 12
 
@@ -181,7 +182,7 @@ class Context:
                 if strict := self._linear(gt(sign * term)):
                     return multiply("!=", [strict], sign)
             return self._known_nonzero(term) or self._by_factors(fact)
-        if step := self._linear(fact) or self._by_factors(fact):
+        if step := self._linear(fact) or self._by_factors(fact) or self._by_clearing(fact):
             return step
         if op == ">" and (nonzero := self._known_nonzero(term)) and (weak := self.show(ge(term))):
             return strictly(weak, nonzero)
@@ -287,7 +288,7 @@ class Context:
                     parts = ((HALF, instance("square", u=margin)), (HALF, other))
                     yield combine(ge(margin), *parts, (-HALF, instance("pythagoras", u=args[0])))
                 yield self.use("sin-positive", u=args[0]) if atom.head == "sin" else None
-        yield from (self.discharge(known) for each in bounds_on(atom.head) if (known := each.at(atom)))
+        yield from map(self.discharge, _stored_bounds(atom, tuple(bounds_on(atom.head))))
 
     @staticmethod
     def _whole_rgamma(n: Term) -> Step | None:
@@ -318,6 +319,20 @@ class Context:
             steps += [sign] * count
         return multiply(">" if all(step.fact.op == ">" for step in steps) else ">=", steps)
 
+    def _by_clearing(self, fact: Fact) -> Step | None:
+        """The sign of p + q/u is that of p*u + q, if u is positive."""
+        op, term = fact
+        quotients = (atom for atom in ordered(term.atoms) if atom.head == "pow" and atom.args[1] == -ONE)
+        for atom in quotients if 1 < len(term.coefficients) <= _MAX_CLEARED else ():
+            parts, u = term.by_power(atom), atom.args[0]
+            if max(parts) == 1 and (sign := self.sign(u)) and sign.fact.op == ">":
+                side = 1 if sign.fact.term == u else -1
+                top = self.show(Fact(op, side * (parts.get(0, ZERO) * u + parts[1])))
+                if top and (unit := self.use("pow-add-integer", b=u, m=-1, n=1)):
+                    return divide(sign, combine(Fact(op, side * u * term), (1, top), (-side * parts[1], unit)), term)
+                return None
+        return None
+
     def _by_factors(self, fact: Fact) -> Step | None:
         if is_linear(fact.term) or len(fact.term.coefficients) > _MAX_FACTORED:
             return None
@@ -332,6 +347,11 @@ class Context:
             return None
         ratio = _ratio(fact.term, whole.fact.term)
         return combine(fact, (ratio, whole)) if ratio > 0 else None
+
+
+@lru_cache(maxsize=5_000)
+def _stored_bounds(atom: Atom, lemmas: tuple[Lemma, ...]) -> list[Step]:
+    return [known for each in lemmas if (known := each.at(atom))]
 
 
 def strictly(weak: Step, nonzero: Step) -> Step:

@@ -16,7 +16,7 @@ from .goals import Disproved, Goal, Tactic, shifted, wherever
 from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .rewriter import Rewriter
-from .steps import Step, combine, cut, multiply
+from .steps import Step, combine, multiply
 from .structure import is_plain
 from .text import text
 
@@ -62,7 +62,6 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
         ways = [(route, ratio) for route in descents(goal) for ratio in _ratios(goal, route)]
         for budget in range(_WITHOUT_INDUCTION, min(goal.budget, _WITHOUT_INDUCTION + 2)):
             yield from (partial(_guess, partial(_by_induction, goal, *way, budget)) for way in ways)
-        yield from (partial(_guess, partial(_by_two_cases, goal, route)) for route in descents(goal))
     if goal.hints.variable is None and goal.budget > 2 * _WITHOUT_INDUCTION:
         yield partial(engine.prove, goal, 100 * _BRIEFLY)
 
@@ -112,10 +111,3 @@ def _by_induction(goal: Goal, route: Descent, ratio: Term, budget: int) -> Step:
 
     name = route.variable.name
     return induct(goal, route, 1, step, lambda: f"Induction on {name}: the margin keeps a factor of {text(ratio)}.")
-
-
-def _by_two_cases(goal: Goal, route: Descent) -> Step:
-    def step(case: Goal, smaller: list[Step]) -> Step:
-        return cut(engine.prove(case.assuming(*(each.fact for each in smaller)), _BRIEFLY), smaller)
-
-    return induct(goal, route, 2, step, lambda: f"Induction on {route.variable.name}, from the two cases before.")

@@ -10,7 +10,7 @@ from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
 from ...kernel.algebra.terms import BINDERS, has_sort, only_atom, substitute
 from ...kernel.evidence import Rejected
 from ...kernel.identity.enclosure import bounds
-from .library import lemmas_about
+from .library import Lemma, lemmas_about
 from .steps import Step, infer
 from .structure import ordered, slope, variables_of
 
@@ -88,7 +88,17 @@ def bounds_on(term: Term) -> list[Step]:
     heads = (head for atom in atoms for head in (atom.head, *["pow"] * (atom.head == "rgamma")))
     lemmas = dict.fromkeys(each.step for head in dict.fromkeys(heads) for each in lemmas_about(head, ">=", ">"))
     fitting = (lemma for lemma in lemmas if _is_about(lemma, atoms))
-    return list(dict.fromkeys(step for lemma in fitting for step in instances(lemma, atoms)))
+    sums = (each.at(atom) for atom in atoms if atom.head == "Sum" for each in _about_sums())
+    return list(dict.fromkeys((*(step for lemma in fitting for step in instances(lemma, atoms)), *filter(None, sums))))
+
+
+def _about_sums() -> list[Lemma]:
+    return [
+        each
+        for each in lemmas_about("Sum", ">=", ">")
+        if {*variables_of(each.step.fact.term)} <= {*variables_of(each.left)}
+        and all(x.head != "function" for x in variables_of(each.left))
+    ]
 
 
 def _is_about(lemma: Step, atoms: Sequence[Atom]) -> bool:

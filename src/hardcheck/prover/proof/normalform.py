@@ -172,9 +172,9 @@ def normal_forms(terms: Sequence[Term], rewriter: Rewriter, last: Sequence[Rule]
     return ring, [parts.get(place, poly * 0) for place in range(len(terms))]
 
 
-def fractions(terms: Sequence[Term], rewriter: Rewriter) -> list[Term]:
-    """The normal form of each term, as a polynomial times inverses of irreducible ones."""
-    ring, (*tops, one) = normal_forms([*terms, ONE], rewriter, [elementary.radicands])
+def fractions(terms: Sequence[Term], rewriter: Rewriter, deep: bool = False) -> list[Term]:
+    """The normal form of each term, as a polynomial times inverses of irreducible ones. If `deep`, in calls too."""
+    ring, (*tops, one) = normal_forms([*terms, ONE], rewriter, [elementary.radicands, *[_arguments] * deep])
     if one.is_zero():
         raise Stuck
     values = []

@@ -163,7 +163,7 @@ def roots(goal: Goal) -> Iterator[Move]:
                 needs = [ge(larger), Fact(op, larger * larger - (larger - term) ** 2)]
                 if known.allow(needs[0]) and larger != term:
                     yield Move(
-                        partial(square, larger), partial(_after_squaring, goal, needs, 8 * is_closed(atom)), needs
+                        partial(square, larger), partial(_after_squaring, goal, needs, 2 * is_closed(atom)), needs
                     )
             for each in parts.values():
                 if not known.sign(each):
@@ -215,7 +215,7 @@ def contrapositions(goal: Goal) -> Iterator[Move]:
         if fact.op in (">=", ">") and not is_linear(fact.term) and weight(fact.term) > own:
             other = swapped(fact, goal)
             if samples(other).points and samples(other).allow(other.fact):
-                yield Move(partial(swap, fact), lambda: own + 1)
+                yield Move(partial(swap, fact), lambda: own + 1 if calls(goal.fact.term) else own / 2)
 
 
 def by_factors(goal: Goal) -> Step | None:

@@ -14,6 +14,7 @@ from ....kernel.evidence import Rejected
 from ....kernel.functions import quotient
 from ....kernel.identity.calculus import derivative
 from ....kernel.identity.operators import mean_value
+from .. import structure
 from ..algebra import collect, factor, factors, lowest_terms
 from ..context import Stuck, Undecided, context_of
 from ..goals import Goal, shifted
@@ -23,10 +24,11 @@ from ..quantifiers import conditions, obtained, specialized
 from ..steps import Step, assume, combine, cut, infer, instance, multiply, noted
 from ..structure import fresh, in_fixed_order, ordered, variables_of
 from ..text import text
-from .moves import Move, calls, cleared, discharge, is_closed, left_to_prove, samples, show, split, weight
+from .moves import Move, calls, cleared, discharge, is_closed, left_to_prove, normal_form, samples, show, split, weight
 
 # Their derivatives are algebraic, so one that stands alone is gone after one step.
 _PRIMITIVES = ("log", "erf", "asin", "atan")
+Prover = Callable[[Goal], Step]
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,8 @@ def ends(goal: Goal, x: Atom) -> Iterator[tuple[int, Term]]:
     for row in goal.context.rows:
         term = row.fact.term
         if term.mentions([x]) and (end := solved(term, x)) is not None and (side := known.sign(as_term(x) - end)):
+            with suppress(Stuck, Undecided):
+                end = normal_form(goal.context, end, ONE) if calls(end) else end
             yield side, end
 
 
@@ -131,7 +135,7 @@ def special_points(term: Term, x: Atom) -> list[Term]:
     return list(dict.fromkeys(each for each in (ZERO, ONE, *found, *others) if each is not None))
 
 
-def rise(goal: Goal, op: str, term: Term, x: Atom, start: Term, side: int) -> Step:
+def rise(goal: Goal, op: str, term: Term, x: Atom, start: Term, side: int, prove: Prover = Goal.solve) -> Step:
     """term - term[x := start] op 0, for x on that side of `start`, by the sign of the derivative in between."""
     y = fresh(x, term, start, *goal.terms)
     at_y, ends = substitute(term, {x: as_term(y)}), (start, as_term(x))[::side]
@@ -142,20 +146,20 @@ def rise(goal: Goal, op: str, term: Term, x: Atom, start: Term, side: int) -> St
     known = samples(between.instead(first.fact))
     kept = [fact for fact in goal.context.facts if known.allow(fact.at({x: as_term(y)}))]
     context = context_of(tuple(dict.fromkeys([*kept, gt(side * (as_term(x) - start))])))
-    slope = replace(goal, fact=first.fact.at({y: as_term(x)}), context=context).solve()
+    slope = prove(replace(goal, fact=first.fact.at({y: as_term(x)}), context=context))
     premises = [discharge(between, infer("instance", slope, [(x, as_term(y))]))]
     premises += [show(goal, need.fact, *in_fixed_order(need.assumptions)) for need in others]
     return discharge(goal, infer("monotone", op, side * at_y, y, *ends, premises))
 
 
-def from_anchor(x: Atom, anchor: Term, strict: bool, goal: Goal) -> Step:
+def from_anchor(x: Atom, anchor: Term, strict: bool, goal: Goal, prove: Prover = Goal.solve) -> Step:
     """The term is least at the anchor. If `strict`, it is the rise that makes the goal strict."""
     (op, term), distance = goal.fact, as_term(x) - anchor
     side = next((side for side in (1, -1) if goal.context.show(ge(side * distance))), 0) or samples(goal).sign(distance)
     if not side:
         return split(distance, goal, partial(from_anchor, x, anchor, strict))
     there = show(goal, Fact(">=" if strict else op, substitute(term, {x: anchor})))
-    step = combine(goal.fact, (1, there), (1, rise(goal, ">" if strict else ">=", term, x, anchor, side)))
+    step = combine(goal.fact, (1, there), (1, rise(goal, ">" if strict else ">=", term, x, anchor, side, prove)))
     name, way = x.name, "falls" if side < 0 else "rises"
     return noted(
         step,
@@ -238,10 +242,10 @@ def between_ends(x: Atom, low: Term, high: Term, goal: Goal) -> Step:
     )
 
 
-def monotonicity(goal: Goal, x: Atom) -> Iterator[Move]:
+def monotonicity(goal: Goal, x: Atom, divided: bool = True) -> Iterator[Move]:
     """For a goal in several variables."""
     (op, whole), known, bounds = goal.fact, samples(goal), list(dict.fromkeys(ends(goal, x)))
-    for variant in variants(goal, x):
+    for variant in variants(goal, x) if divided else [Variant(whole)]:
         term = variant.term
         if not (slope := slope_of(term, x)):
             continue
@@ -255,12 +259,12 @@ def monotonicity(goal: Goal, x: Atom) -> Iterator[Move]:
             strict = (op == ">" and not known.allow(gt(there))) or (op == ">" and known.vanishes(there))
             if known.allow(ge(there)):
                 rest = [] if known.vanishes(there) else [ge(there)]
-                cost = partial(_after_derivative, goal, ge(slope * (side or 1)), rest, variant)
+                cost = partial(_after_derivative, goal, ge(slope * (side or 1)), rest, variant, 4 * len(calls(anchor)))
                 yield Move(partial(variant.prove, method=partial(from_anchor, x, anchor, strict)), cost)
-            elif anchor in inner:
+            elif anchor in inner and variant.scale == ONE:
                 for _, end in bounds:
                     if not known.sign(anchor - end):
-                        yield Move(partial(split, anchor - end), lambda: weight(whole) - 1)
+                        yield Move(partial(split, anchor - end), lambda: weight(whole) + 0.1)
         if side and not any(sign == side and known.defines(term, x, end) for sign, end in bounds):
             edge = next((end for sign, end in bounds if sign == side), None)
             cost = partial(_after_derivative, goal, ge(slope * side), [], variant, 14)
@@ -298,7 +302,7 @@ def logarithms(goal: Goal) -> Iterator[Move]:
     powers = [atom for atom in term.atoms if atom.head == "pow" and atom.args[1].value is None and not is_closed(atom)]
     for base in dict.fromkeys(atom.args[0] for atom in ordered(powers)):
         if not known.allow(gt(base)) and not goal.context.show(ge(-base)):
-            yield Move(partial(Goal.cases, fact=gt(base)), lambda: weight(term) - 9)
+            yield Move(partial(split, base, strict=True), lambda: weight(term) - 9)
             return
     parts = [monomial * coefficient for monomial, coefficient in collect(term, powers).items()]
     if len(parts) != 2 or not (law := lemma("log-reflects" + ("-strictly" if op == ">" else ""))):
@@ -309,7 +313,23 @@ def logarithms(goal: Goal) -> Iterator[Move]:
             need = Fact(op, apply("log", larger) - apply("log", smaller))
             yield Move(partial(_by_logarithms, step), partial(left_to_prove, goal, need))
         elif known.allow(ge(larger)) and not known.sign(smaller, strict=True) and not goal.context.show(ge(-smaller)):
-            yield Move(partial(Goal.cases, fact=gt(smaller)), lambda: weight(term) + 1)
+            yield Move(partial(split, smaller, strict=True), lambda: weight(term) + 1)
+
+
+def exponentials(goal: Goal) -> Iterator[Move]:
+    """Undo logarithms whose coefficients are small whole multiples of one number."""
+    op, term = goal.fact
+    logs = [atom for atom in term.atoms if atom.head == "log" and not is_closed(atom)]
+    rates = [abs(rate) for atom in logs if (rate := structure.slope(term, atom))]
+    law = lemma("exp-reflects" + ("-strictly" if op == ">" else ""))
+    if law and logs and len(rates) == len(logs) and all(rate / min(rates) in range(5) for rate in rates):
+        step = instance(law, x=term / min(rates))
+        (need,) = step.sequent.assumptions
+        yield Move(partial(_by_exponentials, step, min(rates)), lambda: left_to_prove(goal, need) + 2)
+
+
+def _by_exponentials(step: Step, scale: Fraction, goal: Goal) -> Step:
+    return noted(combine(goal.fact, (scale, discharge(goal, step))), lambda: "Take exponentials.")
 
 
 def _by_logarithms(step: Step, goal: Goal) -> Step:

@@ -11,9 +11,11 @@ from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.terms import apply, body_at, inverse, is_integer, only_atom, power, substitute, variable
 from ....kernel.identity.operators import Combination, telescoping
 from ..algebra import collect, factor
+from ..ansatz import Relation, find_relation
+from ..binders import Opening, openings
 from ..goals import Goal, narrow, wherever
 from ..induction import Descent, descents, induct
-from ..steps import Step, combine, infer, multiply, noted
+from ..steps import Step, combine, cut, infer, multiply, noted
 from ..structure import deep_atoms, fresh, in_fixed_order, is_plain, ordered, slope, variables_of
 from ..text import text
 from .calculus import variants
@@ -43,6 +45,7 @@ def moves(goal: Goal) -> Iterator[Move]:
     if integers and not is_plain(term):
         yield from _inductions(goal)
     yield from _comparisons(goal)
+    yield from _closed_forms(goal)
     if integers and (question := narrow(goal.context, _MAX_ENUMERATED)):
         yield Move(partial(Goal.cases, fact=question), lambda: 2 if len(variables_of(term)) == 1 else weight(term) + 4)
 
@@ -83,7 +86,15 @@ def _inductions(goal: Goal) -> Iterator[Move]:
     """The term, or a quotient of it, does not fall from one case to the next, at least after the first few."""
     known = samples(goal)
     for route in descents(goal):
-        margin = route.margins(goal)[0]
+        margin, kinds = route.margins(goal)[0], {*map(_kind, _sequences(goal.fact.term, route))}
+        if any(_kind(atom) in kinds for fact in goal.context.facts for atom in _sequences(fact.term, route)):
+            continue
+        if kinds and route.moves[route.variable] < 0:
+            order = 2 if kinds & {("fibonacci", None), ("lucas", None)} else 1
+            yield Move(
+                partial(_from_hypotheses, route, order),
+                partial(float, weight(goal.fact.term) - 24 * (order == 2 or "Product" in dict(kinds))),
+            )
         for variant in variants(goal, route.variable):
             now, before = route.terms(variant.term, 1)
             rows = [(value(margin, point), value(now - before, point)) for point in known.points]
@@ -94,7 +105,7 @@ def _inductions(goal: Goal) -> Iterator[Move]:
                 left = {
                     _kind(atom) for each in open_factors(later, ge(now, before)) for atom in _sequences(each, route)
                 }
-                if left.isdisjoint(map(_kind, _sequences(goal.fact.term, route))):
+                if left.isdisjoint(kinds):
                     extra = 2 + first / 2 + 4 * (route.moves[route.variable] > 0)
                     method = partial(_by_induction, route, ge(margin, first))
                     yield Move(
@@ -115,6 +126,13 @@ def _after_induction(goal: Goal, need: Fact, extra: float) -> float:
     return left_to_prove(goal, need) + extra
 
 
+def _from_hypotheses(route: Descent, order: int, goal: Goal) -> Step:
+    def step(case: Goal, smaller: list[Step]) -> Step:
+        return cut(show(case, case.fact, *(each.fact for each in smaller)), smaller)
+
+    return induct(goal, route, order, step, lambda: f"Induction on {route.variable.name}.")
+
+
 def _by_induction(route: Descent, later: Fact, goal: Goal) -> Step:
     def step(case: Goal, smaller: list[Step]) -> Step:
         case.context.need(later)
@@ -122,6 +140,20 @@ def _by_induction(route: Descent, later: Fact, goal: Goal) -> Step:
 
     name, term = route.variable.name, goal.fact.term
     return induct(goal, route, 1, step, lambda: f"Induction on {name}: {text(term)} does not fall.")
+
+
+def _closed_forms(goal: Goal) -> Iterator[Move]:
+    """Sums that telescope together, as those in a derivative often do."""
+
+    def close(opened: Opening, relation: Relation, goal: Goal) -> Step:
+        closed = opened.close(goal, goal.fact.term, relation)
+        return combine(goal.fact, (1, closed), (1, show(goal, Fact(goal.fact.op, goal.fact.term - closed.fact.term))))
+
+    for each in openings(goal):
+        if relation := find_relation(each.setting(goal), [each.integrand(goal.fact.term)]):
+            (lead,) = relation.weights
+            whole = Relation([ONE], [field * inverse(lead) for field in relation.fields], {})
+            yield Move(partial(wherever, attempt=partial(close, each, whole)), lambda: 2.0)
 
 
 def _antiderivative(term: Term, k: Atom) -> Term | None:

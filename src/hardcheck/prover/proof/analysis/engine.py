@@ -20,7 +20,7 @@ from ..quantifiers import conflict, existential, universal
 from ..steps import Step, assume, combine, infer, multiply
 from ..structure import ordered, variables_of
 from . import algebraic, calculus, counting, line, squares
-from .moves import Move, as_given, calls, denominator, generalised, is_closed, samples, scaled, show, signed
+from .moves import Move, as_given, calls, denominator, generalised, is_closed, samples, scaled, sequences, show, signed
 from .samples import CALLS, PRECISION, is_opaque
 
 _MAX_DEPTH = 26
@@ -95,7 +95,13 @@ class Engine:
             with suppress(Stuck):
                 return line.enclosed(0, goal)
         if (narrowed := _narrowed(goal)) is not None:
-            return narrowed[1](narrowed[0].solve())
+            with suppress(Stuck):
+                return narrowed[1](narrowed[0].solve())
+            # The samples may have missed the place where the rest of the context is needed.
+            if not goal.budget:
+                self.exhausted = False
+                raise Stuck
+            goal = replace(goal, budget=goal.budget - 1)
         positive, top = denominator(goal, term)
         normal = goal.instead(Fact(op, top))
         if step := goal.context.show(normal.fact) or squares.by_binomials(normal.fact) or algebraic.by_factors(normal):
@@ -108,10 +114,12 @@ class Engine:
         if (goal.fact, goal.context) not in self._moves:
             moves = [replace(m, run=partial(_in_normal_form, m, positive, top)) for m in _moves(normal)]
             if top != term:
+                real = (x for x in variables_of(term) if x.head == "real" and len(samples(goal).variables) > 1)
+                moves += [move for x in real for move in calculus.monotonicity(goal, x, divided=False)]
                 moves += [
                     move for move in algebraic.eliminations(goal, normal=False) if samples(goal).allow(*move.conditions)
                 ]
-            self._moves[goal.fact, goal.context] = sorted(moves, key=lambda move: move.cost())[:_MAX_MOVES]
+            self._moves[goal.fact, goal.context] = _ranked(moves)
         for rank, move in enumerate(self._moves[goal.fact, goal.context]):
             if (departure := (rank + 1) // 2) > goal.budget:
                 self.exhausted = False
@@ -119,6 +127,15 @@ class Engine:
             with suppress(Stuck, Undecided, Rejected):
                 return move.run(replace(goal, budget=goal.budget - departure))
         raise Stuck
+
+
+def _ranked(moves: list[Move]) -> list[Move]:
+    """The likeliest first. Two whose costs agree to the last digit are mostly one move, in two guises."""
+    found: dict[tuple[float, int], Move] = {}
+    for place, move in enumerate(moves):
+        cost = move.cost()
+        found.setdefault((cost, place if (8 * cost) % 1 == 0 else 0), move)
+    return [found[key] for key in sorted(found)[:_MAX_MOVES]]
 
 
 def _in_normal_form(move: Move, positive: Step, top: Term, goal: Goal) -> Step:
@@ -137,6 +154,8 @@ def _moves(goal: Goal) -> Iterator[Move]:
         calculus.logarithms(goal),
         counting.moves(goal),
         squares.moves(goal),
+        squares.orderings(goal),
+        calculus.exponentials(goal),
         line.boxes(goal),
     )
     if len(known.variables) == 1 and known.variables[0].head == "real":
@@ -159,20 +178,27 @@ def _refuting_context(goal: Goal) -> Step | None:
 
 
 def _narrowed(goal: Goal) -> tuple[Goal, Callable[[Step], Step]] | None:
-    """The goal with less in its context, if it still looks true: only the bounds of its own variables."""
-    variables = {*variables_of(goal.fact.term)}
-    if len(variables) == len(samples(goal).variables):
+    """The goal with less in its context, if it still looks true: only what bears on its own variables, or is plain."""
+    variables, given = {*variables_of(goal.fact.term)}, as_given(goal.context)
+    plain = [
+        each for each in given if not calls(each.fact.term) or sequences(each.fact.term) & sequences(goal.fact.term)
+    ]
+    known = [each for each in given if variables.issuperset(variables_of(each.fact.term))]
+    if len(known) == len(plain) == len(given):
         return None
-    known = [each for each in as_given(goal.context) if variables.issuperset(variables_of(each.fact.term))]
+    implied: list[Step] = []
     for x in ordered(variables):
         numbers = [float(point[x]) for point in samples(goal).points]
         for side in (1, -1) if numbers else ():
             least = min(side * number for number in numbers)
             ends = [end for end in dict.fromkeys((math.floor(least), 1, 0, -1)) if end <= least and abs(end) < 3]
             facts = (order(side * as_term(x), end) for end in sorted(ends, reverse=True) for order in (gt, ge))
-            known += list(islice(filter(None, map(goal.context.show, facts)), 1))
-    smaller, back = generalised(goal, [], known)
-    return (smaller, back) if samples(smaller).allow(smaller.fact) else None
+            implied += islice(filter(None, map(goal.context.show, facts)), 1)
+    for kept in ([each for each in known if each in plain], known, plain):
+        smaller, back = generalised(goal, [], [*kept, *implied])
+        if len(kept) < len(given) and samples(smaller).points and samples(smaller).allow(smaller.fact):
+            return smaller, back
+    return None
 
 
 def _unknowns(*terms: Term) -> Iterator[Atom]:

@@ -12,7 +12,7 @@ from itertools import product as grid
 
 from flint import arb
 
-from ....kernel.algebra.logic import Fact, ge
+from ....kernel.algebra.logic import Fact, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.terms import PI
 from ....kernel.identity.enclosure import Box, Enclosure, halves
@@ -35,6 +35,10 @@ from .calculus import (
 from .moves import Move, discharge, is_closed, left_to_prove, samples, weight
 from .samples import fails, fraction_of, is_tiny, simplest_between, value
 
+_MAX_ORDER = 11
+_MAX_TERMS = 200
+_MANY_PARTS = 600
+
 
 def hull(goal: Goal, x: Atom) -> dict[int, Term]:
     """The tightest bound on x below (1) and above (-1) that has no variable."""
@@ -55,6 +59,8 @@ def _outwards(end: Term, side: int) -> Fraction:
 def enclosed(limit: int, goal: Goal) -> Step:
     """By intervals on the box of the goal's variables, with at most `limit` parts."""
     variables = variables_of(goal.fact.term)
+    if any(len(hull(goal, x)) < 2 for x in variables):
+        raise Stuck
     sides = [(x, _outwards(hull(goal, x)[1], 1), _outwards(hull(goal, x)[-1], -1)) for x in variables]
     least = min((abs(float(each)) for each in samples(goal).values(goal.fact.term) if each.is_finite()), default=1)
     bits = 48 if least > 1e-6 else 128 if least > 1e-25 else 512
@@ -87,7 +93,7 @@ def boxes(goal: Goal) -> Iterator[Move]:
         points = [*samples(goal).points, *(dict(zip(variables, corner, strict=True)) for corner in corners)]
         if all(value(goal.fact.term, point) > 0 for point in points):
             yield Move(partial(enclosed, 24), lambda: 0.5 if len(variables) == 1 else weight(goal.fact.term) - 4)
-            yield Move(partial(enclosed, 600), lambda: weight(goal.fact.term) + 1)
+            yield Move(partial(enclosed, _MANY_PARTS), lambda: weight(goal.fact.term) + 1)
 
 
 def _zeros(goal: Goal, x: Atom) -> Iterator[Term]:
@@ -115,6 +121,8 @@ def moves(goal: Goal, x: Atom, others: Iterator[Move]) -> Iterator[Move]:
         yield from others
         return
     if (zero := next(_zeros(goal, x), None)) is not None and not goal.context.sign(as_term(x) - zero):
+        if goal.fact.op == ">":
+            return
         yield Move(partial(Goal.cases, fact=ge(as_term(x), zero)), lambda: 3.0)
     delicate = [side for side in (1, -1) if side not in bounds or not value(term, {x: value(bounds[side], {})}) > 1e-30]
     numbers = [fraction_of(point[x]) for point in known.points]
@@ -122,8 +130,12 @@ def moves(goal: Goal, x: Atom, others: Iterator[Move]) -> Iterator[Move]:
         quarter = len(numbers) // 3
         middle = simplest_between(numbers[quarter], numbers[-1 - quarter]) if len(numbers) > 3 else numbers[1]
         yield Move(partial(Goal.cases, fact=ge(as_term(x), middle)), lambda: weight(term) + 1)
+    elif delicate and goal.fact.op == ">" and (side := delicate[0]) in bounds and len(numbers) > 12:
+        # A derivative need only be strictly positive near the end at which the goal is tight.
+        question = ge(side * (simplest_between(*sorted(numbers[::side][len(numbers) // 2 :][:4:3])) - as_term(x)))
+        yield Move(partial(Goal.cases, fact=question), lambda: weight(term) + 2)
     yield from concavity(goal, x, list(bounds.items()))
-    for move in (*others, *_slopes(goal, x, bounds)):
+    for move in (*others, *_slopes(goal, x, bounds), *_expansions(goal, x, bounds, delicate)):
         if known.allow(*move.conditions):
             yield move
         elif len(delicate) == 1:
@@ -146,6 +158,25 @@ def _plus(move: Move, extra: float) -> float:
 
 def _near(question: Fact, move: Move, goal: Goal) -> Step:
     return infer("cases", question, move.run(goal.assuming(question)), goal.assuming(question.negated()).solve())
+
+
+def _expansions(goal: Goal, x: Atom, bounds: dict[int, Term], delicate: list[int]) -> Iterator[Move]:
+    """Taylor's theorem at a tight end: the first derivative that is not 0 there keeps its sign nearby."""
+    if len(delicate) != 1 or (side := delicate[0]) not in bounds:
+        return
+    term, at_end = goal.fact.term, {x: value(bounds[side], {})}
+    for order in range(_MAX_ORDER):
+        if value(term, at_end) > 0 and order > 1:
+            yield Move(partial(_expand, x, bounds[side], order), lambda: weight(goal.fact.term) - 1, [gt(term)])
+        if not is_tiny(value(term, at_end)) or len(term.coefficients) > _MAX_TERMS:
+            return
+        term = side * (slope_of(term, x) or ZERO)
+
+
+def _expand(x: Atom, end: Term, order: int, goal: Goal) -> Step:
+    if not order:
+        return goal.context.show(goal.fact) or enclosed(_MANY_PARTS, goal)
+    return from_anchor(x, end, goal.fact.op == ">", goal, partial(_expand, x, end, order - 1))
 
 
 def _slopes(goal: Goal, x: Atom, bounds: dict[int, Term]) -> Iterator[Move]:

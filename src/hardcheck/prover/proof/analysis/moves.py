@@ -103,7 +103,7 @@ def left_to_prove(goal: Goal, *facts: Fact) -> float:
     return max(weights, default=0) + sum(weights) / 8
 
 
-def _heads(term: Term) -> set[str]:
+def sequences(term: Term) -> set[str]:
     return {atom.head for atom in calls(term) if atom.head in DISCRETE}
 
 
@@ -111,9 +111,9 @@ def normal_form(context: Context, term: Term, beside: Term) -> Term:
     """In the same members of each sequence as the context and `beside` get. Raises Undecided to ask for cases."""
     if is_plain(term):
         return term
-    rewriter, heads = Rewriter(context), _heads(term)
-    others = [each for each in (beside, *(fact.term for fact in context.facts)) if heads and heads & _heads(each)]
-    value, *_ = fractions([term, *others], rewriter)
+    rewriter, heads = Rewriter(context), sequences(term)
+    others = [each for each in (beside, *(fact.term for fact in context.facts)) if heads and heads & sequences(each)]
+    value, *_ = fractions([term, *others], rewriter, deep=True)
     if rewriter.question:
         raise Undecided(rewriter.question)
     return value
@@ -140,12 +140,14 @@ def signed(goal: Goal, term: Term, strict: bool = True) -> Step:
     raise Undecided(gt(-term) if samples(goal).sign(term) < 0 else gt(term))
 
 
-def split(term: Term, goal: Goal, prove: Callable[[Goal], Step] | None = None) -> Step:
+def split(term: Term, goal: Goal, prove: Callable[[Goal], Step] | None = None, strict: bool = False) -> Step:
     """By cases on the sign of `term`, or better on that of its simplest factor whose sign varies."""
     known = samples(goal)
     denominators, top = cleared(goal.context, term)
-    varying = (each for each in (*factors(top), *denominators) if not known.sign(each))
-    question = ge(min(varying, key=weight, default=term))
+    chosen = min(
+        (each for each in (*factors(top), *denominators) if not known.sign(each, strict)), key=weight, default=term
+    )
+    question = gt(chosen * (known.sign(chosen) or 1)) if strict else ge(chosen)
     if {question, question.negated()} & {*goal.context.facts}:
         raise Stuck
     return goal.cases(question, prove)

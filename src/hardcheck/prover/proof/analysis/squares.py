@@ -13,15 +13,16 @@ from itertools import combinations, combinations_with_replacement, compress, isl
 from typing import Any
 
 from ....exact.simplex import feasible
-from ....kernel.algebra.logic import Fact, gt
+from ....kernel.algebra.logic import Fact, ge, gt
 from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, exact_quotient, product, total
+from ....kernel.algebra.terms import substitute
 from .. import clock
 from ..context import Context, Stuck, divide
 from ..goals import Goal
 from ..steps import Step, assume, combine, instance, multiply, noted
 from ..structure import is_plain, ordered, spelling
 from ..text import text
-from .moves import Move, calls, weight
+from .moves import DISCRETE, Move, calls, weight
 
 _MAX_COLUMNS = 900
 _MAX_BASIS = 28
@@ -60,10 +61,36 @@ def degree(term: Term) -> int:
 def moves(goal: Goal) -> Iterator[Move]:
     term = goal.fact.term
     facts = [fact.term for fact in goal.context.facts]
-    if len(term.atoms) > 1 or max(map(degree, facts), default=0) > 1:
-        size = weight(term) if calls(term) else min(weight(term), 9)
-        yield Move(partial(_run, False), lambda: size + 6 * bool(calls(term)))
-        yield Move(partial(_run, True), lambda: size + 10 * bool(calls(term)) + 3)
+    if any(atom.head in DISCRETE for atom in calls(term)) or (
+        len(term.atoms) < 2 and max(map(degree, facts), default=0) < 2
+    ):
+        return
+    size = weight(term) + 6 if calls(term) else min(weight(term), 9)
+    yield Move(partial(_run, False), lambda: size)
+    if all(atom.head in ("sin", "cos") for atom in calls(term)):
+        yield Move(partial(_run, True), lambda: size + 5)
+
+
+def orderings(goal: Goal) -> Iterator[Move]:
+    """A polynomial that is tight where its variables are equal often has no negative coefficient in their gaps."""
+    term, variables = goal.fact.term, ordered(goal.fact.term.atoms)
+    tight = not substitute(term, dict.fromkeys(variables, as_term(variables[0])))
+    if (
+        is_plain(term)
+        and 3 <= len(variables) <= 4
+        and tight
+        and not goal.context.sign(as_term(variables[0]) - as_term(variables[1]))
+    ):
+        yield Move(partial(_in_order, variables), lambda: 11.0)
+
+
+def _in_order(variables: list[Atom], goal: Goal) -> Step:
+    if goal.context.absurdity:
+        return goal.solve()
+    for x, y in combinations(map(as_term, variables), 2):
+        if not goal.context.sign(x - y):
+            return goal.cases(ge(x, y), partial(_in_order, variables))
+    return _run(False, goal)
 
 
 def by_binomials(fact: Fact) -> Step | None:
@@ -101,7 +128,7 @@ def by_squares(context: Context, fact: Fact, semidefinite: bool) -> Step | None:
     equations = [assume(each) for each in context.facts if each.op == "="]
     top = max(2, degree(fact.term), *(degree(row.fact.term) for row in (*rows, *equations)))
     atoms = ordered(fact.term.atoms.union(*(row.fact.term.atoms for row in (*rows, *equations))))
-    for limit in (top, top + 1, top + 2) if semidefinite else (top,):
+    for limit in range(top, top + (3 if semidefinite and len(atoms) < 5 else 1)):
         multiples = [
             Column(sign * root, (each,))
             for each in equations
@@ -136,10 +163,10 @@ def _binomial_squares(term: Term) -> Iterator[Column]:
     yield from map(Column, halves)
     single = {monomial: half for half in halves for monomial in half.coefficients}
     for monomial, c in term.coefficients.items():
-        sizes = range(len(monomial) // 2 + 1) if len(monomial) <= 12 else ()
+        sizes = range(len(monomial) + 1) if len(monomial) <= 12 else ()
         for chosen in dict.fromkeys(part for size in sizes for part in combinations(monomial, size) if part in single):
             rest = exact_quotient(Term({monomial: 1}), single[chosen])
-            if rest != single[chosen] and next(iter(rest.coefficients)) in single:
+            if spelling(rest) < spelling(single[chosen]) and next(iter(rest.coefficients)) in single:
                 yield Column(single[chosen] + rest if c > 0 else single[chosen] - rest)
 
 
