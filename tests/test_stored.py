@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from hardcheck.kernel.algebra.terms import variable
+from hardcheck.kernel.identity.arrays import Arrays
 from hardcheck.kernel.replay import parse, replay
 from hardcheck.suite.claimsfile import read_claims
 
@@ -27,3 +29,11 @@ def test_a_certificate_of_version_1_establishes_what_it_did(name):
 def test_a_claims_file_of_version_1_opens_whole(path):
     written = [claim["name"] for claim in tomllib.loads(path.read_text())["claim"]]
     assert [entry.name for entry in read_claims(path)] == written
+
+
+def test_a_stored_proof_does_not_depend_on_how_fresh_variables_are_numbered(monkeypatch):
+    monkeypatch.setattr(
+        Arrays, "fresh", lambda self, sort, name: variable(sort, f"{name}#{3 * next(self.serials) + 7}")
+    )
+    for name in ("catalogue/hermite-orthogonality", "catalogue/sawtooth-parity", "catalogue/addition-theorem-legendre"):
+        assert replay(parse(STORED[name])["certificate"]).establishes == "proved"

@@ -1,9 +1,11 @@
 """What the kernel assumes, against values from mpmath and SymPy: the table, derivatives, measures, the translation."""
 
+import itertools
 import random
 from fractions import Fraction
 
 import mpmath as mp
+import numpy as np
 import pytest
 import sympy
 
@@ -87,10 +89,44 @@ FUNCTIONS = {
     "harmonic": mp.harmonic,
     "harmonic_dim": harmonic_dim,
     "krawtchouk": lambda k, u, v: mp.taylor(lambda t: (1 - t) ** u * (1 + t) ** v, 0, int(k))[-1] if k >= 0 else 0,
+    **{"erf": mp.erf, "asin": mp.asin, "atan": mp.atan, "bell": mp.bell, "abs": abs, "max": max, "min": min},
+    "relu": lambda u: max(u, 0),
+    "bernoulli": lambda k: mp.bernpoly(int(k), 1),
+    "stirling1": lambda k, j: abs(mp.stirling1(int(k), int(j))) if j >= 0 else 0,
+    "stirling2": lambda k, j: mp.stirling2(int(k), int(j)) if j >= 0 else 0,
+    "if": lambda failure, guards: int(not failure or guards != 0),
+    **{f"not{op}": lambda u, op=op: int(not compares(op, u)) for op in ("=", "!=", ">=", ">")},
+    "entry": lambda code, i: CODES[int(code)][int(i) - 1],
+    "inverse": lambda code, i, j: (mp.matrix([CODES[int(row)] for row in CODES[int(code)]]) ** -1)[
+        int(i) - 1, int(j) - 1
+    ],
+}
+# A small model of the higher-order atoms: quantifiers and Sup range over a grid, and Mean over a few points.
+GRID = [k / 2 for k in range(-6, 11)]
+SAMPLE_SPACE = {-1: 0.25, 0.5: 0.5, 3: 0.25}
+CODES = []
+
+
+def code(entries):
+    if entries not in CODES:
+        CODES.append(entries)
+    return CODES.index(entries)
+
+
+HIGHER = {
+    "AllReal": lambda f: int(all(map(f, GRID))),
+    "AllInteger": lambda f: int(all(map(f, range(-2, 7)))),
+    "AllFunction": lambda f: int(all(f(lambda i, v=v: v[int(i) - 1]) for v in itertools.product((-1, 0, 1), repeat=2))),
+    "Sup": lambda f: max(t for t in GRID if f(t) >= 0),
+    "Vec": lambda f, size: code([f(i) for i in range(1, int(size) + 1)]),
+    "Mean": lambda f: mp.fsum(mass * f(t) for t, mass in SAMPLE_SPACE.items()),
+    "Finite": lambda f: 1,
 }
 
 
 def integral(head, f, *args):
+    if head in HIGHER:
+        return HIGHER[head](f, *args)
     if head in ("Sum", "Product"):
         return (mp.fsum if head == "Sum" else mp.fprod)(f(k) for k in range(int(args[0]), int(args[1]) + 1))
     if head == "Series":
@@ -119,6 +155,9 @@ def value(term, point):
 
 
 def atom_value(atom, point):
+    if atom.head == "apply":
+        (function,) = atom.args[0].atoms
+        return mp.mpf(point[function.name](*(value(arg, point) for arg in atom.args[1:])))
     if atom.head in VARIABLES:
         return mp.mpf(point[atom.name])
     if atom.head in BINDERS:
@@ -131,9 +170,12 @@ def atom_value(atom, point):
 
 
 def holds(fact, point):
-    found = value(fact.term, point)
+    return compares(fact.op, value(fact.term, point))
+
+
+def compares(op, found):
     zero = abs(found) < 1e-12
-    return {"=": zero, "!=": not zero, ">=": zero or found > 0, ">": not zero and found > 0}[fact.op]
+    return {"=": zero, "!=": not zero, ">=": zero or found > 0, ">": not zero and found > 0}[op]
 
 
 def points(name):
@@ -141,13 +183,19 @@ def points(name):
     while True:
         point = {each: generator.randint(-2, 5) for each in "mn"}
         point |= {each: generator.choice([-2, -1, -0.5, 0, 0, 0.25, 1, 1.5, 3]) for each in "abuvx"}
+        shapes = [lambda t, *_: 1 - t * t, lambda t, *_: t * t, lambda t, *_: 2 - abs(t), lambda t, *_: min(t, 2)]
+        point |= {each: generator.choice(shapes) for each in "fgh"}
+        if name == "inverse":
+            point |= {"f": lambda i, j: [[1, 2], [3, 7]][int(i) - 1][int(j) - 1], "n": 2}
+            point["g"] = generator.choice([point["f"], lambda i, j: [[7, -2], [-3, 1]][int(i) - 1][int(j) - 1]])
         if name in FAMILIES:
             # SymPy divides by zero at some negative parameters, and has no derivatives of negative order.
             point |= {"m": abs(point["m"]) % 3, "a": abs(point["a"]) + 1.25, "b": abs(point["b"])}
         yield point
 
 
-@pytest.mark.parametrize("name", TABLE)
+# No finite model has limits. `test_version_2.py` shows that these two say what they should.
+@pytest.mark.parametrize("name", [name for name in TABLE if not name.endswith("limit")])
 def test_each_entry_of_the_table_holds_where_its_guards_do(name):
     law, tried = TABLE[name], 0
     enough = 3 if name.startswith("gaussian") else 12 if name in (*FAMILIES, "krawtchouk") else 60
@@ -239,6 +287,70 @@ def test_unfolding(head, parameters):
     k = variable(sort_of(head), "k")
     (binder,) = bind(head, k, power(2, as_term(k)), *parameters).atoms
     assert holds(unfold(binder).fact, POINT)
+
+
+X_, Y_, A_ = [1, -2], [3, 0.5], [[2, 1], [1, 3]]
+OBJECTS = {
+    "d": 2,
+    "x": lambda i: X_[int(i) - 1],
+    "y": lambda i: Y_[int(i) - 1],
+    "A": lambda i, j: A_[int(i) - 1][int(j) - 1],
+}
+OBJECTS |= {"B": lambda i, j: i - 2 * j, "f": lambda point: CODES[int(point)][0] ** 2, "a": lambda t: t * t}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("dot(x, y) + norm(x)^2 + norm(x, 1) + norm(y, oo)", 2 + 5 + 3 + 3),
+        (
+            "dot(x, A*B*y) + (transpose(B)*x)[2] + B[1, 2] + B[2][1]",
+            float(np.array(X_) @ A_ @ [[-1, -3], [0, -2]] @ Y_) + 1 - 3,
+        ),
+        ("trace(outer(x, y)*B) + frobenius(A - 2*eye(d))^2 + 5*trace(inverse(A))", 9 + 3 + 5),
+        ("f(2*x - y/3) + Sum(a(t)*x, (t, 1, 2))[2]", 1 - 10),
+        ("max(x[i] + y[i] for i in 1..d) + min(x[i] for i in 1..d, x[i] > 0) + inf(t^2 for t in [1, 2])", 4 + 1 + 1),
+        ("indicator(all(x[i] < y[i] for i in 1..d)) + 2*indicator(any(x[i] > 1 for i in 1..d))", 1),
+        (
+            "indicator(psd(A)) + 2*indicator(psd(B)) + 4*indicator(psd(-A)) + 8*indicator(x = y) + 16*indicator(x != y)",
+            17,
+        ),
+    ],
+)
+def test_translation_of_vectors_and_matrices(text, expected):
+    domain = "d in 1.., x in R^d, y in R^d, A in R^(d, d), B in R^(d, d), f: R^d -> R, a: Z -> R"
+    _, claim = translate(read_statement(f"{text} = 0 for {domain}"))
+    assert mp.almosteq(value(claim.fact.term, OBJECTS), expected, 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("condition", "holding", "failing"),
+    [
+        ("convex(f)", abs, lambda t: -t * t),
+        ("concave(f)", lambda t: -t * t, abs),
+        ("strongly_convex(f, 2)", lambda t: t * t, lambda t: 0.9 * t * t),
+        ("lipschitz(f, 2)", lambda t: 2 * abs(t), lambda t: 2.1 * t),
+        ("increasing(f)", lambda t: max(t, 0), abs),
+        ("decreasing(f)", lambda t: -t, abs),
+    ],
+)
+def test_properties_of_functions(condition, holding, failing):
+    (fact,) = translate(read_statement(f"f(0) = 0 for f: R -> R, {condition}"))[1].assumptions
+    assert holds(fact, {"f": holding}) and not holds(fact, {"f": failing})
+
+
+@pytest.mark.parametrize(
+    ("law", "expected"),
+    [
+        ("Normal(1, variance=4)", 5),
+        ("Uniform(1, 4)", 7),
+        ("Rademacher", 1),
+        ("Poisson(3)", 12),
+        ("Exponential(2)", 0.5),
+    ],
+)
+def test_second_moments_of_the_named_laws(law, expected):
+    assert mp.almosteq(value(translate(read_statement(f"E(X^2) = 0 for X ~ {law}"))[1].fact.term, {}), expected, 1e-9)
 
 
 def test_integer_terms():

@@ -3,18 +3,18 @@
 import json
 import tomllib
 from functools import cache
-from itertools import product
 from typing import NamedTuple
 
 from ...kernel.algebra.logic import Fact, conclude
 from ...kernel.algebra.polynomial import Atom, Term, as_term
-from ...kernel.algebra.terms import BINDERS, VARIABLES, is_integer, only_atom, substitute
+from ...kernel.algebra.terms import VARIABLES, only_atom
 from ...kernel.identity.checker import _Replay
 from ...kernel.tree import Statement
 from ...language.reader import read_definitions, read_statement
 from ..lemmas import Stored, shelf
+from .patterns import match
 from .steps import LEMMA, Step, instance
-from .structure import constant_of, deep_atoms, ordered, variables_of
+from .structure import variables_of
 
 
 class Lemma(NamedTuple):
@@ -24,31 +24,9 @@ class Lemma(NamedTuple):
     left: Term
 
     def at(self, atom: Atom) -> Step | None:
-        """The instance whose left side is `atom`. Each variable must be some argument, up to sign and a constant."""
-        values: dict[Atom, Term] = {}
-        if pattern := only_atom(self.left):
-            _bind(pattern, atom, values)
-        whole = all(variable.head == "real" or is_integer(value) for variable, value in values.items())
-        if not whole or values.keys() != {*variables_of(self.left)} or substitute(self.left, values) != as_term(atom):
-            return None
-        return instance(self.step, **{str(variable.name): value for variable, value in values.items()})
-
-
-def _bind(pattern: Atom, atom: Atom, values: dict[Atom, Term]) -> None:
-    pairs = list(zip(pattern.args, atom.args, strict=True)) if pattern.head == atom.head else []
-    if pairs and pattern.head in BINDERS:
-        own, given = pairs.pop(0)
-        for call, counterpart in product(ordered(own.atoms), ordered(given.atoms)):
-            if sum(each.head == call.head for each in given.atoms) == 1:
-                _bind(call, counterpart, values)
-    for own, given in pairs:
-        shift = constant_of(own)
-        for sign in (1, -1):
-            inner = only_atom(sign * (own - shift))
-            if inner and inner.head in VARIABLES and given.atoms <= {*deep_atoms(given)}:
-                values.setdefault(inner, sign * (given - shift))
-            elif inner and (other := only_atom(sign * (given - shift))):
-                _bind(inner, other, values)
+        """The instance whose left side is `atom`."""
+        values = match(pattern, atom, {}) if (pattern := only_atom(self.left)) else None
+        return None if values is None else instance(self.step, **{str(x.name): value for x, value in values.items()})
 
 
 def find(name: str) -> Lemma | None:

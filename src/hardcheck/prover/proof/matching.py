@@ -1,39 +1,21 @@
 """Instances of stored lemmas about numbers, at the atoms of a term."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
 from ...kernel.algebra.logic import ge
 from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
-from ...kernel.algebra.terms import BINDERS, has_sort, only_atom, substitute
+from ...kernel.algebra.terms import BINDERS, only_atom
 from ...kernel.evidence import Rejected
 from ...kernel.identity.enclosure import bounds
-from .library import Lemma, lemmas_about
+from .library import lemmas_about
+from .patterns import Values, match
 from .steps import Step, infer
-from .structure import ordered, slope, variables_of
+from .structure import ordered, variables_of
 
-Values = Mapping[Atom, Term]
 _MAX_ATOMS = 6
-
-
-def match(pattern: Atom, atom: Atom, values: Values) -> Values | None:
-    """More values that make `pattern` the atom. Each argument is solved for one variable in which it is linear."""
-    if pattern.head != atom.head:
-        return None
-    found, pending = dict(values), list(zip(pattern.args, atom.args, strict=True))
-    while pending:
-        pending.sort(key=lambda pair: len({*variables_of(pair[0])} - found.keys()))
-        own, wanted = pending.pop(0)
-        free = [x for x in variables_of(own) if x not in found]
-        if len(free) == 1 and (rate := slope(own, free[0])):
-            found[free[0]] = (wanted - substitute(own - rate * as_term(free[0]), found)) / rate
-            if not has_sort(found[free[0]], free[0].head):
-                return None
-        elif free or substitute(own, found) != wanted:
-            return None
-    return found
 
 
 def _calls(term: Term) -> list[Atom]:
@@ -53,7 +35,9 @@ def _shape(lemma: Step) -> tuple[list[Atom], list[Atom]]:
             for atom in patterns
             if not set(variables) <= {*variables_of(*map(as_term, subjects))} and atom not in subjects
         ]
-    scalar = all(x.head != "function" for x in variables) and all(atom.head not in BINDERS for atom in patterns)
+    scalar = all(x.head != "function" for x in variables) and all(
+        atom.head == "Sum" or atom.head not in BINDERS for atom in patterns
+    )
     return (variables, patterns) if scalar else ([], [])
 
 
@@ -88,17 +72,7 @@ def bounds_on(term: Term) -> list[Step]:
     heads = (head for atom in atoms for head in (atom.head, *["pow"] * (atom.head == "rgamma")))
     lemmas = dict.fromkeys(each.step for head in dict.fromkeys(heads) for each in lemmas_about(head, ">=", ">"))
     fitting = (lemma for lemma in lemmas if _is_about(lemma, atoms))
-    sums = (each.at(atom) for atom in atoms if atom.head == "Sum" for each in _about_sums())
-    return list(dict.fromkeys((*(step for lemma in fitting for step in instances(lemma, atoms)), *filter(None, sums))))
-
-
-def _about_sums() -> list[Lemma]:
-    return [
-        each
-        for each in lemmas_about("Sum", ">=", ">")
-        if {*variables_of(each.step.fact.term)} <= {*variables_of(each.left)}
-        and all(x.head != "function" for x in variables_of(each.left))
-    ]
+    return list(dict.fromkeys(step for lemma in fitting for step in instances(lemma, atoms)))
 
 
 def _is_about(lemma: Step, atoms: Sequence[Atom]) -> bool:

@@ -24,7 +24,20 @@ from ..quantifiers import conditions, obtained, specialized
 from ..steps import Step, assume, combine, cut, infer, instance, multiply, noted
 from ..structure import fresh, in_fixed_order, ordered, variables_of
 from ..text import text
-from .moves import Move, calls, cleared, discharge, is_closed, left_to_prove, normal_form, samples, show, split, weight
+from .moves import (
+    Move,
+    calls,
+    cleared,
+    discharge,
+    is_closed,
+    left_to_prove,
+    normal_form,
+    samples,
+    sequences,
+    show,
+    split,
+    weight,
+)
 
 # Their derivatives are algebraic, so one that stands alone is gone after one step.
 _PRIMITIVES = ("log", "erf", "asin", "atan")
@@ -267,8 +280,12 @@ def monotonicity(goal: Goal, x: Atom, divided: bool = True) -> Iterator[Move]:
                         yield Move(partial(split, anchor - end), lambda: weight(whole) + 0.1)
         if side and not any(sign == side and known.defines(term, x, end) for sign, end in bounds):
             edge = next((end for sign, end in bounds if sign == side), None)
+            far = as_term(-side * 2**40) if edge is None else edge + Fraction(side, 2**40)
             cost = partial(_after_derivative, goal, ge(slope * side), [], variant, 14)
-            yield Move(partial(variant.prove, method=partial(from_limit, x, edge, side)), cost)
+            method = partial(from_limit, x, edge, side)
+            yield Move(
+                partial(variant.prove, method=method), cost, [ge(substitute(term, {x: far}))] * (not sequences(term))
+            )
         if not side and variant.scale == ONE:
             yield from concavity(goal, x, bounds)
         if side and sum(sign == side for sign, _ in bounds) > 1:

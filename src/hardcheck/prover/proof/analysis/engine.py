@@ -114,6 +114,7 @@ class Engine:
         if (goal.fact, goal.context) not in self._moves:
             moves = [replace(m, run=partial(_in_normal_form, m, positive, top)) for m in _moves(normal)]
             if top != term:
+                moves[:0] = line.boxes(goal)
                 real = (x for x in variables_of(term) if x.head == "real" and len(samples(goal).variables) > 1)
                 moves += [move for x in real for move in calculus.monotonicity(goal, x, divided=False)]
                 moves += [
@@ -134,7 +135,7 @@ def _ranked(moves: list[Move]) -> list[Move]:
     found: dict[tuple[float, int], Move] = {}
     for place, move in enumerate(moves):
         cost = move.cost()
-        found.setdefault((cost, place if (8 * cost) % 1 == 0 else 0), move)
+        found.setdefault((cost, place if (8 * cost) % 1 == 0 or cost < 1 else 0), move)
     return [found[key] for key in sorted(found)[:_MAX_MOVES]]
 
 
@@ -164,7 +165,7 @@ def _moves(goal: Goal) -> Iterator[Move]:
     yield from (move for move in general if known.allow(*move.conditions))
     for x in variables:
         if x.head == "real":
-            yield from calculus.monotonicity(goal, x)
+            yield from (move for move in calculus.monotonicity(goal, x) if known.allow(*move.conditions))
 
 
 def _refuting_context(goal: Goal) -> Step | None:
@@ -196,9 +197,18 @@ def _narrowed(goal: Goal) -> tuple[Goal, Callable[[Step], Step]] | None:
             implied += islice(filter(None, map(goal.context.show, facts)), 1)
     for kept in ([each for each in known if each in plain], known, plain):
         smaller, back = generalised(goal, [], [*kept, *implied])
-        if len(kept) < len(given) and samples(smaller).points and samples(smaller).allow(smaller.fact):
+        if (
+            len(kept) < len(given)
+            and samples(smaller).points
+            and samples(smaller).allow(smaller.fact)
+            and _gaps(smaller) <= _gaps(goal)
+        ):
             return smaller, back
     return None
+
+
+def _gaps(goal: Goal) -> bool:
+    return not all(each.is_finite() for each in samples(goal).values(goal.fact.term))
 
 
 def _unknowns(*terms: Term) -> Iterator[Atom]:

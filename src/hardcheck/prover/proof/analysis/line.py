@@ -129,6 +129,8 @@ def moves(goal: Goal, x: Atom, others: Iterator[Move]) -> Iterator[Move]:
     if len(delicate) == 2:
         quarter = len(numbers) // 3
         middle = simplest_between(numbers[quarter], numbers[-1 - quarter]) if len(numbers) > 3 else numbers[1]
+        for side, end in bounds.items() if len(bounds) == 1 else ():
+            middle = Fraction(round(fraction_of(value(end, {})) + 2 * side))
         yield Move(partial(Goal.cases, fact=ge(as_term(x), middle)), lambda: weight(term) + 1)
     elif delicate and goal.fact.op == ">" and (side := delicate[0]) in bounds and len(numbers) > 12:
         # A derivative need only be strictly positive near the end at which the goal is tight.
