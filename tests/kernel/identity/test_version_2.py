@@ -220,7 +220,7 @@ def test_bounds_contain_the_values_that_arb_gives(head):
     with ctx.workprec(300):
         for _ in range(150):
             low = Fraction(generator.randint(-64, 64), generator.choice([3, 8, 64]))
-            width = generator.choice([0, Fraction(1, 1000), Fraction(1, 4), 3])
+            width = Fraction(generator.choice([0, 1, 250, 3000]), 1000)
             try:
                 found = bounds(term, {X: Interval(low, low + width, 64)}, 64)
             except Rejected:
@@ -271,7 +271,7 @@ def demands_of(text, ways=()):
     [
         *("x[0]", "x[d + 1]", "x[c]", "A[1, d]", "trace(inverse(A))", "g(c)", "a(c)", "norm(x, c)", "norm(x, oo)"),
         *("max(x[i] for i in 1..d)", "sup(t for t in R)", "max(-t for t in (0, 1))", "inf(t for t in R, t^2 < c)"),
-        *("limit(sin(1/t), t, 0)", "limit(sign(t), t, 0)", "limit(t, t, oo)", "limit(0*log(t), t, 0, left)"),
+        *("limit(sin(1/t), t, 0)", "limit(sign(t), t, 0)", "limit(t, t, oo)", "limit(0*log(c*t), t, 0, left)"),
         *("Sum(a(j), (j, 0, oo))", "E(exp(G[1]^2))", "E(1/U)", "E(U)"),
     ],
 )
@@ -342,7 +342,11 @@ def test_a_true_witness_needs_no_step():
         ("E(X) <= 1 for X ~ Law([0, 1])", {"X": [("1", "2"), ("0", "-1")]}, "no step shows"),
         ("E(X) <= 1 for X ~ Law([0, 1])", {"X": [("2", "1")]}, "no step shows"),
         ("E(s[1]) = 1 for n in 1.., s ~ Rademacher^n", {"n": "100"}, "small positive numeral"),
-        ("E(s[1]) = 1 for n in 1.., s ~ Rademacher^n", {"n": "13"}, "too many cases"),
+        (
+            "indicator(all(i = i for i in 1..n, j in 1..n, l in 1..n, m in 1..n)) = 0 for n in 1..",
+            {"n": "20"},
+            "too many",
+        ),
         ("x <~ 1 for x in R", {"x": "1000"}, "no step shows"),
     ],
 )
