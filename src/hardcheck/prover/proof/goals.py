@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import Any
 
 from ...kernel.algebra.logic import Fact, eq, ge
 from ...kernel.algebra.polynomial import Atom, Term, as_term
@@ -52,6 +53,8 @@ class Search:
     stuck: list[dict[str, Fraction]] = field(default_factory=list)
     proved: dict[tuple[Fact, Context], Step] = field(default_factory=dict)
     failed: dict[tuple[Fact, Context], int] = field(default_factory=dict)
+    # What a tactic has worked out for later goals, under keys of its own.
+    kept: dict[Hashable, Any] = field(default_factory=dict)
     # After a failure: what the line of the script that failed asks for, and the goal that was left.
     line: str = ""
     left: Fact | None = None

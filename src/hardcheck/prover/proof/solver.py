@@ -11,6 +11,7 @@ from .analysis.squares import by_binomials
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
+from .limits import tactics as limits
 from .normalform import Reduction, prove_zero
 from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
@@ -44,6 +45,11 @@ def _solve(goal: Goal) -> Step:
         return step
     if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
         return step
+    try:
+        if step := limits.asymptotic(goal):
+            return step
+    except Undecided as undecided:
+        return _split(goal, undecided)
     if quantifiers.universal(goal.fact):
         return quantifiers.introduce(goal)
     if goal.hints.recurrence and goal.fact.op == "=":
@@ -102,6 +108,7 @@ def _from_both_sides(goal: Goal) -> Step:
 
 
 def _tactics(goal: Goal) -> Iterator[Tactic]:
+    yield from limits.tactics(goal)
     yield from splitting.radicands(goal)
     yield from splitting.kinks(goal)
     yield from splitting.alignments(goal)

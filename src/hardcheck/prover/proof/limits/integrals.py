@@ -1,0 +1,138 @@
+"""Closed forms of finite sums and integrals, with the antiderivatives that need atan, asin, erf or a logarithm."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ....kernel.algebra.logic import eq, ge, gt, ne
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ....kernel.algebra.terms import PI, apply, bind, body_at, inverse, root, substitute
+from ....kernel.identity.calculus import derivative
+from ..algebra import factors
+from ..analysis.calculus import solved
+from ..ansatz import Relation, find_relation
+from ..binders import Opening, opening
+from ..context import Stuck, Undecided
+from ..goals import Goal
+from ..normalform import equal
+from ..rewriter import replace_inside
+from ..steps import Step, combine, cut, infer, instance
+from ..structure import deep_atoms, is_root
+from .balls import exp
+from .scale import atom_of, holds, is_exponential, log, split
+
+
+def _quadratic(term: Term, t: Atom) -> tuple[Term, Term, Term] | None:
+    parts = term.by_power(t)
+    plain = max(parts, default=0) == 2 and not any(part.mentions([t]) for part in parts.values())
+    return (parts[2], parts.get(1, ZERO), parts.get(0, ZERO)) if plain else None
+
+
+def _candidates(goal: Goal, integrand: Term, t: Atom) -> Iterator[tuple[Term, Term]]:
+    """Functions that an antiderivative may have, each after its derivative."""
+    s, atoms = as_term(t), [atom for atom in deep_atoms(integrand) if t in atom.inside]
+    for atom in atoms:
+        term, base = as_term(atom), atom.args[0]
+        if atom.head in ("atan", "asin", "erf"):
+            yield from ((derivative(each, t), each) for each in (term * s**k for k in range(4)))
+            yield derivative(term * term, t), term * term
+            extra = {"atan": log(1 + base * base), "asin": root(1 - base * base), "erf": exp(-base * base)}[atom.head]
+            yield from ((derivative(each, t), each) for each in (extra, extra * s))
+        elif atom.head == "log":
+            yield derivative(term * term, t), term * term
+        elif atom.head == "pow" and not atom.args[1].mentions([t]):
+            for pole in factors(base) if (atom.args[1].value or 1).denominator == 1 else [base]:
+                yield from _of_quadratic(goal, pole, t, (atom.args[1].value or 1).denominator == 2)
+            if is_root(atom) and not _quadratic(base, t):
+                yield derivative(apply("atan", term), t), apply("atan", term)
+        elif is_exponential(atom) and any(each.head == "pow" and atom in each.inside for each in atoms):
+            yield derivative(apply("atan", term), t), apply("atan", term)
+    for monomial in split(integrand, lambda atom: is_exponential(atom) and t in atom.inside):
+        if (found := _quadratic(total(atom.args[1] for atom in monomial), t)) and holds(goal, gt(-found[0])):
+            a, b, c = -found[0], *found[1:]
+            scale = root(PI) * inverse(root(a)) * exp(c + b * b * inverse(a) / 4) / 2
+            yield Term({monomial: 1}), scale * apply("erf", root(a) * s - b * inverse(root(a)) / 2)
+
+
+def _of_quadratic(goal: Goal, q: Term, t: Atom, under_root: bool) -> Iterator[tuple[Term, Term]]:
+    if not (found := _quadratic(q, t)):
+        return
+    (a, b, c), slope = found, derivative(q, t)
+    gap = 4 * a * c - b * b
+    if under_root and holds(goal, gt(-a)):
+        yield inverse(root(q)), -apply("asin", slope * inverse(root(-gap))) * inverse(root(-a))
+    elif under_root and holds(goal, gt(a)):
+        yield inverse(root(q)), log(2 * root(a) * root(q) + slope) * inverse(root(a))
+    elif not under_root and holds(goal, gt(gap)):
+        yield inverse(q), 2 * apply("atan", slope * inverse(root(gap))) * inverse(root(gap))
+
+
+def relation_for(goal: Goal, opened: Opening, integrand: Term) -> Relation | None:
+    """weights[0] * integrand is the difference or the derivative of fields[0]."""
+    (t,), setting = opened.variables, opened.setting(goal)
+    if t.head == "integer":
+        return find_relation(setting, [integrand]) or find_relation(setting, [integrand], 1)
+    known = {ONE: as_term(t)}
+    setting = replace(setting, extras=lambda _: list(known))
+    relation = find_relation(setting, [integrand])
+    if relation is None and (more := dict(_candidates(goal, integrand, t))):
+        known.update(more)
+        relation = find_relation(setting, [integrand])
+    if (relation := relation or find_relation(setting, [integrand], 1)) is None:
+        return None
+    field = relation.fields[0] + total(weight * known[extra] for extra, weight in relation.extras.items())
+    return Relation(relation.weights, [field], {})
+
+
+def closed(goal: Goal, atom: Atom) -> Step:
+    """`atom - value = 0`, for a Sum or an Integral. Raises Undecided for cases."""
+    if atom.head == "Integral" and (step := _without_kinks(goal, atom)):
+        return step
+    opened = opening(goal, atom)
+    key = (closed, atom, goal.context)
+    if key not in goal.search.kept:
+        goal.search.kept[key] = relation_for(goal, opened, opened.integrand(as_term(atom)))
+    if (relation := goal.search.kept[key]) is None:
+        raise Stuck
+    (lead,), term = relation.weights, as_term(atom)
+    goal.context.need(ne(lead))
+    step = opened.close(goal, lead * term, relation)
+    unit = equal(lead * inverse(lead), ONE, goal.context)
+    return combine(eq(term, (lead * term - step.fact.term) * inverse(lead)), (inverse(lead), step), (-term, unit))
+
+
+def _without_kinks(goal: Goal, atom: Atom) -> Step | None:
+    """Give a step its value if it has just one inside the range, and otherwise cut the range where it jumps."""
+    (t,), (_, lower, upper) = goal.bound_variables(["Integral"]), atom.args
+    s, body = as_term(t), body_at(atom, as_term(t))
+    jump = next((each for each in deep_atoms(body) if each.head == "step" and t in each.inside), None)
+    if jump is None:
+        return None
+    (edge,), inside = jump.args, goal.assuming(gt(s, lower), gt(upper, s))
+    ordered = goal.context.need(ge(upper, lower))
+    for name, fact in (("step-one", ge(edge)), ("step-zero", gt(-edge))):
+        if sign := holds(inside, fact):
+            same = replace_inside(body, jump, cut(instance(name, u=edge), [sign]))
+            return followed(goal, cut(congruent(atom, t, same), [ordered]), atom)
+    point = next(filter(None, (solved(each, t) for each in (edge, *factors(edge)))), None)
+    point = ZERO if point is None and not substitute(edge, {t: ZERO}) else point
+    if point is None or point in (lower, upper):
+        raise Stuck
+    cuts = []
+    for fact in (gt(point, lower), gt(upper, point)):
+        if not (known := holds(goal, fact)):
+            raise Stuck if holds(goal, fact.negated()) else Undecided(fact)
+        cuts.append(combine(ge(fact.term), (1, known)))
+    return followed(goal, cut(infer("split", atom, point), cuts), atom)
+
+
+def congruent(atom: Atom, t: Atom, same: Step) -> Step:
+    """From `body - other = 0` inside the range, that the sum or integral is that of the other body."""
+    other = atom_of(bind(atom.head, t, body_at(atom, as_term(t)) - same.fact.term, *atom.args[1:]))
+    return infer("stein", [(ONE, atom), (-ONE, other)], [t], [ZERO], ZERO, [same])
+
+
+def followed(goal: Goal, equation: Step, atom: Atom) -> Step:
+    """An equation for the atom, with closed forms for the other integrals in it."""
+    others = [each for each in equation.fact.term.atoms if each.head == atom.head and each is not atom]
+    parts = [(ONE, equation), *((-equation.fact.term.by_power(each)[1], closed(goal, each)) for each in others)]
+    return combine(eq(total(weight * step.fact.term for weight, step in parts)), *parts)
