@@ -282,10 +282,11 @@ def compare(chosen, cap, peers, store):
     good = all(run.answer == expected and run.seconds < 10 and run.megabytes < 1000 for run, expected in own)
     targets = [("Every answer right and certified, in under 10 s and 1 GB", good)]
     for label, group, goal in [("Z3", peers[:1], 100), ("the faster MILP solver", peers[1:], 40)]:
+        # A peer's wrong answer is left out.
         times = {
-            name: (min(runs[peer].seconds for peer in group), runs["hardcheck"].seconds)
-            for name, (runs, _) in results.items()
-            if group and group[0] in runs
+            name: (min(runs[p].seconds for p in group if runs[p].answer in (None, expected)), runs["hardcheck"].seconds)
+            for name, (runs, expected) in results.items()
+            if any(peer in runs and runs[peer].answer in (None, expected) for peer in group)
         }
         if times:
             mean = geometric_mean(peer / own for peer, own in times.values())

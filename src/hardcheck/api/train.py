@@ -1,6 +1,5 @@
 """`hardcheck.train`."""
 
-import gc
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -115,7 +114,6 @@ def _work(
 ) -> TrainResult | None:
     from hardcheck.training.trainer import train_here  # Only the worker loads the solvers.
 
-    gc.set_threshold(50_000)  # Large data is many small objects, which the collector would visit again and again.
     started = time.monotonic()
     # The trainer takes the data out of this list, so that it alone holds it, and can let go of it.
     if not (held := [data] if isinstance(data, DataSet) else _read(data, model, keep)):

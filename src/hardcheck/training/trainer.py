@@ -1,5 +1,6 @@
 """Runs the search for a model, and has the kernel replay what it found."""
 
+import gc
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -42,7 +43,8 @@ def train_here(
     check_task(model, data, minimize)
     deadline = Deadline(timeout, spent)
     stopped = f"ran out of time ({timeout or 0:g} s)"
-    dimension = data.dimension
+    dimension, thresholds = data.dimension, gc.get_threshold()
+    gc.set_threshold(100_000)  # Data and proofs are many small objects, which the collector would visit over and over.
     try:
         deadline.check()
         if minimize and data.rows:
@@ -55,6 +57,8 @@ def train_here(
         result = TrainResult("unknown", str(model), reason=stopped)
     except PastLimit as error:
         raise InputError(str(error)) from None
+    finally:
+        gc.set_threshold(*thresholds)
     if minimize and not result.optimal:
         result = replace(result, reason=stopped)
     if model.family == "cnf":
