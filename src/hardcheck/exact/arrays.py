@@ -141,3 +141,15 @@ def operator_norm(region: Region, matrix: Array) -> Value:
         root = -factor[0] / factor[1] if factor.degree() == 1 else terms.real_root(factor, factor.degree() - 1)
         largest = root if region.sign(root - largest) > 0 else largest
     return region.power(largest, HALF)
+
+
+def solution(region: Region, rows: list[Array]) -> list[tuple[int, Value]]:
+    """The unknowns that need not be 0, by place. The last column is the right side. Rows that clash are ignored."""
+    pivots: dict[int, Array] = {}
+    for row in rows:
+        for column, pivot in pivots.items():
+            row -= times(row[column], pivot)
+        if (first := next((k for k in range(len(row) - 1) if region.sign(row[k])), None)) is not None:
+            row = times(region.divide(ONE, row[first]), row)
+            pivots = {column: pivot - times(pivot[first], row) for column, pivot in pivots.items()} | {first: row}
+    return [(column, pivot[-1]) for column, pivot in pivots.items()]

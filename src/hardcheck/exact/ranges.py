@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import prod
 from typing import TypeVar
 
@@ -149,7 +150,18 @@ def everywhere(scope: Scalars, bindings: Sequence[Binding], test: Callable[[Scal
     """Each piece is visited, since a later one may have no value."""
 
     def fold(inner: Scalars, where: Numbers, work: Work[bool]) -> bool:
-        return all([found for _, found in pieces(inner, where, work)])  # noqa: C419
+        def at_parity(odd: int, region: Region, half: Value) -> bool:
+            k = 2 * half + odd
+            return not is_member(inner.bind("%", k, region), where, k) or work(region, k)
+
+        try:
+            found = list(pieces(inner, where, work))
+        except Unknown:
+            if not isinstance(where, Integers) or (where.lower and where.upper):
+                raise
+            # A sign may alternate.
+            found = [each for odd in (0, 1) for each in pieces(inner, Integers(""), partial(at_parity, odd))]
+        return all(truth for _, truth in found)
 
     return over(scope, bindings, test, fold, True)
 

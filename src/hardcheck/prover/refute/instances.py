@@ -59,7 +59,7 @@ _DECAYS = "(1/2)^x1; 2^x1; (3/4)^x1; 1/(abs(x1) + 1)"
 # With how often each is wanted.
 _VECTORS = {"any": 6, "unit": 2, "constant": 1, "zero": 0.4, "copy": 0.5}
 _MATRICES = _VECTORS | {"orthonormal": 1.5, "equal rows": 1}
-_SQUARES = _MATRICES | {"gram": 2, "symmetric": 1, "diagonal": 1}
+_SQUARES = _MATRICES | {"gram": 2, "symmetric": 1, "diagonal": 1, "above": 0.7}
 _FUNCTIONS: dict[str, float] = {"square": 3, "convex": 3, "quadratic": 2, "affine": 2, "curve": 3, "constant": 0.4}
 _SEQUENCES: dict[str, float] = {"table": 8, "constant": 1, "affine": 1, "geometric": 1}
 
@@ -163,9 +163,12 @@ class Sampler:
     def _array(self, space: Space, scope: Scope, style: str) -> Value:
         shape, source = ranges.sizes(scope, space), self._source(space.entries, scope)
         value = self._styled(shape, source, style) if space.entries and shape else self._styled(shape, source, "any")
-        if style == "copy":
+        if style in ("copy", "above"):
             alike = [x for x in scope.values.values() if isinstance(x, Array) and shape_of(x) == shape]
-            value = times(self.rng.choice(_NUMBERS[1:5]), self.rng.choice(alike)) if alike else value
+            if alike and style == "copy":
+                value = times(self.rng.choice(_NUMBERS[1:5]), self.rng.choice(alike))
+            elif alike:
+                value += self.rng.choice(alike)
         if space.entries is None:
             return on_simplex(value)
         free = style == "any" or space.entries == Reals("")
@@ -184,7 +187,7 @@ class Sampler:
                 rows = list(self._reflection(max(shape)))
                 self.rng.shuffle(rows)
                 return array(Array(row.parts[: shape[1]]) for row in rows[: shape[0]])
-            case "gram":
+            case "gram" | "above":
                 factor = Array(value.parts[: self.rng.randint(1, shape[0])])
                 return times(transposed(factor), factor)
             case "symmetric" | "diagonal":

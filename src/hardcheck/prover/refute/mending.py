@@ -13,20 +13,23 @@ from typing import NamedTuple
 from flint import fmpq
 
 from hardcheck.exact import ranges
-from hardcheck.exact.arrays import Array, array, entries, filled, shape_of, times
+from hardcheck.exact.arrays import Array, array, entries, filled, shape_of, solution, times
 from hardcheck.exact.balls import approximation
 from hardcheck.exact.calculus import nested_atoms
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
-from hardcheck.exact.regions import Region, simplest_between
+from hardcheck.exact.objects import Function
+from hardcheck.exact.regions import simplest_between
 from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value, bits
 from hardcheck.kernel import tree
 from hardcheck.kernel.tree import Call, Condition, Expr, Integers, Ranged, Relation, Var, free_variables, names_of
 
 from .domain import Domain, Given, Point, admits, key_of, simple_values
-from .instances import Sampler, numbers_in, styles, with_numbers
+from .instances import Sampler, is_sequence, numbers_in, styles, with_numbers
+from .recurrences import TERMS_NEEDED, closed_form
 
 _MAX_MOVES = 24
+_FACTORS = [fmpq(text) for text in ("8", "4", "8/3", "2", "4/3")]
 _MAX_UNKNOWNS = 30
 _MAX_BITS = 2000
 # How much each change is liked, beside drawing the variable again in one of its styles.
@@ -68,7 +71,7 @@ class Mender:
                     break
                 met.add(place)
             else:
-                return point
+                return self._tightened(point) if self.rng.random() < tighten else point
             if not self._movable[place]:
                 return None
             self.scope_at(point).region.tick()
@@ -85,6 +88,16 @@ class Mender:
                 point = moved
                 met = {each for each in met if variable not in self._movable[each]} | ({place} if holds else set())
         return None
+
+    def _tightened(self, point: Point) -> Point:
+        """With the constant of each property, if that is a variable, near the best that it could be."""
+        for condition in self.conditions:
+            if isinstance(condition, Call) and isinstance(constant := condition.args[-1], Var) and condition.args[1:]:
+                old = point[constant.name]
+                factors = _FACTORS if condition.function == "strongly_convex" else [1 / x for x in _FACTORS]
+                tighter = ({**point, constant.name: old * factor} for factor in factors)
+                point = next((each for each in tighter if self._holds(condition, each)), point)
+        return point
 
     def redefined(self, point: Point) -> Point:
         """With each equation that fails made to hold again, if it defines a variable."""
@@ -143,7 +156,9 @@ class Mender:
         if not pairs:
             return None
         target, source = pairs[0]
-        name = _named(target)
+        name, endless = _named(target), _is_endless(condition) and relation.op == "="
+        if endless and isinstance(f := point[name], Function) and len(f.binding.sources) == 1:
+            return {**point, name: self._unrolled(condition, target, source, point)}
         for count, indices in enumerate(_cases(condition, self.scope_at(point))):
             scope = self.scope_at({**point, **indices})
             if isinstance(target, Var) and count and scope.value(relation):
@@ -154,6 +169,26 @@ class Mender:
                 value = _rounded(value, 1 if (relation.op == ">=") == (target is relation.left) else -1)
             point = {**point, name: _assigned(scope, target, value)}
         return point
+
+    def _unrolled(self, condition: Condition, target: Expr, source: Expr, point: Point) -> Function:
+        """A formula for the sequence that a recurrence with no end defines."""
+        scope, name = self.scope_at(point), _named(target)
+        f = point[name]
+        if not is_sequence(f.binding):
+            raise Unknown("a function of a real has no first terms")
+        first = next((t for t in range(3) if ranges.contains(scope, f.binding.sources[0], fmpq(t))), 0)
+        table = {(t,): scope.at(f, scope.region, [fmpq(t)]) for t in range(first, first + 3)}
+        f = Function(f.binding, f.features[:1], f.weights[:1], table)
+        written = []
+        calls = (each for each in tree.walk(source) if isinstance(each, Call) and _named(each) == name)
+        reach = len(set(calls))  # How many earlier terms it most likely starts from.
+        for indices in _cases(condition, scope, TERMS_NEEDED):
+            inner = self.scope_at({**point, **indices, name: f})
+            f = _assigned(inner, target, value := inner.value(source))
+            written.append(int(inner.value(tree.children(target)[1])))
+            if max(map(bits, entries(value))) > _MAX_BITS:
+                raise Unknown("the terms grow too long")
+        return closed_form(scope.region, f, max(first, min(written, default=0) - reach))
 
     def _needs(self, condition: Condition, point: Point) -> list[_Need]:
         relation, found = _core(condition), list[_Need]()
@@ -184,7 +219,7 @@ class Mender:
                 break
         slack = self.rng.choice((ONE, HALF, fmpq(1, 10))) * {">": 1, "<": -1, "!=": 1}.get(op, 0)
         columns.append([slack - gaps[row] for row in rows])
-        for column, step in _solution(scope.region, [Array(row) for row in zip(*columns, strict=True)]):
+        for column, step in solution(scope.region, [Array(row) for row in zip(*columns, strict=True)]):
             rounds = isinstance(step, Term) and op != "="
             numbers[order[column]] += _rounded(step, scope.region.sign(step)) if rounds else step
         return {**point, key: with_numbers(point[key], numbers)}
@@ -199,6 +234,11 @@ class Mender:
                 factors = exact if op == "=" else factors + [_rounded(x, scope.region.sign(x - 1)) for x in exact] * 3
         factor = self.rng.choice(factors)
         return {**point, key: with_numbers(point[key], [x * factor for x in numbers_in(point[key])])}
+
+
+def _is_endless(condition: Condition) -> bool:
+    first = condition.bindings[0] if isinstance(condition, Ranged) else None
+    return isinstance(first, Integers) and first.upper is None
 
 
 def _is_short(value: Value) -> bool:
@@ -232,7 +272,7 @@ def _assigned(scope: Scope, target: Expr, value: Value) -> Value:
     return put(whole, *indices)
 
 
-def _cases(condition: Expr, scope: Scope) -> Iterator[Point]:
+def _cases(condition: Expr, scope: Scope, few: int = 3) -> Iterator[Point]:
     """Values of a condition's own variables: all those of a short range, and a few of any other."""
 
     def extend(bindings: Sequence[tree.Binding], body: Expr, chosen: Point) -> Iterator[Point]:
@@ -242,20 +282,22 @@ def _cases(condition: Expr, scope: Scope) -> Iterator[Point]:
         elif isinstance(first := bindings[0], Condition):
             yield from extend(bindings[1:], body, chosen) if inner.value(first) else ()
         elif isinstance(first, ranges.Numbers | tree.Array):
-            for value in _few(first, inner):
+            for value in _few(first, inner, few):
                 yield from extend(bindings[1:], body, {**chosen, first.name: value})
 
     return extend((), condition, {})
 
 
-def _few(binding: ranges.Numbers | tree.Array, scope: Scope) -> list[Value]:
+def _few(binding: ranges.Numbers | tree.Array, scope: Scope, count: int) -> list[Value]:
     if isinstance(binding, tree.Array):
         shape, where = ranges.sizes(scope, binding.space), binding.space.entries
-        return [filled(shape, iter([x] * 10**4)) for x in (_few(where, scope) if where else [fmpq(1, shape[0])])]
+        return [filled(shape, iter([x] * 10**4)) for x in (_few(where, scope, count) if where else [fmpq(1, shape[0])])]
     lower, upper = ranges.ends(binding, scope) if isinstance(binding, Integers) else (None, None)
     if lower is not None and upper is not None:
         return [lower + k for k in range(min(int(upper - lower) + 1, ranges.MAX_SIZE))]
-    return simple_values(binding, scope)[:3]
+    if isinstance(binding, Integers) and upper is None:
+        return [(lower or ZERO) + k for k in range(count)]
+    return simple_values(binding, scope)[:count]
 
 
 def _rounded(value: Value, side: int) -> Value:
@@ -264,15 +306,3 @@ def _rounded(value: Value, side: int) -> Value:
         return value
     near = approximation(value)
     return simplest_between(*sorted((near, near + side * abs(near) / 20))) if near and side else near
-
-
-def _solution(region: Region, rows: list[Array]) -> list[tuple[int, Value]]:
-    """The unknowns that need not be 0, by place. The last column is the right side. Rows that clash are ignored."""
-    pivots: dict[int, Array] = {}
-    for row in rows:
-        for column, pivot in pivots.items():
-            row -= times(row[column], pivot)
-        if (first := next((k for k in range(len(row) - 1) if region.sign(row[k])), None)) is not None:
-            row = times(region.divide(ONE, row[first]), row)
-            pivots = {column: pivot - times(pivot[first], row) for column, pivot in pivots.items()} | {first: row}
-    return [(column, pivot[-1]) for column, pivot in pivots.items()]
