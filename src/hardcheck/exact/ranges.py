@@ -146,8 +146,13 @@ def over(scope: Scalars, bindings: Sequence[Binding], leaf: Callable[[Scalars], 
     return entry(scope, ())
 
 
-def everywhere(scope: Scalars, bindings: Sequence[Binding], test: Callable[[Scalars], bool]) -> bool:
-    """Each piece is visited, since a later one may have no value."""
+def everywhere(
+    scope: Scalars, bindings: Sequence[Binding], test: Callable[[Scalars], bool], hasty: bool = False
+) -> bool:
+    """Unless `hasty`, it goes on past a piece that fails, since a later one may have no value."""
+
+    def holds(found: Iterator[tuple[object, bool]]) -> bool:
+        return all(truth for _, truth in (found if hasty else list(found)))
 
     def fold(inner: Scalars, where: Numbers, work: Work[bool]) -> bool:
         def at_parity(odd: int, region: Region, half: Value) -> bool:
@@ -155,13 +160,12 @@ def everywhere(scope: Scalars, bindings: Sequence[Binding], test: Callable[[Scal
             return not is_member(inner.bind("%", k, region), where, k) or work(region, k)
 
         try:
-            found = list(pieces(inner, where, work))
+            return holds(pieces(inner, where, work))
         except Unknown:
             if not isinstance(where, Integers) or (where.lower and where.upper):
                 raise
             # A sign may alternate.
-            found = [each for odd in (0, 1) for each in pieces(inner, Integers(""), partial(at_parity, odd))]
-        return all(truth for _, truth in found)
+            return holds(each for odd in (0, 1) for each in pieces(inner, Integers(""), partial(at_parity, odd)))
 
     return over(scope, bindings, test, fold, True)
 

@@ -35,7 +35,7 @@ _PROOF_SHARE, _SCRIPT_SHARE = 0.8, 0.95
 # Beside that search, the one for counterexamples gets a turn this often, and less as it comes to nothing.
 _TURN_SECONDS, _BETWEEN_TURNS = 0.04, 0.1
 _AFTER_UNDEFINED_SECONDS = 1.0
-_SHRINK_SECONDS = 1.0
+_SHRINK_SECONDS = 1.5
 _CERTIFY_SECONDS = 3.0
 _REPAIR_SECONDS = 4.0
 _MAX_SUSPECTS = 3

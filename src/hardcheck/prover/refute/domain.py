@@ -12,7 +12,7 @@ from flint import fmpq
 from hardcheck.exact import balls, objects
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, Unknown
-from hardcheck.exact.ranges import contains, ends, is_member
+from hardcheck.exact.ranges import contains, ends, everywhere, is_member
 from hardcheck.exact.regions import Region, simplest_between
 from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.printer import show
@@ -25,6 +25,7 @@ from hardcheck.kernel.tree import (
     Map,
     OneOf,
     Random,
+    Ranged,
     Reals,
     Statement,
     free_variables,
@@ -38,6 +39,7 @@ Given = Variable | Array | Map | Law
 Step = Variable | Condition
 Chooser = Callable[[Variable, Scope], Iterable[Value]]
 
+_MAX_KNOWN = 5000
 _PLAIN_REALS = [fmpq(*ratio) for ratio in ((0,), (1,), (-1,), (2,), (1, 2), (-2,), (-1, 2), (3,), (1, 3), (-3,))]
 
 
@@ -52,7 +54,8 @@ class Domain:
     """
 
     def __init__(self, statement: Statement) -> None:
-        bindings = statement.bindings
+        bindings = self._bindings = statement.bindings
+        self._known: dict[tuple[int, ...], tuple[bool, list[Value]]] = {}
         self.laws = {name: each for each in bindings if isinstance(each, Random | Law) for name in names_of(each)}
         self.members: list[Given | Condition] = [each for each in bindings if not isinstance(each, Random)]
         self.given = [each for each in self.members if not isinstance(each, Condition)]
@@ -78,14 +81,37 @@ class Domain:
     def contains(self, scope: Scope) -> bool:
         """Whether the point of `scope` is shown to lie in the domain."""
         try:
-            return all(admits(each, scope) for each in self.members)
+            return all(self.admits(each, scope) for each in self.members)
         except (NoValue, Unknown):
             return False
+
+    def admits(self, binding: Given | Condition, scope: Scope) -> bool:
+        """Most points differ from an earlier one in a single variable, so the answers for objects are remembered."""
+        if self.plain:
+            return _admits(binding, scope)
+        values = [scope.values[key] for key in self._depends[id(binding)]]
+        if (key := (id(binding), *map(id, values))) not in self._known:
+            if len(self._known) > _MAX_KNOWN:
+                self._known.clear()
+            # The values are kept, so that no others get their identities.
+            self._known[key] = _admits(binding, scope), values
+        return self._known[key][0]
+
+    @functools.cached_property
+    def _depends(self) -> dict[int, list[str]]:
+        """By a binding's identity, all that is given and bears on it."""
+        found = {}
+        for binding in self.members:
+            names = {*names_of(binding), *free_variables(binding)}
+            for earlier in reversed(self._bindings):
+                names |= free_variables(earlier) if names.intersection(names_of(earlier)) else set()
+            found[id(binding)] = [key_of(x) for x in self.given if names.intersection(names_of(x))]
+        return found
 
     def may_contain(self, scope: Scope) -> bool:
         """Whether it is shown to meet all but the conditions with a limit."""
         try:
-            return all(admits(each, scope) for each in self.members if each not in self.limits)
+            return all(self.admits(each, scope) for each in self.members if each not in self.limits)
         except (NoValue, Unknown):
             return False
 
@@ -117,7 +143,9 @@ def _rank_tuples(length: int, count: int) -> list[tuple[int, ...]]:
     return [*itertools.islice(by_sum, count - 1), (1000,) * length]
 
 
-def admits(binding: Given | Condition, scope: Scope) -> bool:
+def _admits(binding: Given | Condition, scope: Scope) -> bool:
+    if isinstance(binding, Ranged) and binding.kind == "all":
+        return everywhere(scope, binding.bindings, lambda inner: bool(inner.value(binding.body)), hasty=True)
     if isinstance(binding, Condition):
         return bool(scope.value(binding))
     value = scope.values[key_of(binding)]

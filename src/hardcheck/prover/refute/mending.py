@@ -24,7 +24,7 @@ from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value, bits
 from hardcheck.kernel import tree
 from hardcheck.kernel.tree import Call, Condition, Expr, Integers, Ranged, Relation, Var, free_variables, names_of
 
-from .domain import Domain, Given, Point, admits, key_of, simple_values
+from .domain import Domain, Given, Point, key_of, simple_values
 from .instances import Sampler, is_sequence, numbers_in, styles, with_numbers
 from .recurrences import TERMS_NEEDED, closed_form
 
@@ -50,10 +50,14 @@ class Mender:
         self.conditions = [x for x in domain.members if isinstance(x, Condition) and x not in domain.limits]
 
     @cached_property
+    def free(self) -> list[Given]:
+        """All that is given but the sizes."""
+        return [each for each in self.domain.given if not isinstance(each, Integers) or not self._is_size(each)]
+
+    @cached_property
     def _movable(self) -> list[list[Given]]:
-        """For each condition. The sizes are never changed."""
-        given = [each for each in self.domain.given if not isinstance(each, Integers) or not self._is_size(each)]
-        return [[x for x in given if free_variables(each).intersection(names_of(x))] for each in self.conditions]
+        """For each condition."""
+        return [[x for x in self.free if free_variables(each).intersection(names_of(x))] for each in self.conditions]
 
     def _is_size(self, binding: Integers) -> bool:
         others = (*self.domain.given, *self.domain.laws.values())
@@ -108,7 +112,13 @@ class Mender:
 
     def _holds(self, binding: Given | Condition, point: Point) -> bool:
         try:
-            return admits(binding, self.scope_at(point))
+            scope = self.scope_at(point)
+            if isinstance(binding, Ranged) and _is_continuous(binding):
+                # A few samples mostly show a failure, and cost far less than the proof that there is none.
+                samples = (self.scope_at({**point, **case}) for case in _cases(binding, scope))
+                if not all(each.value(_core(binding)) for each in samples):
+                    return False
+            return self.domain.admits(binding, scope)
         except (NoValue, Unknown):
             return False
 
@@ -177,7 +187,9 @@ class Mender:
         if not is_sequence(f.binding):
             raise Unknown("a function of a real has no first terms")
         first = next((t for t in range(3) if ranges.contains(scope, f.binding.sources[0], fmpq(t))), 0)
-        table = {(t,): scope.at(f, scope.region, [fmpq(t)]) for t in range(first, first + 3)}
+        table: dict[tuple[int, ...], Value] = {
+            (t,): scope.at(f, scope.region, [fmpq(t)]) for t in range(first, first + 3)
+        }
         f = Function(f.binding, f.features[:1], f.weights[:1], table)
         written = []
         calls = (each for each in tree.walk(source) if isinstance(each, Call) and _named(each) == name)
@@ -234,6 +246,11 @@ class Mender:
                 factors = exact if op == "=" else factors + [_rounded(x, scope.region.sign(x - 1)) for x in exact] * 3
         factor = self.rng.choice(factors)
         return {**point, key: with_numbers(point[key], [x * factor for x in numbers_in(point[key])])}
+
+
+def _is_continuous(condition: Ranged) -> bool:
+    plain = condition.kind == "all" and not isinstance(condition.body, Ranged)
+    return plain and any(isinstance(each, tree.Reals | tree.Array) for each in condition.bindings)
 
 
 def _is_endless(condition: Condition) -> bool:

@@ -19,8 +19,7 @@ from .search import Search
 from .trials import Trials
 
 _SCAN_SECONDS = 0.3
-_REDRAW_SECONDS = 0.1
-_MAX_REDRAWS = 150
+_REDRAW_SECONDS, _SECONDS_A_BIT = 0.6, 0.0012
 
 
 def _simpler(x: Value) -> list[Value]:
@@ -43,6 +42,7 @@ def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
     shrinker = _Shrinker(search, found, deadline)
     with contextlib.suppress(OutOfTime, NoValue, Unknown):
         if not search.domain.plain:
+            shrinker.simplify_entries()
             shrinker.redraw()
             shrinker.simplify_entries()
             return shrinker.best
@@ -61,10 +61,13 @@ class _Shrinker:
         scope.region.tick()
         return scope
 
+    def _judged(self, point: Point) -> Judgement | None:
+        scope = self._scope(point)
+        return judge(self.search.statement.relation, scope) if self.domain.contains(scope) else None
+
     def _fails(self, point: Point) -> bool:
         """If so, `point` becomes the best one."""
-        scope = self._scope(point)
-        other = judge(self.search.statement.relation, scope) if self.domain.contains(scope) else None
+        other = self._judged(point)
         if other is None or other.verdict != self.best.verdict:
             return False
         self.best = other
@@ -77,14 +80,20 @@ class _Shrinker:
         def size(point: Point) -> int:
             return sum(self._distance(each, point) for each in integers)
 
-        trials, stop = Trials(self.domain, self._scope, seed=1), time.thread_time() + _REDRAW_SECONDS
-        for count in range(_MAX_REDRAWS):
-            if not size(self.best.point) or time.thread_time() > stop:
+        def examine(point: Point) -> Judgement | None:
+            found = self._judged(point)
+            if found and found.verdict == self.best.verdict and size(point) < size(self.best.point):
+                self.best = found
+            return found
+
+        trials, started = Trials(self.domain, self._scope, seed=1), time.thread_time()
+        trials.wanted = lambda point: size(point) < size(self.best.point)
+        for _ in trials.run(self.search.statement.relation.op, examine):
+            trials.max_reach = max((self._distance(each, self.best.point) for each in integers), default=0)
+            # The longer the counterexample is to read, the more a smaller one is worth.
+            seconds = min(_length(self.best.point) * _SECONDS_A_BIT, _REDRAW_SECONDS)
+            if not size(self.best.point) or time.thread_time() > started + seconds:
                 return
-            reach = max(self._distance(each, self.best.point) for each in integers)
-            point = trials.draw(count % (reach + 1), 5, lambda drawn: size(drawn) < size(self.best.point))
-            if point:
-                self._fails(point)
 
     def simplify_entries(self) -> None:
         mender = Trials(self.domain, self._scope).mender

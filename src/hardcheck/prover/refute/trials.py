@@ -21,6 +21,7 @@ from .instances import Sampler, numbers_in, on_simplex, with_numbers
 from .judge import Judgement
 from .mending import Mender
 
+_MAX_REACH = 9
 _MAX_DRAWS = 4000
 _DRAWS_A_DESCENT = 40
 _STEPS = [fmpq(text) for text in ["1", "1", "1/2", "1/2", "1/4", "1/10", "1/50", "2"]]
@@ -32,26 +33,48 @@ class Trials:
         self.domain, self.scope_at, self.rng = domain, scope_at, random.Random(seed)
         self.sampler = Sampler(self.rng)
         self.mender = Mender(domain, self.sampler, scope_at)
+        # These narrow the search to small points, once a counterexample is known.
+        self.max_reach = _MAX_REACH
+        self.wanted: Callable[[Point], bool] = lambda _: True
 
-    def draw(self, reach: int, variety: int, wanted: Callable[[Point], bool] = lambda _: True) -> Point | None:
+    def draw(self, reach: int, variety: int) -> Point | None:
         """A point that most likely lies in the domain."""
-        self.sampler.reach, self.sampler.variety = reach, variety
+        self.sampler.reach, self.sampler.variety = min(reach, self.max_reach), variety
         point: dict[str, Value] = {}
         with contextlib.suppress(NoValue, Unknown, OutOfTime):
             for variable in self.domain.given:
                 point[key_of(variable)] = self.sampler.member(variable, self.scope_at(point))
-            if wanted(point):
+            if self.wanted(point):
                 return self.mender.mended(point, self.rng.choice((0, 0.3, 0.9)) * (variety > 1))
         return None
 
     def points(self) -> Iterator[Point | None]:
         """The plainest first. None is a miss."""
+        good: list[Point] = []
         for count in range(_MAX_DRAWS):
             if count < 12:
-                yield self.draw(count // 4 if count % 2 else 0, 1 if count < 2 else 3)
+                point = self.draw(count // 4 if count % 2 else 0, 1 if count < 2 else 3)
+            elif good and self.domain.given and self.rng.random() < (0.6 if self.mender.conditions else 0.2):
+                point = self._varied(self.rng.choice(good[-30:]))
             else:
-                reach = self.rng.choice((0, 1, 1, 1, 2) if count < 100 else (0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 5, 9))
-                yield self.draw(reach, self.rng.choice((3, 5, 8) if count < 50 else (3, 5, 8, 12, 20)))
+                reach = self.rng.choice(
+                    (0, 1, 1, 1, 2) if count < 100 else (0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 5, _MAX_REACH)
+                )
+                point = self.draw(reach, self.rng.choice((3, 5, 8) if count < 50 else (3, 5, 8, 12, 20)))
+                good += [point] if point else []
+            good += [point] if point and count < 12 else []
+            yield point
+
+    def _varied(self, point: Point) -> Point | None:
+        """With one variable drawn again. That keeps most hypotheses, which may have been hard to meet."""
+        variable = self.rng.choice(self.mender.free or self.domain.given)
+        with contextlib.suppress(NoValue, Unknown, OutOfTime):
+            if isinstance(variable, Integers):
+                value = point[variable.name] + self.rng.choice((1, 1, 2, 3, 5, 12))
+            else:
+                value = self.sampler.member(variable, self.scope_at(point))
+            return self.mender.mended({**point, key_of(variable): value}, self.rng.choice((0, 0.5)))
+        return None
 
     def run(self, op: str, examine: Callable[[Point], Judgement | None]) -> Iterator[None]:
         """Yields after each point."""
