@@ -129,8 +129,7 @@ class Scope(Scalars):
         sources, target = f.binding.sources, f.binding.target
         if not any(x != 0 for weight in f.weights[1:] for x in entries(weight)):
             return all(ranges.contains(self, target, value) for value in (f.weights[0], *f.table.values()))
-        polynomial = all(part.function == "mul" for x in f.features for part in walk(x) if isinstance(part, Call))
-        if polynomial and target.entries == tree.Reals(""):
+        if f.is_polynomial and target.entries == tree.Reals(""):
             return shape_of(f.weights[0]) == ranges.sizes(self, target)
         names = [f"%{place}" for place in range(len(sources))]
         bindings = [

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from hardcheck.kernel.tree import Expr, Law, Map
+from hardcheck.kernel.tree import Call, Expr, Law, Map, walk
 
 from .terms import Rational, Value
 
@@ -20,6 +20,11 @@ class Function:
     features: tuple[Expr, ...]
     weights: tuple[Value, ...]
     table: Mapping[tuple[int, ...], Value] = field(default_factory=dict)
+
+    @property
+    def is_polynomial(self) -> bool:
+        """Or a table."""
+        return all(part.function == "mul" for x in self.features for part in walk(x) if isinstance(part, Call))
 
 
 def coordinate(place: int) -> str:

@@ -16,7 +16,7 @@ from hardcheck.exact.failures import Unknown
 from hardcheck.exact.objects import Function, Masses, coordinate
 from hardcheck.exact.terms import HALF, ONE, ZERO, Value
 from hardcheck.kernel import tree
-from hardcheck.kernel.tree import Expr, Integers, Law, Map, OneOf, Reals, Space, Var
+from hardcheck.kernel.tree import Expr, Integers, Law, Map, OneOf, Reals, Space, Var, free_variables
 from hardcheck.language import build
 from hardcheck.language.reader import read_expression
 
@@ -53,7 +53,7 @@ _UNITS = [[fmpq(x) for x in text.split()] for text in ("1", "3/5 4/5", "5/13 12/
 _CURVES = (
     "abs(x1); relu(x1); x1*x1*x1; x1*x1*x1*x1; exp(x1); abs(x1 - 1); indicator(x1 > 0); relu(x1)^2; min(abs(x1), 1)"
 )
-_CURVES += "; relu(x1 + 1)^2 - relu(x1 - 1)^2; sqrt(x1); log(x1); 1/x1; exp(-x1)"
+_CURVES += "; relu(x1 + 1)^2 - relu(x1 - 1)^2; sqrt(x1); log(x1); 1/x1; exp(-x1); sqrt(1 + x1*x1); atan(x1)"
 _DECAYS = "(1/2)^x1; 2^x1; (3/4)^x1; 1/(abs(x1) + 1)"
 
 # With how often each is wanted.
@@ -61,7 +61,7 @@ _VECTORS = {"any": 6, "unit": 2, "constant": 1, "zero": 0.4, "copy": 0.5}
 _MATRICES = _VECTORS | {"orthonormal": 1.5, "equal rows": 1}
 _SQUARES = _MATRICES | {"gram": 2, "symmetric": 1, "diagonal": 1, "above": 0.7}
 _FUNCTIONS: dict[str, float] = {"square": 3, "convex": 3, "quadratic": 2, "affine": 2, "curve": 3, "constant": 0.4}
-_SEQUENCES: dict[str, float] = {"table": 8, "constant": 1, "affine": 1, "geometric": 1}
+_SEQUENCES: dict[str, float] = {"table": 8, "axes": 1.5, "constant": 1, "affine": 1, "geometric": 1}
 
 
 @cache
@@ -97,7 +97,7 @@ def styles(binding: Given) -> dict[str, float]:
     if isinstance(binding, Map):
         return _SEQUENCES if is_sequence(binding) else _FUNCTIONS
     if isinstance(binding, Law):
-        return {"any": 6, "centred": 1.5, "unit": 0.5, "constant": 0.4}
+        return {"any": 6, "centred": 1.5, "symmetric": 1, "unit": 0.5, "constant": 0.4}
     if not isinstance(binding, tree.Array):
         return {"any": 1}
     rows, *columns = binding.space.shape
@@ -120,7 +120,8 @@ class Sampler:
             options = styles(binding)
             (style,) = self.rng.choices(list(options), list(options.values())) if self.variety > 1 else ["constant"]
         if isinstance(binding, Map):
-            return self._function(binding, scope, style)
+            # A quadratic is easier to read, and to certify.
+            return self._function(binding, scope, "quadratic" if style == "curve" and self.variety < 8 else style)
         if isinstance(binding, Law):
             return self._law(binding.space, scope, style)
         return self._array(binding.space, scope, style)
@@ -207,6 +208,10 @@ class Sampler:
         return arrays.identity(size) - array(times(scale * x, normal) for x in normal)
 
     def _law(self, space: Space, scope: Scope, style: str) -> Masses:
+        if style == "symmetric":
+            point, mass = self._array(space, scope, "any"), self.rng.choice((ONE, ONE, *_SHARES[:2], *_SHARES[5::2]))
+            outcomes = [(-point, mass / 2), (point, mass / 2), (times(ZERO, point), 1 - mass)][: 2 + (mass < 1)]
+            return Masses(tuple(x for x, _ in outcomes), tuple(p for _, p in outcomes))
         count = 1 if style == "constant" else 2 if self.variety < 8 else self.rng.choice((2, 2, 3))
         points = [self._array(space, scope, "unit" if style == "unit" else "any") for _ in range(count)]
         masses, left = [], ONE
@@ -227,12 +232,18 @@ class Sampler:
             chosen = self._array(Space(Reals(""), binding.target.shape), scope, "any")
             return times(ZERO, chosen) if rarely and self.rng.random() < 0.6 else chosen
 
-        if style in ("constant", "table"):
+        if style == "axes" and len(shape := ranges.sizes(scope, binding.target)) == 1:
+            axes = itertools.cycle(arrays.identity(shape[0]))
+            return Function(
+                binding, (build.ONE,), (next(axes),), dict(zip(self._keys(binding, scope), axes, strict=False))
+            )
+        if style in ("constant", "table", "axes"):
             keys = self._keys(binding, scope) if is_sequence(binding) else []
             default = value()
-            table = {
-                key: value() if style == "table" else default for key in keys if style == "table" or self.variety == 1
-            }
+            if style == "constant":
+                table = dict.fromkeys(keys if self.variety == 1 else (), default)
+            else:
+                table = {key: value() for key in keys}
             return Function(binding, (build.ONE,), (default,), table)
         size = sum(prod(ranges.sizes(scope, source)) for source in binding.sources)
         xs = [Var(coordinate(place)) for place in range(size)]
@@ -271,3 +282,27 @@ class Sampler:
 def on_simplex(weights: Array) -> Array:
     positive = array(x if isinstance(x, fmpq) and x > 0 else ZERO for x in weights)
     return times(1 / total, positive) if (total := sum(positive)) else array([fmpq(1, len(weights))] * len(weights))
+
+
+def without(binding: Given, value: Value, size: str, place: int) -> Value:
+    """With the entries at `place` left out, along each axis whose length is the variable `size`."""
+
+    def cut(part: Value, shape: Sequence[Expr]) -> Value:
+        if not shape:
+            return part
+        return array(cut(x, shape[1:]) for k, x in enumerate(part) if k != place or shape[0] != Var(size))
+
+    if isinstance(binding, tree.Array):
+        return cut(value, binding.space.shape) if binding.space.entries else on_simplex(cut(value, binding.space.shape))
+    if isinstance(binding, Law):
+        return replace(value, points=tuple(cut(point, binding.space.shape) for point in value.points))
+    if not isinstance(binding, Map):
+        return value
+    parts = list(zip(value.features, value.weights, strict=True))
+    if any(Var(size) in source.shape for source in binding.sources):
+        if [source.shape for source in binding.sources] != [(Var(size),)]:
+            raise Unknown("a function has several axes")
+        moved: dict[str, Expr] = {coordinate(k + 1): Var(coordinate(k)) for k in range(place, ranges.MAX_SIZE)}
+        parts = [(build.substitute(x, moved), w) for x, w in parts if coordinate(place) not in free_variables(x)]
+    table = {key: cut(x, binding.target.shape) for key, x in value.table.items()}
+    return Function(binding, tuple(x for x, _ in parts), tuple(cut(w, binding.target.shape) for _, w in parts), table)

@@ -94,13 +94,17 @@ class Mender:
         return None
 
     def _tightened(self, point: Point) -> Point:
-        """With the constant of each property, if that is a variable, near the best that it could be."""
+        """With each variable that only bounds something near the best that it could be."""
         for condition in self.conditions:
+            sides = tree.children(core) if isinstance(core := _core(condition), Relation) and core.op != "=" else ()
+            for side in (side for side in sides if isinstance(side, Var) and side.name in point):
+                tighter = self._attempt(self._defined, condition, point, side.name)
+                point = tighter if tighter and self.domain.may_contain(self.scope_at(tighter)) else point
             if isinstance(condition, Call) and isinstance(constant := condition.args[-1], Var) and condition.args[1:]:
                 old = point[constant.name]
                 factors = _FACTORS if condition.function == "strongly_convex" else [1 / x for x in _FACTORS]
-                tighter = ({**point, constant.name: old * factor} for factor in factors)
-                point = next((each for each in tighter if self._holds(condition, each)), point)
+                scaled = ({**point, constant.name: old * factor} for factor in factors)
+                point = next((each for each in scaled if self._holds(condition, each)), point)
         return point
 
     def redefined(self, point: Point) -> Point:

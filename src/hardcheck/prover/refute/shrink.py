@@ -8,12 +8,14 @@ from flint import fmpq
 from hardcheck.exact.balls import approximation
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.objects import Function
+from hardcheck.exact.ranges import MAX_SIZE
 from hardcheck.exact.regions import simplest_between
 from hardcheck.exact.terms import PI, Term, Value
 from hardcheck.kernel.tree import Integers, Reals
 
 from .domain import Box, Point, at_distance, key_of, simple_values
-from .instances import numbers_in, with_numbers
+from .instances import numbers_in, with_numbers, without
 from .judge import Judgement, judge
 from .search import Search
 from .trials import Trials
@@ -34,7 +36,10 @@ def _simpler(x: Value) -> list[Value]:
 
 def _length(point: Point) -> int:
     numbers = (x for value in point.values() for x in numbers_in(value))
-    return sum(200 if isinstance(x, Term) else x.p.bit_length() * 2 + x.q.bit_length() * 2 + (x < 0) for x in numbers)
+    curved = sum(isinstance(value, Function) and not value.is_polynomial for value in point.values())
+    return 100 * curved + sum(
+        200 if isinstance(x, Term) else x.p.bit_length() * 2 + x.q.bit_length() * 2 + (x < 0) for x in numbers
+    )
 
 
 def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
@@ -42,9 +47,8 @@ def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
     shrinker = _Shrinker(search, found, deadline)
     with contextlib.suppress(OutOfTime, NoValue, Unknown):
         if not search.domain.plain:
-            shrinker.simplify_entries()
-            shrinker.redraw()
-            shrinker.simplify_entries()
+            for step in (shrinker.drop_entries, shrinker.simplify_entries, shrinker.redraw, shrinker.simplify_entries):
+                step()
             return shrinker.best
         shrinker.bisect_integers()
         shrinker.scan_inner_shells()
@@ -73,26 +77,41 @@ class _Shrinker:
         self.best = other
         return True
 
-    def redraw(self) -> None:
-        """Other sizes need other vectors, so small points are drawn afresh."""
-        integers = [each for each in self.domain.variables if isinstance(each, Integers)]
+    def _sizes(self, point: Point) -> list[int]:
+        return [self._distance(each, point) for each in self.domain.variables if isinstance(each, Integers)]
 
-        def size(point: Point) -> int:
-            return sum(self._distance(each, point) for each in integers)
+    def _rank(self, point: Point) -> tuple[int, int]:
+        return sum(self._sizes(point)), _length(point)
+
+    def drop_entries(self) -> None:
+        """Lowers each integer. With a size goes one entry of each vector of that size."""
+        mender = Trials(self.domain, self._scope).mender
+        for variable in (each for each in self.domain.variables if isinstance(each, Integers)):
+            name = variable.name
+            if variable in mender.free:
+                self._bisect(variable, self.best.point)
+                continue
+            for place in reversed(range(int(self.best.point[name]) if self.best.point[name] <= MAX_SIZE else 0)):
+                if (point := self.best.point)[name] > 1:
+                    with contextlib.suppress(Unknown):
+                        cut = {key_of(x): without(x, point[key_of(x)], name, place) for x in self.domain.given}
+                        self._fails(mender.redefined({**cut, name: point[name] - 1}))
+
+    def redraw(self) -> None:
+        """A smaller or plainer counterexample may be nothing like this one."""
 
         def examine(point: Point) -> Judgement | None:
             found = self._judged(point)
-            if found and found.verdict == self.best.verdict and size(point) < size(self.best.point):
+            if found and found.verdict == self.best.verdict and self._rank(point) < self._rank(self.best.point):
                 self.best = found
             return found
 
         trials, started = Trials(self.domain, self._scope, seed=1), time.thread_time()
-        trials.wanted = lambda point: size(point) < size(self.best.point)
+        trials.wanted = lambda point: sum(self._sizes(point)) <= sum(self._sizes(self.best.point))
         for _ in trials.run(self.search.statement.relation.op, examine):
-            trials.max_reach = max((self._distance(each, self.best.point) for each in integers), default=0)
-            # The longer the counterexample is to read, the more a smaller one is worth.
-            seconds = min(_length(self.best.point) * _SECONDS_A_BIT, _REDRAW_SECONDS)
-            if not size(self.best.point) or time.thread_time() > started + seconds:
+            trials.max_reach = max(self._sizes(self.best.point), default=0)
+            # The longer the counterexample is to read, the more a plainer one is worth.
+            if time.thread_time() > started + min(_length(self.best.point) * _SECONDS_A_BIT, _REDRAW_SECONDS):
                 return
 
     def simplify_entries(self) -> None:
