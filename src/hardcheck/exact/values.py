@@ -8,6 +8,7 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binding, Expr, Random, free_variables
 from hardcheck.runtime.errors import InputError
 
+from .arrays import Array
 from .evaluate import Scope
 from .failures import NoValue, OutOfTime, Unknown
 from .regions import Region
@@ -22,10 +23,14 @@ def _value(expression: Expr, bindings: Sequence[Binding], seconds: float) -> Val
     return Scope(Region(time.monotonic() + seconds), {}, laws).value(expression)
 
 
+def _text(value: Value) -> str:
+    return f"[{', '.join(map(_text, value))}]" if isinstance(value, Array) else display_text(value, longest=5000)
+
+
 def value_text(expression: Expr, seconds: float = 5, bindings: Sequence[Binding] = ()) -> str:
     """The exact value, or "about ..." if it has no short closed form. `bindings` give random variables their laws."""
     try:
-        return display_text(_value(expression, bindings, seconds), longest=5000)
+        return _text(_value(expression, bindings, seconds))
     except NoValue as error:
         raise InputError(f"{show(error.node or expression)} has no value: {error}") from None
     except (Unknown, RecursionError) as error:
@@ -40,4 +45,4 @@ def rational_value(expression: Expr, seconds: float = 2) -> Fraction | None:
         value = _value(expression, (), seconds)
     except (NoValue, Unknown, OutOfTime, RecursionError):
         return None
-    return None if isinstance(value, Term) else Fraction(int(value.p), int(value.q))
+    return None if isinstance(value, Term | Array) else Fraction(int(value.p), int(value.q))

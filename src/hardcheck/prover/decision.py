@@ -143,7 +143,10 @@ class Decision:
         if witnesses:
             self.trend = f"; numerically it looks false{place(witness_coordinates(witnesses[0]))}, which was not shown"
             self._publish(no_failure(search, self.reason + self.trend))
-        return self._disproved(witnesses, 0.4)
+        found = self._disproved(witnesses, 0.4)
+        if found is None and witnesses:
+            return attempts.missing_limit(self.statement, witnesses[0], self._within(self.seconds / 10))
+        return found
 
     def _try_the_opposite(self) -> CheckResult | None:
         """Where the evaluator cannot tell, the prover may show that the statement is false."""

@@ -10,13 +10,27 @@ from fractions import Fraction
 
 from flint import arb, ctx, fmpq
 
+from hardcheck.exact.arrays import entries, filled
 from hardcheck.exact.balls import Ball
 from hardcheck.exact.evaluate import Scope
-from hardcheck.exact.failures import OutOfTime
-from hardcheck.exact.numeric import FAR, Compiled, Compiler, Values
+from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
+from hardcheck.exact.numeric import FAR, Compiled, Compiler
+from hardcheck.exact.ranges import sizes
+from hardcheck.exact.terms import Value
 from hardcheck.exact.text import exact_tree
 from hardcheck.kernel import tree
-from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Call, Expr, Integers, OneOf, Reals, Statement, Var
+from hardcheck.kernel.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Call,
+    Expr,
+    Integers,
+    OneOf,
+    Reals,
+    Statement,
+    Var,
+    free_variables,
+)
 from hardcheck.kernel.witness import CONSTANT, Formula, Witness
 from hardcheck.language import build
 from hardcheck.language.build import TWO, add, call, subtract
@@ -122,50 +136,61 @@ def constants(statement: Statement, points: Sequence[Point], scope_at: ScopeAt, 
 def escapes(statement: Statement, points: Sequence[Point], scope_at: ScopeAt, seconds: float) -> Iterator[Witness]:
     """Witnesses, in terms of an estimate's constant, that seem to beat it whatever it is."""
     domain, compiler, stop = Domain(statement), Compiler(scope_at, _MAX_TERMS), time.thread_time() + seconds
-    if domain.variables != domain.given:
+    vectors = [x for x in domain.given if isinstance(x, tree.Array)]
+    if len(vectors) + len(domain.variables) < len(domain.given):
         return
     small, large = _sides(statement)
     tests = [*(each for x in domain.variables if not isinstance(x, OneOf) for each in bounds_of(x))]
     tests += [each for each in domain.steps if isinstance(each, tree.Relation)]
     compiled = [compiler(tree.Relation(">", small, build.mul(Var("%constant"), large))), *map(compiler, tests)]
-    for path in _paths(domain.variables, points):
+    for point, path in _paths(domain.variables, points):
         if time.thread_time() > stop:
             return
+        # Each vector repeats one number, whatever its size.
+        repeated = {x: entries(point[x.name])[0] for x in vectors}
         beaten = False
         with contextlib.suppress(OutOfTime), ctx.workprec(_PRECISION):
-            beaten = _beats({name: compiler(formula) for name, formula in path.items()}, compiled)
+            beaten = _beats({name: compiler(formula) for name, formula in path.items()}, repeated, compiled, scope_at)
         if beaten:
-            yield {name: Formula(formula) for name, formula in path.items()}
+            filling = {x.name: Formula(exact_tree(c), tuple("ij"[: len(x.space.shape)])) for x, c in repeated.items()}
+            yield {name: Formula(formula) for name, formula in path.items()} | filling
 
 
-def _beats(path: dict[str, Compiled], tests: list[Compiled]) -> bool:
+def _beats(
+    path: dict[str, Compiled], repeated: dict[tree.Array, Value], tests: list[Compiled], scope_at: ScopeAt
+) -> bool:
     """A large constant may be past computing, but most must be tried."""
     passed = 0
     for constant in _TRIED_CONSTANTS:
-        balls = {name: formula({CONSTANT: constant}) for name, formula in path.items()}
-        values: Values = {
-            name: fmpq(x.unique_fmpz()) if x.is_integer() and abs(x) < 2**_PRECISION else x for name, x in balls.items()
-        }
-        truths = []
-        for test in tests:
-            truths.append(test({**values, "%constant": constant}))
-            if truths[-1] == 0:
-                return False
+        values = {"%constant": constant}
+        for name, formula in path.items():
+            x = formula({CONSTANT: constant})
+            values[name] = fmpq(x.unique_fmpz()) if x.is_integer() and abs(x) < 2**_PRECISION else x
+        try:
+            for vector, entry in repeated.items():
+                if any(isinstance(values[name], arb) for name in free_variables(vector)):
+                    raise Unknown("a size is too large")
+                values[vector.name] = filled(sizes(scope_at(values), vector.space), itertools.repeat(entry))
+        except (NoValue, Unknown):
+            continue
+        truths = [test(values) for test in tests]
+        if any(truth == 0 for truth in truths):
+            return False
         passed += truths[0] == 1
     return passed >= 3
 
 
-def _paths(variables: Sequence[Variable], points: Sequence[Point]) -> Iterator[dict[str, Expr]]:
+def _paths(variables: Sequence[Variable], points: Sequence[Point]) -> Iterator[tuple[Point, dict[str, Expr]]]:
     """A few variables run to an end of their range, or to 0, and the others stay as at one of the points."""
     movable = [x.name for x in variables if not isinstance(x, OneOf)]
     for count in range(min(len(movable), 3) + 1):
-        starts, growths = (points[:4], _GROWTHS) if count else (points, _GROWTHS[:1])
+        starts, growths = (points[:6], _GROWTHS) if count else (points, _GROWTHS[:1])
         aims = itertools.product(("upper", "lower", "zero"), repeat=count)
         for growth, point, moved, towards in itertools.product(
             growths, starts, itertools.combinations(movable, count), aims
         ):
             if (path := _path(variables, point, dict(zip(moved, towards, strict=True)), growth)) is not None:
-                yield path
+                yield point, path
 
 
 def _path(variables: Sequence[Variable], point: Point, aims: dict[str, str], growth: Expr) -> dict[str, Expr] | None:
