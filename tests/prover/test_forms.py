@@ -20,7 +20,7 @@ from hardcheck.prover.attempts import refutation
 from hardcheck.prover.pipeline import decide
 from hardcheck.prover.proof import search as proof_search
 from hardcheck.prover.recall import recall, remember
-from hardcheck.prover.refute.search import Search, is_pointwise
+from hardcheck.prover.refute.search import Search
 from hardcheck.runtime.results import point_text
 
 TESTS = Path(__file__).parents[1]
@@ -28,7 +28,7 @@ NEAR_MISSES = {
     claim["name"]: claim["statement"]
     for name in ("analysis", "objects")
     for claim in tomllib.loads((TESTS / "corpus" / f"{name}.toml").read_text())["claim"]
-    if claim["expect"] == "refuted" and is_pointwise(read_statement(claim["statement"]))
+    if claim["expect"] == "refuted"
 }
 
 
@@ -78,6 +78,9 @@ def test_an_estimate_states_its_constant():
     [
         ("x <~ x^2 for x in (0, 1]", "x = 1/(C + 2)"),
         ("x + 1 <~ x for x in [0, 1]", "x = 0"),
+        ("norm(x, 1) <~ norm(x) for d in 1.., x in R^d", "d = "),
+        ("limit(g^n, n, oo) = 0 for g in [0, 1]", "g = 1"),
+        ("a(n) <= 1 for n in 0.., a: Z -> R, a(0) = 1, all(a(t + 1) = a(t)/2 + 1 for t in 0..)", "n = 1, a = t -> "),
         ("tanh(10^6) = 1", ""),
         ("sin(x) != 1/3 for x in R", "x = asin(1/3)"),
         ("(exp(x) - 3)^2 > 0 for x in R", "x = log(3)"),
@@ -134,6 +137,16 @@ def test_a_limit_that_only_looks_false_gets_no_verdict(monkeypatch):
     monkeypatch.setattr(proof_search, "disprove", lambda *_: proof_search.Attempt())
     result = decided("limit(sin(t)/t, t, 0) = 0", seconds=1)
     assert result.verdict == "unknown" and "looks false" in result.reason
+
+
+@pytest.mark.parametrize(("limit", "cause"), [("abs(t)/t", "its two sides differ"), ("1/t^2", "it is infinite")])
+def test_a_limit_may_have_no_value(limit, cause):
+    result = decided(f"limit({limit}, t, 0) = 1")
+    assert result.verdict == "undefined" and cause in result.reason
+
+
+def test_deep_nests_of_abs_are_no_harder_to_refute():
+    assert decided("abs(2*" * 30 + "x" + " - 1)" * 30 + " <= 1 for x in [0, 1.001]").verdict == "refuted"
 
 
 def test_a_proof_about_objects_has_a_witness():

@@ -53,6 +53,7 @@ def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
         shrinker.bisect_integers()
         shrinker.scan_inner_shells()
         shrinker.simplify_reals()
+        shrinker.simplify_reals()  # An earlier one may have waited for a later.
     return shrinker.best
 
 
