@@ -1,0 +1,1 @@
+"""Proofs about vectors, matrices, sequences and arbitrary functions, which the kernel sees as function variables."""

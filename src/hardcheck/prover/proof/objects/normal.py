@@ -1,0 +1,559 @@
+"""The normal form of a term with function variables, with its proof.
+
+Sums are expanded until each has one monomial, free of constant factors, and nested in a canonical order. The arguments
+of calls are in normal form, so equal vectors have equal codes. A norm keeps its square unexpanded. The equations among
+the hypotheses rewrite, as `theory.py` orients them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from itertools import product as grid
+from math import isqrt
+
+from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.quantifiers import for_all, opened
+from ....kernel.algebra.terms import (
+    BINDERS,
+    E,
+    apply,
+    bind,
+    body_at,
+    inverse,
+    is_integer,
+    only_atom,
+    power,
+    root,
+    sort_of,
+    step,
+    substitute,
+    variable,
+)
+from ....kernel.functions import term_of
+from .. import clock, quantifiers
+from ..algebra import factor
+from ..context import Context, Stuck
+from ..discrete import piecewise_value
+from ..goals import shifted
+from ..library import lemma
+from ..rewriter import replace_inside
+from ..steps import Step, assume, combine, cut, infer, instance
+from ..structure import HALF, deep_atoms, is_root, offset, ordered, residue, slope, spelling
+from . import linearity
+from .known import (
+    Equal,
+    Known,
+    chained,
+    depending_on,
+    function_of,
+    grouped,
+    is_object,
+    is_plain,
+    of_monomial,
+    replaced,
+    the_atom,
+)
+from .linearity import Range
+from .networks import Node, network, outermost
+from .universals import Universal, Values, arguments, sight_of
+
+_MAX_WRITTEN_OUT = 12
+_MAX_NESTING = 60
+_MAX_MATCHES = 30
+_HOLE = variable("real", "%hole")
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A law about one atom, `pattern`. As an equation it begins with that atom to the `degree`, and rewrites it.
+
+    A recurrence has a `time`: it rewrites only where that is the index of a sum, or the theory unrolls it.
+    """
+
+    law: Universal
+    pattern: Atom
+    degree: int = 1
+    time: Atom | None = None
+
+    def may_match(self, atom: Atom) -> bool:
+        pattern = self.pattern
+        if not self.law.variables or pattern.head != atom.head:
+            return pattern is atom
+        if atom.head in ("apply", "inverse"):
+            return pattern.args[0] == atom.args[0] or pattern.args[0].mentions(self.law.variables)
+        return self._functions <= atom.inside and (atom.head != "Sum" or _nesting(atom) == _nesting(pattern))
+
+    @cached_property
+    def _functions(self) -> set[Atom]:
+        return {x for x in self.pattern.inside if x.head == "function" and x not in self.law.variables}
+
+
+def _nesting(atom: Atom) -> int:
+    return 1 + max((_nesting(each) for each in atom.args[0].atoms if each.head == "Sum"), default=0)
+
+
+@dataclass
+class Theory:
+    """What a normal form may use. `bounds` are inequalities about one atom, and `facts` have no quantifier.
+
+    A sum is cut back to the limit in `shortest` that differs from its own by a numeral.
+    """
+
+    rules: list[Rule] = field(default_factory=list)
+    symmetric: dict[tuple[str, tuple[Term, ...]], Universal] = field(default_factory=dict)
+    bounds: list[Rule] = field(default_factory=list)
+    facts: list[Known] = field(default_factory=list)
+    unrolled: set[Term] = field(default_factory=set)
+    shortest: dict[Term, Term] = field(default_factory=dict)
+    patterns: list[Node] = field(default_factory=list)
+    nesting: int = 0
+
+
+class Place:
+    """Inside some binders, whose variables are %k0, %k1, ... `context` has their ranges and the facts on parameters."""
+
+    def __init__(self, theory: Theory, context: Context, parent: Place | None = None, over: Range | None = None) -> None:
+        self.theory, self.parent, self.over = theory, parent, over or Range("", ())
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.index = variable(sort_of(self.over.head), f"%k{self.depth - 1}")
+        self.context = context.assuming(*self.over.guards(self.index)) if parent else context
+        self._atoms: dict[Atom, Equal] = {}
+        self._terms: dict[Term, Equal] = {}
+        self._closed: dict[tuple[Range, Monomial], Equal] = {}
+        self._reduced: dict[Monomial, Equal | None] = {}
+        self._inner: dict[Range, Place] = {}
+        self._shown: dict[Fact, Step | None] = {}
+        self._signs: dict[Atom, list[Known]] = {}
+
+    def inside(self, over: Range) -> Place:
+        if over not in self._inner:
+            self._inner[over] = Place(self.theory, self.context, self, over)
+        return self._inner[over]
+
+    def bind(self, body: Term) -> Term:
+        return self.over.bind(self.index, body)
+
+    def body(self, binder: Atom) -> Term:
+        return body_at(binder, as_term(self.index))
+
+    @cached_property
+    def bare(self) -> Place:
+        """The same place, where no hypothesis but a symmetry rewrites."""
+        if self.parent:
+            return self.parent.bare.inside(self.over)
+        return Place(Theory(symmetric=self.theory.symmetric), self.context)
+
+    # Normal forms
+
+    def known(self, known: Known) -> Known:
+        return known.through(self.normal(known.term))
+
+    def normal(self, term: Term) -> Equal:
+        if term not in self._terms:
+            values = {atom: self._of_atom(atom) for atom in term.atoms if atom.args}
+            equal = replaced(term, {atom: each for atom, each in values.items() if each.moves})
+            self._terms[term] = equal.then(self._reduce(equal.value))
+        return self._terms[term]
+
+    def _further(self, equal: Equal) -> Equal:
+        if self.theory.nesting > _MAX_NESTING:
+            raise Stuck
+        self.theory.nesting += 1
+        try:
+            return equal.then(self.normal(equal.value))
+        finally:
+            self.theory.nesting -= 1
+
+    def _of_atom(self, atom: Atom) -> Equal:
+        if self.parent and self.index not in atom.inside:
+            return self.parent._of_atom(atom)
+        if atom not in self._atoms:
+            clock.check()
+            if atom.head in BINDERS:
+                equal = self._of_binder(atom)
+            else:
+                equal = self._of_norm(atom) or self._of_call(atom)
+            self._atoms[atom] = equal
+        return self._atoms[atom]
+
+    def _of_call(self, atom: Atom) -> Equal:
+        term = as_term(atom)
+        if (equal := _with_arguments(atom, [self.normal(arg) for arg in atom.args])).moves:
+            return self._further(equal)
+        if law := self._law_of(atom):
+            return self._further(Equal.of(term, law))
+        return self._by_rules(atom) or Equal.same(term)
+
+    def _law_of(self, atom: Atom) -> Step | None:
+        head, args = atom.head, atom.args
+        if head == "step":
+            (u,) = args
+            return self.use("step-one", u=u) or self.use("step-zero", u=u)
+        if head == "floor":
+            return piecewise_value(self.context, atom) if is_integer(args[0]) else None
+        if head == "entry" and (code := only_atom(args[0])) and code.head == "Vec":
+            i = variable("integer", "%i")
+            return self.use("vec-entry", f=function_of([i], body_at(code, as_term(i))), n=code.args[1], m=args[1])
+        if head == "pow" and (n := args[1].value) and n < 0 and n.denominator == 1:
+            base, inner = args[0], only_atom(args[0])
+            if n < -1:
+                law = instance("pow-pow-integer", b=base, m=-1, n=-n)
+                return combine(eq(-law.fact.term), (-1, law))
+            if inner and inner.head == "pow" and inner.args[1] == -ONE:
+                return instance("pow-pow-integer", b=inner.args[0], m=-1, n=-1)
+            scale, parts = factor(base)
+            if parts and parts[0][0] != base:
+                rest = product(each ** (count - (each == parts[0][0])) for each, count in parts) * scale
+                return instance("pow-product-integer", a=parts[0][0], b=rest, n=-1)
+        if law_of_symmetry := self.theory.symmetric.get((head, args[:-2])):
+            if _order(args[-2]) > _order(args[-1]):
+                turned = self.instance(law_of_symmetry, dict(zip(law_of_symmetry.variables, args[-2:], strict=True)))
+                return turned and turned.step
+        return None
+
+    def _of_binder(self, atom: Atom) -> Equal:
+        term, over = as_term(atom), Range.of(atom)
+        if atom.head in ("Vec", "Product"):
+            return self._of_entries(atom)
+        if not over.is_linear:
+            return self._by_rules(atom) or Equal.same(term)
+        if atom.head == "Sum" and (shorter := self._shorter(atom)):
+            return self._further(Equal.of(term, shorter))
+        inner = self.inside(over)
+        body = inner.normal(inner.body(atom))
+        body = body.then(inner._apart(body.value))
+        parts = [(weight, of_monomial(monomial)) for monomial, weight in inner.varying(body.value).items()]
+        closed = [(weight, self._close(inner, monomial)) for weight, monomial in parts]
+        if len(parts) == 1 and parts[0] == (ONE, body.left):
+            return closed[0][1]
+
+        def spread() -> Step:
+            summands = [(ONE, body.left), *((-weight, monomial) for weight, monomial in parts)]
+            return linearity.summed(over, inner.index, summands, body.step, self.context)
+
+        def steps() -> list[tuple[Term, Known]]:
+            return [(ONE, Equal(term, total(weight * each.left for weight, each in closed), spread)), *closed]
+
+        equal = chained(term, total(weight * each.value for weight, each in closed), steps)
+        return equal.then(self._reduce(equal.value))
+
+    def varying(self, term: Term) -> dict[Monomial, Term]:
+        """The coefficient of each monomial that depends on the innermost index."""
+        return grouped(term, depending_on(self.index))
+
+    def _apart(self, term: Term) -> Equal:
+        """exp(u + v) as a product, where only u depends on the index."""
+        values = {}
+        for atom in term.atoms:
+            if atom.head == "pow" and atom.args[0] == E and self.index in atom.inside:
+                if fixed := self.varying(atom.args[1]).get(()):
+                    law = instance("pow-add-real", b=E, u=fixed, v=atom.args[1] - fixed)
+                    values[atom] = Equal.of(as_term(atom), self.context.settle(law))
+        return replaced(term, values)
+
+    def _shorter(self, atom: Atom) -> Step | None:
+        _, lower, upper = atom.args
+        length, least = offset(upper, lower), self.theory.shortest.get(residue(upper), upper)
+        if length is None and (empty := self.context.discharge(infer("empty", atom))):
+            return empty
+        if (length is not None and length < _MAX_WRITTEN_OUT) or 0 < (offset(upper, least) or 0) < _MAX_WRITTEN_OUT:
+            return self.context.discharge(infer("empty" if (length or 0) < 0 else "last", atom))
+        return None
+
+    def _close(self, inner: Place, monomial: Term) -> Equal:
+        """The normal form of the binder of a monomial that is in normal form, and has no constant factor."""
+        (atoms,) = monomial.coefficients
+        if (inner.over, atoms) not in self._closed:
+            self._closed[inner.over, atoms] = self._closing(inner, monomial)
+        return self._closed[inner.over, atoms]
+
+    def _closing(self, inner: Place, monomial: Term) -> Equal:
+        term, over, k = inner.bind(monomial), inner.over, inner.index
+        if monomial == ONE:
+            size = self.context.discharge(linearity.counted(over, k))
+            return self._further(Equal.of(term, size)) if size else Equal.same(term)
+        if collapsed := self._collapsed(inner, monomial):
+            return self._further(Equal.of(term, collapsed))
+        nested = any(atom.head == "Sum" for atom in monomial.atoms)
+        if nested and (graph := network(the_atom(term))) and graph.children:
+            first = outermost(graph, self.theory.symmetric, self.theory.patterns)
+            if first is not graph:
+                return self._further(graph.lifted(first, self.context))
+        return self._by_rules(the_atom(term)) or Equal.same(term)
+
+    def _collapsed(self, inner: Place, monomial: Term) -> Step | None:
+        """A sum with the factor delta(k, m) is its term at m."""
+        k, (atoms,) = inner.index, monomial.coefficients
+        for atom in ordered(atoms) if inner.over.head == "Sum" else ():
+            if atom.head == "step" and slope(u := atom.args[0], k) == 1 and the_atom(step(-u)) in atoms:
+                rest = of_monomial(each for each in atoms if each not in (atom, the_atom(step(-u))))
+                (lower, upper), law, m = inner.over.args, lemma("sum-delta"), as_term(k) - u
+                if law and is_integer(m) and (found := self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper)):
+                    return found
+        return None
+
+    def _of_entries(self, atom: Atom) -> Equal:
+        """Vectors with equal entries have equal codes, and products with equal factors are equal."""
+        limits = atom.args[1:] if atom.head == "Product" else (ONE, atom.args[1])
+        law = "vec-equal" if atom.head == "Vec" else lemma("product-equal")
+        inner, term = self.inside(Range("Sum", limits)), as_term(atom)
+        if atom.head == "Product" and all(map(is_integer, limits)) and (shorter := self._shorter(atom)):
+            return self._further(Equal.of(term, shorter))
+        if not (law and all(map(is_integer, limits)) and (body := inner.normal(inner.body(atom))).moves):
+            return Equal.same(term)
+        k = inner.index
+
+        def prove() -> Step:
+            f, g = function_of([k], body.left), function_of([k], body.value)
+            same = quantifiers.generalized(for_all(k, inner.over.guards(k), body.fact), k, body.step)
+            return cut(instance(law, f=f, g=g, m=limits[0], n=limits[1]), [same])
+
+        return Equal(term, bind(atom.head, k, body.value, *atom.args[1:]), prove)
+
+    # Norms
+
+    def as_square(self, term: Term) -> tuple[Place, Term] | None:
+        """The place inside the sums, and the vector whose squares `term` adds up."""
+        inner = self
+        while (atom := only_atom(term)) and atom.head == "Sum" and Range.of(atom).is_linear:
+            inner = inner.inside(Range.of(atom))
+            term = inner.body(atom)
+        scale, parts = factor(term)
+        if inner is self or scale < 0 or (unit := _square_root(scale)) is None or any(n % 2 for _, n in parts):
+            return None
+        return inner, product(each ** (n // 2) for each, n in parts) * unit
+
+    def up_to(self, outer: Place) -> list[Place]:
+        """This place and those around it that lie inside `outer`, innermost first."""
+        return [self, *self.parent.up_to(outer)] if self.parent and self is not outer else []
+
+    def total(self, outer: Place, body: Term) -> Term:
+        """The sum of `body` over the indices that lie inside `outer`."""
+        for place in self.up_to(outer):
+            body = place.bind(body)
+        return body
+
+    def summed(self, outer: Place, known: Known) -> Known:
+        """From `= 0`, `>= 0` or `> 0` at each index, the same of the sum. That is strict if it has a term."""
+        for place in self.up_to(outer):
+            known = place._summed(known)
+        return known
+
+    def _summed(self, known: Known) -> Known:
+        assert self.parent
+        (op, body), context, k = known.fact, self.parent.context, self.index
+        if op == ">" and (long := context.show(ge(self.over.args[1], self.over.args[0]))):
+            return Known(gt(self.bind(body)), lambda: cut(linearity.positive_sum(self.over, k, known.step), [long]))
+        weak = Fact(">=" if op == ">" else op, body)
+        return Known(
+            Fact(weak.op, self.bind(body)),
+            lambda: linearity.summed(self.over, k, [(ONE, body)], combine(weak, (1, known.step)), context),
+        )
+
+    def squares(self, outer: Place, vector: Term) -> Known:
+        return self.summed(outer, Known(ge(vector * vector), lambda: instance("square", u=vector)))
+
+    def _of_norm(self, atom: Atom) -> Equal | None:
+        """norm(c*v) is abs(c)*norm(v), where v is in normal form and has no constant factor."""
+        if not is_root(atom) or not (square := self.as_square(atom.args[0])):
+            return None
+        (inner, vector), term, whole = square, as_term(atom), self.normal(atom.args[0])
+        if is_plain(whole.value):
+            return None
+        scale, parts = factor(inner.normal(vector).value)
+        indices = [place.index for place in inner.up_to(self)]
+        weight = product(each**n for each, n in parts if not each.mentions(indices)) * scale
+        vector = product(each**n for each, n in parts if each.mentions(indices))
+        squares, law = inner.squares(self, vector), lemma("root-of-multiple")
+        if squares.term == atom.args[0]:
+            return self._by_rules(atom) or Equal.same(term)
+        again = self.normal(weight * weight * squares.term)
+        if again.value != whole.value or not law:
+            return Equal.same(term)
+        alike = _with_arguments(atom, [whole.then(again.reversed()), Equal.same(atom.args[1])])
+        value = term_of("abs", weight) * root(squares.term)
+        pulled = Equal(alike.value, value, lambda: cut(instance(law, c=weight, u=squares.term), [squares.step]))
+        return self._further(alike.then(pulled))
+
+    # Monomials
+
+    def _reduce(self, term: Term) -> Equal:
+        parts = []
+        for monomial, c in term.coefficients.items():
+            if monomial not in self._reduced:
+                self._reduced[monomial] = self._of_monomial(monomial) if len(monomial) > 1 else None
+            if equal := self._reduced[monomial]:
+                parts.append((as_term(Fraction(c, term.denominator)), equal))
+        if not parts:
+            return Equal.same(term)
+        return chained(term, term - total(weight * each.term for weight, each in parts), lambda: parts)
+
+    def _of_monomial(self, monomial: Monomial) -> Equal | None:
+        for atom in ordered(set(monomial)):
+            if found := self._of_product(atom, monomial):
+                rest = list(monomial)
+                for each in next(iter(found.left.coefficients)):
+                    rest.remove(each)
+                weight = of_monomial(rest)
+                return self._further(chained(weight * found.left, weight * found.value, lambda: [(weight, found)]))  # noqa: B023
+        return None
+
+    def _of_product(self, atom: Atom, monomial: Monomial) -> Equal | None:
+        """A simpler value for the product of `atom` with others of the monomial."""
+        term, count = as_term(atom), monomial.count(atom)
+        if atom.head == "pow" and atom.args[1] == -ONE and only_atom(atom.args[0]) in monomial:
+            if law := self.use("pow-add-integer", b=atom.args[0], m=-1, n=1):
+                return chained(term * atom.args[0], ONE, lambda: [(-ONE, Known.by(law))])
+        if count < 2:
+            return None
+        if atom.head == "step":
+            return Equal(term * term, term, lambda: instance(_idempotent(), u=atom.args[0]))
+        if is_root(atom) and (law := self.use("pow-add-nonnegative", b=atom.args[0], u=HALF, v=HALF)):
+            return chained(term * term, atom.args[0], lambda: [(-ONE, Known.by(law))])
+        return self._by_rules(atom, count)
+
+    # Hypotheses
+
+    def _by_rules(self, atom: Atom, count: int = 1) -> Equal | None:
+        for rule in self.theory.rules:
+            if rule.degree == count or 1 < rule.degree < count:
+                for known in self.matches(rule, atom):
+                    left = as_term(atom) ** rule.degree
+                    equal = chained(left, left - known.term, lambda: [(ONE, known)])  # noqa: B023
+                    return self._further(equal) if count == 1 else equal
+        return None
+
+    def matches(self, rule: Rule, atom: Atom) -> Iterator[Known]:
+        """The instances of the law that are about `atom`."""
+        if not rule.may_match(atom):
+            return
+        law, term = rule.law, as_term(atom)
+        sight = sight_of(term)
+        if self.theory.symmetric:
+            indices = list(dict.fromkeys(each for _, each in arguments(term)))
+            sight = {slot: indices for triggers in law.triggers.values() for slot, _ in triggers}
+        for chosen in islice(grid(*(law.candidates(x, sight) for x in law.variables)), _MAX_MATCHES):
+            values = dict(zip(law.variables, chosen, strict=True))
+            if rule.time and not self._unrolls(values[rule.time], atom):
+                continue
+            if (there := substitute(as_term(rule.pattern), values)) == term:
+                yield from filter(None, [self.instance(law, values)])
+            elif atom.head == "Sum" or self.theory.symmetric:
+                one, other = self.bare.normal(there), self.bare.normal(term)
+                if one.value == other.value and only_atom(there) and (known := self.instance(law, values)):
+                    yield known.through(replaced(known.term, {the_atom(there): one.then(other.reversed())}))
+
+    def _unrolls(self, time: Term, atom: Atom) -> bool:
+        index = only_atom(time)
+        return bool(index and str(index.name).startswith("%k")) or not self.theory.unrolled.isdisjoint(atom.args)
+
+    def instance(self, law: Universal, values: Values) -> Known | None:
+        """None unless the guards can be shown."""
+        guards = []
+        for guard in law.guards:
+            if not (shown := self.holds(guard.at(values))):
+                return None
+            guards.append(shown)
+        return Known(law.body.at(values), lambda: cut(law.prove(values), guards))
+
+    # Side conditions
+
+    def use(self, source: str | Step, **values: Term | Fraction | int) -> Step | None:
+        """An instance of a theorem, if its guards can be shown."""
+        law = instance(source, **values)
+        premises = [self.show(fact) for fact in law.sequent.assumptions]
+        return cut(law, filter(None, premises)) if all(premises) else None
+
+    def holds(self, fact: Fact) -> Step | None:
+        """A quick proof of a fact that need not be in normal form."""
+        if atom := quantifiers.universal(fact):
+            return self._of_all(fact, atom)
+        if is_plain(fact.term):
+            return self.context.show(fact)
+        if shown := self.show(fact):
+            return shown
+        equal = self.normal(fact.term)
+        shown = self.show(Fact(fact.op, equal.value)) if equal.moves else None
+        return shown and shifted(fact, shown, equal.step)
+
+    def _of_all(self, fact: Fact, atom: Atom) -> Step | None:
+        over = Universal.of(Known.assumed(fact))
+        if atom.head != "AllInteger" or not (limits := over.range_of(over.variables[0])):
+            return None
+        inner = self.inside(limits)
+        guards, body = opened(atom, as_term(inner.index))
+        shown = inner.holds(body) if {*guards} >= {*limits.guards(inner.index)} else None
+        return shown and quantifiers.generalized(fact, inner.index, shown)
+
+    def show(self, fact: Fact) -> Step | None:
+        """A quick proof, from the signs of the atoms and the facts about them."""
+        if is_plain(fact.term):
+            return self.context.show(fact)
+        if self.parent and not fact.term.mentions([self.index]):
+            return self.parent.show(fact)
+        if fact not in self._shown:
+            self._shown[fact] = None
+            atoms = [atom for atom in deep_atoms(fact.term) if is_object(atom)]
+            lemmas = [each for each in self.theory.facts if not each.term.atoms.isdisjoint(atoms)]
+            known = {each.fact: each for each in (*lemmas, *(each for atom in atoms for each in self.signs(atom)))}
+            if (shown := self.context.assuming(*known).show(fact)) is not None:
+                self._shown[fact] = cut(shown, (known[each].step for each in known.keys() & shown.sequent.assumptions))
+        return self._shown[fact]
+
+    def signs(self, atom: Atom) -> list[Known]:
+        """What the hypotheses say of this atom alone; for a sum, the sign that its terms have."""
+        if self.parent and self.index not in atom.inside:
+            return self.parent.signs(atom)
+        if atom not in self._signs:
+            self._signs[atom] = found = []
+            found += (known for rule in self.theory.bounds for known in self.matches(rule, atom))
+            if atom.head == "Sum" and Range.of(atom).is_linear:
+                inner = self.inside(Range.of(atom))
+                if square := self.as_square(as_term(atom)):
+                    found.append(square[0].squares(self, square[1]))
+                if shown := inner.show(gt(inner.body(atom))) or (None if square else inner.show(ge(inner.body(atom)))):
+                    found.append(inner.summed(self, Known.by(shown)))
+            elif atom.head == "Product" and (law := lemma("product-positive")) and all(map(is_integer, atom.args[1:])):
+                k = variable("integer", "%i")
+                positive = instance(law, f=function_of([k], body_at(atom, as_term(k))), m=atom.args[1], n=atom.args[2])
+                if all(guards := [self.holds(each) for each in positive.sequent.assumptions]):
+                    found.append(Known.by(cut(positive, filter(None, guards))))
+        return self._signs[atom]
+
+
+def _order(index: Term) -> tuple[bool, str]:
+    """Outer indices come first."""
+    text = spelling(index)
+    return "%k" in text, text
+
+
+def _square_root(value: Fraction) -> Fraction | None:
+    guess = Fraction(isqrt(value.numerator), isqrt(value.denominator))
+    return guess if guess * guess == value else None
+
+
+def _idempotent() -> Step:
+    u = as_term(variable("real", "u"))
+    fact, one, zero = eq(step(u) ** 2, step(u)), instance("step-one"), instance("step-zero")
+    return infer("cases", ge(u), combine(fact, (step(u), one)), combine(fact, (step(u) - 1, zero)))
+
+
+def _with_arguments(atom: Atom, values: Sequence[Equal]) -> Equal:
+    """A call with equal arguments."""
+    equal, args = Equal.same(as_term(atom)), list(atom.args)
+    for position, value in enumerate(values):
+        if value.moves:
+            call = apply(atom.head, *args[:position], as_term(_HOLE), *args[position + 1 :])
+            args[position] = value.value
+            equal = equal.then(Equal(equal.value, apply(atom.head, *args), lambda c=call, v=value: _put(c, v)))  # type: ignore[misc]
+    return equal
+
+
+def _put(call: Term, value: Equal) -> Step:
+    general = replace_inside(call, _HOLE, assume(eq(as_term(_HOLE), value.value)))
+    return cut(infer("instance", general, [(_HOLE, value.left)]), [value.step])
