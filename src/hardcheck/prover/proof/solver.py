@@ -13,6 +13,7 @@ from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
 from .limits import tactics as limits
 from .normalform import Reduction, prove_zero
+from .objects import tactics as objects
 from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
 
@@ -39,6 +40,12 @@ def solve(goal: Goal) -> Step:
 
 
 def _solve(goal: Goal) -> Step:
+    if objects.concerns(goal):
+        try:
+            return objects.prove(goal)
+        except Stuck:
+            if not objects.is_theirs_too(goal):
+                raise
     if goal.context.absurdity:
         return infer("absurd", goal.context.absurdity, goal.fact)
     if goal.fact.op == ">=" and len(goal.fact.term.atoms) > _MANY_ATOMS and (step := by_binomials(goal.fact)):

@@ -39,7 +39,9 @@ class Range(NamedTuple):
         return [ge(as_term(k), self.args[0]), ge(self.args[1], as_term(k))] if self.args else []
 
 
-def summed(over: Range, k: Atom, parts: Sequence[tuple[Term, Term]], premise: Step, context: Context = _NOTHING) -> Step:
+def summed(
+    over: Range, k: Atom, parts: Sequence[tuple[Term, Term]], premise: Step, context: Context = _NOTHING
+) -> Step:
     """`premise` is `= 0` or `>= 0` of the sum of each weight times its body at k. So is that of the binders."""
     binders = [(weight, the_atom(over.bind(k, body))) for weight, body in parts]
     if over.head != "Sum":
@@ -125,5 +127,3 @@ def _swap(head: str) -> Step:
 
 
 _F = variable("function", "%f")
-
-

@@ -8,15 +8,16 @@ the hypotheses rewrite, as `theory.py` orients them.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import islice
 from itertools import product as grid
 from math import isqrt
 
-from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.logic import Fact, eq, ge, gt
+from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, product, total
 from ....kernel.algebra.quantifiers import for_all, opened
 from ....kernel.algebra.terms import (
     BINDERS,
@@ -24,10 +25,8 @@ from ....kernel.algebra.terms import (
     apply,
     bind,
     body_at,
-    inverse,
     is_integer,
     only_atom,
-    power,
     root,
     sort_of,
     step,
@@ -37,11 +36,13 @@ from ....kernel.algebra.terms import (
 from ....kernel.functions import term_of
 from .. import clock, quantifiers
 from ..algebra import factor
-from ..context import Context, Stuck
+from ..context import Context, Stuck, Undecided
 from ..discrete import piecewise_value
 from ..goals import shifted
 from ..library import lemma
-from ..rewriter import replace_inside
+from ..normalform import equal as equal_by_algebra
+from ..normalform import fractions
+from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, infer, instance
 from ..structure import HALF, deep_atoms, is_root, offset, ordered, residue, slope, spelling
 from . import linearity
@@ -111,15 +112,19 @@ class Theory:
     unrolled: set[Term] = field(default_factory=set)
     shortest: dict[Term, Term] = field(default_factory=dict)
     patterns: list[Node] = field(default_factory=list)
+    given: Sequence[Fact] = ()
     nesting: int = 0
 
 
 class Place:
     """Inside some binders, whose variables are %k0, %k1, ... `context` has their ranges and the facts on parameters."""
 
-    def __init__(self, theory: Theory, context: Context, parent: Place | None = None, over: Range | None = None) -> None:
+    def __init__(
+        self, theory: Theory, context: Context, parent: Place | None = None, over: Range | None = None
+    ) -> None:
         self.theory, self.parent, self.over = theory, parent, over or Range("", ())
         self.depth: int = parent.depth + 1 if parent else 0
+        self.top: Place = parent.top if parent else self
         self.index = variable(sort_of(self.over.head), f"%k{self.depth - 1}")
         self.context = context.assuming(*self.over.guards(self.index)) if parent else context
         self._atoms: dict[Atom, Equal] = {}
@@ -183,11 +188,34 @@ class Place:
 
     def _of_call(self, atom: Atom) -> Equal:
         term = as_term(atom)
-        if (equal := _with_arguments(atom, [self.normal(arg) for arg in atom.args])).moves:
+        args = [self.normal(arg) for arg in atom.args]
+        args = [each.then(self.lowest_terms(each.value)) for each in args] if atom.head == "apply" else args
+        if (equal := self.with_arguments(atom, args)).moves:
             return self._further(equal)
         if law := self._law_of(atom):
             return self._further(Equal.of(term, law))
         return self._by_rules(atom) or Equal.same(term)
+
+    def lowest_terms(self, term: Term) -> Equal:
+        """Each coefficient as one fraction, where a sum of parameters is a denominator."""
+        parts = []
+        for monomial, weight in grouped(term).items():
+            if any(x.head == "pow" and x.args[1] == -ONE and len(x.args[0].coefficients) > 1 for x in weight.atoms):
+                with suppress(Stuck, Undecided):
+                    (value,) = fractions([weight], Rewriter(self.context))
+                    parts.append((of_monomial(monomial), Known.by(equal_by_algebra(weight, value, self.context))))
+        return chained(term, term - total(weight * each.term for weight, each in parts), lambda: parts)
+
+    @staticmethod
+    def with_arguments(atom: Atom, values: Sequence[Equal]) -> Equal:
+        """A call with equal first arguments."""
+        equal, args = Equal.same(as_term(atom)), list(atom.args)
+        for position, value in enumerate(values):
+            if value.moves:
+                call = apply(atom.head, *args[:position], as_term(_HOLE), *args[position + 1 :])
+                args[position] = value.value
+                equal = equal.then(Equal(equal.value, apply(atom.head, *args), partial(_put, call, value)))
+        return equal
 
     def _law_of(self, atom: Atom) -> Step | None:
         head, args = atom.head, atom.args
@@ -293,7 +321,11 @@ class Place:
             if atom.head == "step" and slope(u := atom.args[0], k) == 1 and the_atom(step(-u)) in atoms:
                 rest = of_monomial(each for each in atoms if each not in (atom, the_atom(step(-u))))
                 (lower, upper), law, m = inner.over.args, lemma("sum-delta"), as_term(k) - u
-                if law and is_integer(m) and (found := self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper)):
+                if (
+                    law
+                    and is_integer(m)
+                    and (found := self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper))
+                ):
                     return found
         return None
 
@@ -304,7 +336,10 @@ class Place:
         inner, term = self.inside(Range("Sum", limits)), as_term(atom)
         if atom.head == "Product" and all(map(is_integer, limits)) and (shorter := self._shorter(atom)):
             return self._further(Equal.of(term, shorter))
-        if not (law and all(map(is_integer, limits)) and (body := inner.normal(inner.body(atom))).moves):
+        if not (law and all(map(is_integer, limits))):
+            return Equal.same(term)
+        body = inner.normal(inner.body(atom))
+        if not (body := body.then(inner.lowest_terms(body.value))).moves:
             return Equal.same(term)
         k = inner.index
 
@@ -375,7 +410,7 @@ class Place:
         again = self.normal(weight * weight * squares.term)
         if again.value != whole.value or not law:
             return Equal.same(term)
-        alike = _with_arguments(atom, [whole.then(again.reversed()), Equal.same(atom.args[1])])
+        alike = self.with_arguments(atom, [whole.then(again.reversed())])
         value = term_of("abs", weight) * root(squares.term)
         pulled = Equal(alike.value, value, lambda: cut(instance(law, c=weight, u=squares.term), [squares.step]))
         return self._further(alike.then(pulled))
@@ -471,6 +506,8 @@ class Place:
 
     def holds(self, fact: Fact) -> Step | None:
         """A quick proof of a fact that need not be in normal form."""
+        if fact in self.theory.given:
+            return assume(fact)
         if atom := quantifiers.universal(fact):
             return self._of_all(fact, atom)
         if is_plain(fact.term):
@@ -537,21 +574,11 @@ def _square_root(value: Fraction) -> Fraction | None:
     return guess if guess * guess == value else None
 
 
+@cache
 def _idempotent() -> Step:
     u = as_term(variable("real", "u"))
     fact, one, zero = eq(step(u) ** 2, step(u)), instance("step-one"), instance("step-zero")
     return infer("cases", ge(u), combine(fact, (step(u), one)), combine(fact, (step(u) - 1, zero)))
-
-
-def _with_arguments(atom: Atom, values: Sequence[Equal]) -> Equal:
-    """A call with equal arguments."""
-    equal, args = Equal.same(as_term(atom)), list(atom.args)
-    for position, value in enumerate(values):
-        if value.moves:
-            call = apply(atom.head, *args[:position], as_term(_HOLE), *args[position + 1 :])
-            args[position] = value.value
-            equal = equal.then(Equal(equal.value, apply(atom.head, *args), lambda c=call, v=value: _put(c, v)))  # type: ignore[misc]
-    return equal
 
 
 def _put(call: Term, value: Equal) -> Step:

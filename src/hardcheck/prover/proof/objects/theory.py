@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from ....kernel.algebra.logic import Fact, eq, ge
+from ....kernel.algebra.logic import Fact, eq
 from ....kernel.algebra.polynomial import ONE, Atom, Term, as_term
 from ....kernel.algebra.terms import ALL, apply, is_integer, variable
-from .. import quantifiers
 from ..context import Context, context_of
 from ..library import lemma
-from ..steps import Step, combine, cut, instance
+from ..steps import combine, cut, instance
 from ..structure import constant_of, is_root, key, ordered, residue, slope
 from .known import Known, added, function_of, grouped, is_object, is_plain
 from .networks import network
@@ -34,11 +34,10 @@ def on_parameters(context: Context) -> Context:
     return context_of(tuple(fact for fact in context.facts if is_plain(fact.term) and not is_quantified(fact)))
 
 
-def hypotheses(context: Context, given: Sequence[Known], goal: Term, unrolling: bool = False) -> Hypotheses:
+def hypotheses(context: Context, more: Sequence[Universal], goal: Term, unrolling: bool = False) -> Hypotheses:
     """A recurrence is applied at an index if the one before is in sight too; if `unrolling`, at any."""
-    plain, theory = on_parameters(context), Theory()
-    given = [*(Known.assumed(fact) for fact in context.facts if fact not in plain.facts), *given]
-    laws = [Universal.of(each) for each in given if not quantifiers.existential(each.fact)]
+    plain, theory = on_parameters(context), Theory(given=context.facts)
+    laws = [*(_law(fact) for fact in context.facts if fact not in plain.facts), *more]
     laws = [law for law in laws if not is_quantified(law.body)]
     facts = [law.itself for law in laws if not law.variables]
     theory.facts += facts
@@ -68,6 +67,11 @@ def hypotheses(context: Context, given: Sequence[Known], goal: Term, unrolling: 
     place = Place(theory, plain)
     theory.facts += [normal for each in facts if (normal := place.known(each)) is not each]
     return Hypotheses(Place(theory, plain), facts, rest)
+
+
+@lru_cache(maxsize=2_000)
+def _law(fact: Fact) -> Universal:
+    return Universal.of(Known.assumed(fact))
 
 
 def _upper_limits(terms: Sequence[Term]) -> Iterator[Term]:

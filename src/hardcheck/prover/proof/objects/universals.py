@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property
 
 from ....kernel.algebra.logic import Fact
@@ -12,7 +13,7 @@ from ....kernel.algebra.quantifiers import opened
 from ....kernel.algebra.terms import apply, body_at, has_sort, only_atom, sort_of, variable
 from .. import quantifiers
 from ..steps import Step, infer
-from ..structure import in_fixed_order, ordered, slope
+from ..structure import in_fixed_order, is_root, ordered, slope
 from .known import Known, function_of
 from .linearity import Range
 
@@ -37,7 +38,9 @@ class Universal:
             variables.append(variable(sort_of(atom.head), f"%p{len(variables)}"))
             more, body = opened(atom, as_term(variables[-1]))
             guards += in_fixed_order(more)
-        return Universal(variables, guards, body, lambda at: quantifiers.specialized(known.step, *map(at.get, variables)))  # type: ignore[arg-type]
+        return Universal(
+            variables, guards, body, lambda at: quantifiers.specialized(known.step, *map(at.get, variables))
+        )  # type: ignore[arg-type]
 
     @staticmethod
     def schema(known: Known, variables: Sequence[Atom], guards: Sequence[Fact]) -> Universal:
@@ -61,6 +64,11 @@ class Universal:
                 found[own[0]].append((slot, argument))
         return found
 
+    @cached_property
+    def is_quadratic(self) -> bool:
+        """Whether the body is homogeneous of degree 2 in the first variable, a vector."""
+        return _degrees(self.body.term, self.variables[0]) == {2}
+
     def candidates(self, x: Atom, sight: Mapping[Hashable, Iterable[Term]]) -> list[Term]:
         found = []
         for slot, argument in self.triggers[x]:
@@ -82,6 +90,20 @@ class Universal:
             return None
         limits = as_term(x) - ends[1], ends[-1] + as_term(x)  # type: ignore[index]
         return None if any(end.mentions(self.variables) for end in limits) else Range("Sum", limits)
+
+
+def _degrees(term: Term, x: Atom) -> set[Fraction | None]:
+    """Those of the monomials in the entries of x. None is for one that has none."""
+
+    def of_atom(atom: Atom) -> Fraction | None:
+        if x not in atom.inside or (atom.head == "apply" and not any(arg.mentions([x]) for arg in atom.args[1:])):
+            return Fraction(x in atom.inside)
+        inner = _degrees(atom.args[0], x) if atom.head in ("Sum", "Mean") or is_root(atom) else {None}
+        degree = inner.pop() if len(inner) == 1 else None
+        return degree / 2 if degree and is_root(atom) else degree
+
+    found = ([of_atom(atom) for atom in monomial] for monomial in term.coefficients)
+    return {None if None in degrees else sum(filter(None, degrees), Fraction()) for degrees in found}
 
 
 def _has_entry(binder: Atom, entry: Term) -> bool:

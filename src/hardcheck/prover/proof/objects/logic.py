@@ -1,0 +1,123 @@
+"""Goals with quantifiers, and the least upper bound."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from ....kernel.algebra.logic import Fact, ge
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ....kernel.algebra.quantifiers import opened
+from ....kernel.algebra.terms import has_sort, sort_of, variable
+from .. import quantifiers
+from ..context import Stuck
+from ..goals import Disproved, Goal, Tactic
+from ..steps import Step, assume, combine, cut
+from ..structure import deep_atoms, in_fixed_order, slope, variables_of
+from .extremes import Supremum
+from .known import Known, function_of, the_atom
+from .theory import hypotheses, is_quantified
+from .universals import Universal, sight_of
+
+_MAX_WITNESSES = 6
+
+
+def prove(goal: Goal) -> Step:
+    symbols = _functions(goal.fact)
+    for fact in reversed(goal.context.facts):
+        if _skeleton(fact) == _skeleton(goal.fact) and _functions(fact) == symbols:
+            with suppress(Stuck, Disproved):
+                return mirrored(goal, assume(fact))
+    if quantifiers.universal(goal.fact):
+        return quantifiers.introduce(goal)
+    if source := unnamed_witness(goal):
+        return quantifiers.obtain(goal, assume(source), lambda named, _: named.solve())
+    if quantifiers.existential(goal.fact) and goal.budget > 0:
+        for value in islice(dict.fromkeys(_witnesses(goal)), _MAX_WITNESSES):
+            with suppress(Stuck, Disproved):
+                return quantifiers.exhibit(replace(goal, budget=min(goal.budget - 1, 4)), value)
+    goal.search.left = goal.fact
+    raise Stuck
+
+
+def _functions(fact: Fact) -> list[Atom]:
+    return [x for x in variables_of(fact.term) if x.head == "function"]
+
+
+def _skeleton(fact: Fact) -> tuple[str, int]:
+    inside = (each for atom in fact.term.atoms for each in (atom, *atom.inside) if each.head.startswith("All"))
+    return f"{fact.op}{[atom.head for atom in fact.term.atoms if is_quantified(fact)]}", len(list(inside))
+
+
+def mirrored(goal: Goal, source: Step) -> Step:
+    """Prove the goal from a fact with the same quantifiers, which differs from it in ways that are quickly seen."""
+    fact = source.fact
+    if fact == goal.fact:
+        return source
+    if is_quantified(goal.fact) and _skeleton(fact)[0] != _skeleton(goal.fact)[0]:
+        raise Stuck
+    if quantifiers.universal(goal.fact):
+        x = quantifiers.new_variable(goal.assuming(fact), goal.fact)
+        guards, body = opened(the_atom(goal.fact.term), as_term(x))
+        inner, there = goal.instead(body).assuming(*in_fixed_order(guards)), quantifiers.specialized(source, as_term(x))
+        proofs = [_from_any(inner.instead(each), guards) for each in opened(the_atom(fact.term), as_term(x))[0]]
+        return quantifiers.generalized(goal.fact, x, mirrored(inner, cut(there, proofs)))
+    if quantifiers.existential(goal.fact):
+
+        def named(case: Goal, x: Atom) -> Step:
+            known = quantifiers.conditions(fact, as_term(x))
+            return quantifiers.exhibit(case, as_term(x), lambda part: _from_any(part, known))
+
+        return quantifiers.obtain(goal, source, named)
+    if is_quantified(goal.fact) or is_quantified(fact):
+        raise Stuck
+    context = goal.context.assuming(fact)
+    if not (step := context.show(goal.fact) or hypotheses(context, [], goal.fact.term).place.holds(goal.fact)):
+        raise Stuck
+    return cut(step, [source])
+
+
+def _from_any(goal: Goal, facts: list[Fact]) -> Step:
+    if goal.fact in goal.context.facts:
+        return assume(goal.fact)
+    for fact in facts if is_quantified(goal.fact) else [ge(0)]:
+        with suppress(Stuck):
+            return mirrored(goal, combine(fact) if fact.evident else assume(fact))
+    raise Stuck
+
+
+def unnamed_witness(goal: Goal) -> Fact | None:
+    """An existential hypothesis of which no variable is known to be a witness."""
+    for fact in filter(quantifiers.existential, goal.context.facts):
+        sort = sort_of(the_atom(fact.term).head)
+        named = (quantifiers.conditions(fact, as_term(x)) for x in variables_of(*goal.terms) if x.head == sort)
+        if not any({*each} <= {*goal.context.facts} for each in named):
+            return fact
+    return None
+
+
+def _witnesses(goal: Goal) -> Iterator[Term]:
+    """The arguments in sight, the ends of the range, the variables, and 0."""
+    law = Universal.of(Known.assumed(goal.fact.negated()))
+    x, known = law.variables[0], [fact.term for fact in goal.context.facts]
+    found = law.candidates(x, sight_of(goal.fact.term, *known))
+    if x.head == "function":
+        yield from (*found, function_of([variable("integer", "%i")], ZERO))
+        found = [as_term(each) for each in variables_of(goal.fact.term) if each.head == "function"]
+    else:
+        rates = ((guard, slope(guard.term, x)) for guard in law.guards)
+        ends = [(as_term(x) - guard.term / rate, guard.op, rate) for guard, rate in rates if rate]
+        found += [
+            end + (1 if rate > 0 else -1) * (op == ">") for end, op, rate in ends if not end.mentions(law.variables)
+        ]
+        found += [*(as_term(each) for each in reversed(variables_of(*goal.terms)) if each.head == x.head), ZERO, ONE]
+    yield from (each for each in found if has_sort(each, x.head))
+
+
+def suprema(goal: Goal, term: Term) -> Iterator[Tactic]:
+    """Name the index at which a maximum is attained."""
+    for atom in (atom for atom in deep_atoms(term, *goal.terms) if atom.head == "Sup"):
+        if (supremum := Supremum.of(atom)) and (step := supremum.attained(goal.context)):
+            if step.fact not in goal.context.facts:
+                yield lambda step=step: cut(goal.assuming(step.fact).solve(), [step])  # type: ignore[misc]
+                return

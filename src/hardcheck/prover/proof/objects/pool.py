@@ -1,0 +1,521 @@
+"""The facts that may bear on a goal, in normal form: instances at the terms in sight, and their sums over ranges."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import combinations, islice
+from itertools import product as grid
+
+from ....kernel.algebra.logic import Fact, ge, gt
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.terms import (
+    BINDERS,
+    apply,
+    bind,
+    body_at,
+    only_atom,
+    sort_of,
+    substitute,
+    variable,
+)
+from .. import clock
+from ..algebra import factor
+from ..library import lemma
+from ..steps import Step, cut, instance
+from ..structure import deep_atoms, in_fixed_order, is_root, key, offset, ordered
+from . import forms, linearity, numbers
+from .extremes import Supremum
+from .forms import Form, Spaces
+from .known import Known, function_of, grouped, is_object, is_plain, of_monomial, the_atom
+from .linearity import Range
+from .multipliers import quotient
+from .networks import Node, network
+from .normal import Place
+from .properties import Properties
+from .universals import Universal, arguments
+
+_MAX_DEPTH = 2
+_MAX_INSTANCES = 40
+_MAX_PRODUCTS = 150
+_MAX_VECTORS = 12
+_MAX_FACTORS = 8
+_MAX_NORMS = 7
+
+
+class Pool:
+    """`targets` are the terms that the facts are to bound. With more `effort`, more is looked at."""
+
+    def __init__(
+        self, place: Place, laws: Sequence[Universal], functions: Properties, effort: int, outer: Pool | None = None
+    ) -> None:
+        self.place, self.laws, self.functions, self.effort, self.outer = place, list(laws), functions, effort, outer
+        self.facts: dict[Fact, Known] = {}
+        self.targets: list[Term] = []
+        self.written: list[Term] = []
+        self.monomials: dict[Monomial, None] = {}
+        self.sight: dict[Hashable, dict[Term, None]] = {slot: {**x} for slot, x in outer.sight.items()} if outer else {}
+        self.spaces = Spaces(place)
+        self.forms: list[Form] = []
+        # The hypotheses and their instances, without what holds of all vectors and numbers.
+        self.given: list[Known] = []
+        self._indices = [each.index for each in place.up_to(place.top)]
+        self._tried: set[Hashable] = set()
+
+    def _is_unknown(self, atom: Atom) -> bool:
+        return is_object(atom) or atom in self._indices or not atom.inside.isdisjoint(self._indices)
+
+    def _new(self, *what: Hashable) -> bool:
+        known = what in self._tried
+        self._tried.add(what)
+        return not known
+
+    def see(self, term: Term) -> Term:
+        self.written.append(term)
+        value = self.place.normal(term).value
+        self.monomials.update(dict.fromkeys(self._monomials(value)))
+        for slot, argument in arguments(value):
+            self.sight.setdefault(slot, {})[argument] = None
+        return value
+
+    def _monomials(self, term: Term) -> list[Monomial]:
+        return sorted(filter(None, grouped(term, self._is_unknown)), key=lambda atoms: sorted(map(key, atoms)))
+
+    def aim(self, term: Term) -> None:
+        self.targets.append(self.see(term))
+
+    def add(self, known: Known, seen: bool = True, given: bool = False) -> None:
+        """Unless it is `seen`, its terms suggest no further facts."""
+        clock.check()
+        normal = self.place.known(known)
+        if normal.fact not in self.facts and not normal.fact.evident:
+            self.facts[normal.fact] = normal
+            self.given += [normal] * given
+            if seen:
+                self.see(known.term)
+
+    @property
+    def atoms(self) -> list[Atom]:
+        return list(dict.fromkeys(atom for monomial in self.monomials for atom in monomial))
+
+    def _in_sight(self, term: Term) -> bool:
+        return all(monomial in self.monomials for monomial in grouped(term, self._is_unknown) if monomial)
+
+    def grow(self) -> Pool:
+        for _ in range(2 if self.effort else 1):
+            self._instantiate()
+        if self.place.depth < _MAX_DEPTH:
+            for over in self._ranges():
+                self._sum_over(over)
+            if self.effort:
+                self._instantiate()
+        self._of_numbers()
+        self._of_forms()
+        self._multiply()
+        return self
+
+    # Instances
+
+    def _instantiate(self) -> None:
+        for atom in self.atoms:
+            if atom.head == "Sup" and self._new(atom) and (supremum := Supremum.of(atom)):
+                self.laws += supremum.above_all()
+        self._of_averages()
+        if self.effort and self._new("descents"):
+            self._see_descents()
+        found = [known for law in self.laws for known in islice(self._instances(law), _MAX_INSTANCES)]
+        for known in found:
+            self.add(known, given=True)
+
+    def _instances(self, law: Universal) -> Iterator[Known]:
+        if _is_form(law):
+            return
+        options = {x: self._candidates(law, x) for x in law.variables}
+        unsettled = [x for x, values in options.items() if not values]
+        if len(unsettled) > 1 or (unsettled and unsettled[0].head != "real"):
+            return
+        chosen = [x for x in law.variables if x not in unsettled]
+        for point in islice(grid(*(options[x] for x in chosen)), 4 * _MAX_INSTANCES):
+            values = dict(zip(chosen, point, strict=True))
+            for more in self._solutions(law, unsettled[0], values) if unsettled else [{}]:
+                own = (
+                    not self.outer
+                    or not law.variables
+                    or any(x.mentions([self.place.index]) for x in (*point, *more.values()))
+                )
+                if (
+                    own
+                    and self._new(law, *point, *more.values())
+                    and (known := self.place.instance(law, values | more))
+                ):
+                    yield known
+
+    def _candidates(self, law: Universal, x: Atom) -> list[Term]:
+        found, over = law.candidates(x, self.sight), law.range_of(x)
+        if x.head == "integer" and self.outer:
+            found += [as_term(each) for each in self._indices if each.head == "integer"]
+        if x.head == "integer" and over and not found:
+            found += over.args
+        if x.head == "function" and over and (not law.triggers[x] or not found):
+            self._see_vectors()
+            space = self.spaces.at(self.place.inside(over))
+            vectors = dict.fromkeys((*space.basis, *space.vectors))
+            found += [
+                function_of(space.indices, sign * each)
+                for each in islice(vectors, _MAX_VECTORS)
+                for sign in (1, -1)[: self.effort + 1]
+            ]
+        if not law.body.term.mentions([x]) and not any(guard.term.mentions([x]) for guard in law.guards):
+            return [ZERO] if x.head != "function" else found[:1]
+        return list(dict.fromkeys(found))
+
+    def _solutions(self, law: Universal, t: Atom, values: dict[Atom, Term]) -> Iterator[dict[Atom, Term]]:
+        """The values of the last variable that put an argument in sight; or else the numbers in sight."""
+        compound = [(slot, each) for slot, each in arguments(law.body.term) if each.mentions([t])]
+        for slot, argument in compound:
+            parts = self._entries(substitute(argument, values)).by_power(t)
+            for seen in self.sight.get(slot, ()) if parts.keys() - {0} == {1} else ():
+                gap, direction = grouped(self._entries(seen) - parts.get(0, ZERO)), grouped(parts[1])
+                if gap.keys() != direction.keys():
+                    continue
+                ratios = [quotient(gap[each], direction[each]) for each in direction]
+                if len({self.place.lowest_terms(each).value for each in ratios}) == 1 and ratios[0] != ONE:
+                    yield {t: ratios[0]}
+        if not compound:
+            ends = (as_term(t) - guard.term * rate for guard in law.guards for rate in (1, -1))
+            numbers_in_sight = (as_term(x) for x in deep_atoms(*self.targets) if x.head == "real")
+            yield from ({t: each} for each in (*ends, ZERO, *numbers_in_sight) if not each.mentions(law.variables))
+
+    def _entries(self, argument: Term) -> Term:
+        if (code := only_atom(argument)) and code.head == "Vec":
+            inner = self.place.inside(Range.up_to(code.args[1]))
+            return inner.normal(inner.body(code)).value
+        return self.place.normal(argument).value
+
+    def _see_descents(self) -> None:
+        """A smooth function that is bounded below is worth a look after a gradient step."""
+        for f, constant in self.functions.smoothness:
+            if any(len(law.variables) == 1 and law.body.term.mentions([f]) for law in self.laws):
+                for point in list(self.sight.get((f.name, 1), ())):
+                    gradient, code = as_term(variable("function", f"{f.name}%grad")), only_atom(point)
+                    if code and code.head == "Vec":
+                        i = variable("integer", "%i")
+                        entry = body_at(code, as_term(i)) - quotient(
+                            apply("apply", gradient, point, as_term(i)), constant
+                        )
+                        after = bind("Vec", i, entry, code.args[1])
+                    else:
+                        after = point - quotient(apply("apply", gradient, point), constant)
+                    if not point.mentions(gradient.atoms):
+                        self.see(apply("apply", as_term(f), after))
+
+    def _of_averages(self) -> None:
+        """Jensen's inequality at each point that is a sum, and the triangle inequality for the norm of one."""
+        for f, jensen in self.functions.jensen:
+            for point in (each for each in list(self.sight.get((f.name, 1), ())) if self._new(jensen, each)):
+                code = only_atom(point)
+                inner = self.place.inside(Range.up_to(code.args[1])) if code and code.head == "Vec" else self.place
+                indices = [inner.index] * (inner is not self.place)
+                for deeper, body in as_sums(inner, self._entries(point)):
+                    scale, parts = factor(body)
+                    fixed = [each for each, n in parts for _ in range(n) if not each.mentions(indices)]
+                    subsets = (each for size in range(len(fixed), -1, -1) for each in combinations(fixed, size))
+                    for weight in (product(each) * c for each in subsets for c in dict.fromkeys((scale, 1))):
+                        values = {
+                            "%p": function_of([deeper.index], weight),
+                            "%lo": deeper.over.args[0],
+                            "%hi": deeper.over.args[1],
+                        }
+                        values["%X"] = function_of([deeper.index, *indices], quotient(body, weight))
+                        if known := self._discharged(instance(jensen, **values)):
+                            self.add(known, given=True)
+                            break
+        for atom in self.atoms:
+            square = is_root(atom) and self._new("norm", atom) and self.place.as_square(atom.args[0])
+            if square and square[0].parent is self.place and (law := lemma("norm-of-sum")):
+                inner, vector = square
+                for deeper, body in as_sums(inner, vector):
+                    lower, upper = deeper.over.args
+                    x = function_of([deeper.index, inner.index], body)
+                    if known := self._discharged(instance(law, X=x, d=inner.over.args[1], lo=lower, hi=upper)):
+                        self.add(known, given=True)
+
+    def _discharged(self, step: Step) -> Known | None:
+        proofs = []
+        for fact in in_fixed_order(step.sequent.assumptions):
+            if not (proof := self.place.holds(fact)):
+                return None
+            proofs.append(proof)
+        return Known.by(cut(step, proofs))
+
+    # Sums
+
+    def _ranges(self) -> list[Range]:
+        """Those of the sums in sight, and those of the hypotheses that a sum or a recurrence could reach."""
+        summed = [node.over for atom in self.atoms for node in nodes_of(atom)]
+        laws = [*self.laws, *(rule.law for rule in self.place.theory.rules if rule.time)] if not self.outer else []
+        ruled = [over for law in laws for x in law.variables[:1] if x.head == "integer" and (over := law.range_of(x))]
+        return [over for over in dict.fromkeys((*ruled, *summed)) if over.is_linear and over.head == "Sum"]
+
+    def _sum_over(self, over: Range) -> None:
+        place, inner = self.place, self.place.inside(over)
+        pool, k = Pool(inner, self.laws, self.functions, self.effort, self), inner.index
+        for atom in self.atoms:
+            if atom.head == "Sum" and Range.of(atom) != over and _is_near(Range.of(atom), over):
+                if step := place.context.discharge(linearity.moved(k, inner.body(atom), Range.of(atom), over)):
+                    self.add(Known.by(step))
+        for term in self.written:
+            for atom in (atom for atom in ordered(term.atoms) if atom.head == "Sum" and Range.of(atom) == over):
+                pool.written.append(inner.body(atom))
+        for term in (*self.targets, *(each.term for each in self.facts.values())):
+            bodies = [
+                weight * body
+                for monomial, weight in grouped(term).items()
+                for atom in ordered(set(monomial))
+                for body in _bodies(inner, atom, of_monomial(monomial))
+            ]
+            for body in bodies:
+                pool.see(body)
+            if term in self.targets and bodies:
+                pool.targets.append(inner.normal(total(bodies)).value)
+        telescoped = self._telescope(pool)
+        pool.grow()
+        if not telescoped:
+            self._telescope(pool)
+        for known in pool.facts.values():
+            if known.fact.op != "!=" and known.term.mentions([k]):
+                self.add(inner.summed(place, known), seen=known in pool.given, given=known in pool.given)
+
+    def _telescope(self, pool: Pool) -> bool:
+        """Where the index is shifted, each monomial in sight may be a state whose rises add up."""
+        inner, k = pool.place, as_term(pool.place.index)
+        lower, upper = inner.over.args
+        shifts = {shift for seen in pool.sight.values() for each in seen if (shift := offset(each, k)) is not None}
+        recurrences = [
+            rule.law for rule in inner.theory.rules if rule.time and rule.law.range_of(rule.time) == inner.over
+        ]
+        for law in (
+            *recurrences,
+            *(law for law in self.laws if len(law.variables) == 1 and law.range_of(law.variables[0]) == inner.over),
+        ):
+            t = as_term(law.variables[0])
+            shifts |= {shift for _, each in arguments(law.body.term) if (shift := offset(each, t)) is not None}
+        if len(shifts) < 2 or not (long := self.place.context.show(ge(upper + 1, lower))):
+            return False
+        states = [
+            retimed(of_monomial(monomial), end + shift, k + shift)
+            for monomial in self.monomials
+            for end in (lower, upper + 1)
+            for shift in range(min(shifts), max(shifts))
+        ]
+        for monomial in list(pool.monomials):
+            state = of_monomial(monomial)
+            own = {shift for _, each in arguments(state) if (shift := offset(each, k)) is not None}
+            states += [state] * (bool(own) and max(own) < max(shifts))
+            states += [substitute(state, {inner.index: k - 1})] * (bool(own) and min(own) > min(shifts))
+        states = [state for state in dict.fromkeys(states) if state.mentions([inner.index])]
+        if self.effort and any(part.mentions(upper.atoms) for term in self.targets for part in grouped(term).values()):
+            states += [k * state for state in states if any(each.head == "apply" for each in state.atoms)]
+        for state in states:
+            pool.aim(substitute(state, {inner.index: k + 1}) - state)
+            step = linearity.telescoped(inner.over, inner.index, state)
+            self.add(Known.by(cut(step, [long])))
+        return True
+
+    # Numbers
+
+    def _of_numbers(self) -> None:
+        pool, others = self, list[Atom]()
+        while True:
+            others += [atom for term in pool.targets for atom in ordered(term.atoms) if atom.args] + pool.atoms
+            if not pool.outer:
+                break
+            pool = pool.outer
+        others = list(dict.fromkeys(others))
+        for atom in self.atoms:
+            if is_object(atom) and (not self.outer or self.place.index in atom.inside):
+                for known in numbers.about(self.place, atom, others):
+                    self.add(known, seen=atom.head != "pow" or self.effort > 0)
+        for known in list(self.given):
+            for each in numbers.consequences(self.place, known):
+                self.add(each, seen=not any(map(is_root, known.term.atoms)) or self.effort > 0, given=True)
+
+    def _sign(self, monomial: Monomial) -> Known | None:
+        """That the monomial is at least 0, from the signs of its atoms."""
+        known = Known.by(self.place.context.need(gt(1)))
+        for atom, count in Counter(monomial).items():
+            term = as_term(atom)
+            if shown := self.place.show(gt(term)) or (self.place.show(ge(term)) if count % 2 else None):
+                factors = [Known.by(shown)] * count
+            elif count % 2:
+                return None
+            else:
+                factors = [Known.by(instance("square", u=term))] * (count // 2)
+            for each in factors:
+                known = known.times(each)
+        return known
+
+    def _multiply(self) -> None:
+        """Products of facts with monomials and with each other, where they give monomials in sight."""
+        for monomial in list(self.monomials):
+            if sign := self._sign(monomial):
+                self.add(sign, seen=False)
+        small = [
+            each
+            for each in self.facts.values()
+            if len(each.term.coefficients) <= 4 * _MAX_FACTORS and each.fact.op != "!="
+        ]
+        rows = {known: self._monomials(known.term) for known in small}
+        found: list[Known] = []
+        for _ in range(2):
+            for whole in [each for each in self.monomials if len(each) > 1 and self._new("divided", each)]:
+                for known, parts in rows.items():
+                    for rest in dict.fromkeys(filter(None, (_without(whole, part) for part in parts))):
+                        weight = Known(ge(of_monomial(rest)), _never) if known.fact.op == "=" else self._sign(rest)
+                        if (
+                            weight
+                            and len(parts) <= _MAX_FACTORS * (2 if self.outer else 1)
+                            and len(found) < _MAX_PRODUCTS
+                        ):
+                            found.append(known.times(weight))
+                            self.add(found[-1], seen=known in self.given or len(parts) < 3)
+        bounds = [known for known, parts in rows.items() if len(parts) <= 3 and (known in self.given or self.effort)]
+        bounds += [known for known, parts in rows.items() if len(parts) == 1 and known not in bounds]
+        for one, other in islice(combinations(bounds, 2), 4 * _MAX_PRODUCTS):
+            if rows[one] and rows[other] and self._in_sight(self.place.normal(one.term * other.term).value):
+                self.add(one.times(other), seen=False)
+
+    # Inner products
+
+    def _see_vectors(self) -> None:
+        for term in self.written:
+            self.spaces.see_written(term)
+        for atom in self.atoms:
+            if self._new("vectors", atom):
+                self.spaces.see_written(as_term(atom))
+                self.spaces.see_normal(atom)
+
+    def _of_forms(self) -> None:
+        self._see_vectors()
+        for space in list(self.spaces.found.values()):
+            if not space.basis or len(space.basis) > _MAX_VECTORS * (1 + self.effort):
+                continue
+            self.forms.append(forms.euclidean(space))
+            for vector in (each for each in space.basis if only_atom(each) and not is_plain(each)):
+                if not any(each.head in ("Sum", "step") for each in vector.atoms) and (
+                    sign := space.inner.show(ge(vector))
+                ):
+                    self.forms.append(forms.weighted(space, Known.by(sign)))
+            for law in self.laws:
+                if (
+                    _is_form(law)
+                    and self.place.inside(law.range_of(law.variables[0]) or space.inner.over) is space.inner
+                ):
+                    self.forms.append(Form(space, _of_law(law, space.indices)))
+        for form in self.forms:
+            for known in self._of_form(form):
+                self.add(known, seen=False)
+
+    def _of_form(self, form: Form) -> Iterator[Known]:
+        space, own = form.space, [self.place.index] if self.outer else []
+        vectors = list(islice(dict.fromkeys((*space.vectors, *space.basis)), 3 * _MAX_VECTORS))
+        squared = [u for u in vectors if self._in_sight(form.square(u).term)]
+        for known in self._of_norms(form, vectors):
+            self.add(known)
+        terms = [*self.targets, *(each.term for each in self.given)]
+        more = [space.direction(each) for each in form.completions(terms)]
+        basis = [u for u in space.basis if self.effort or u in squared]
+        more += [
+            u + sign * v for u, v in combinations(basis, 2) if self._in_sight(form.product(u, v)) for sign in (1, -1)
+        ]
+        yield from (form.square(u) for u in dict.fromkeys((*vectors, *more)) if u and (not own or u.mentions(own)))
+        if any(len(monomial) > 1 for monomial in self.monomials):
+            for u, v in combinations(squared, 2):
+                if (b := form.product(u, v)) and not is_plain(b) and self._in_sight(b * b):
+                    yield from form.law("form-cauchy-schwarz", u, v)
+
+    def _of_norms(self, form: Form, vectors: Sequence[Term]) -> Iterator[Known]:
+        if not any(is_root(atom) for atom in self.atoms) and not self.place.theory.rules:
+            return
+        normed = [u for u in vectors if form.square(u).term and self._in_sight(form.norm(u))][:_MAX_NORMS]
+        for u, v in combinations(normed, 2):
+            if self.effort or any(each in self.monomials for each in grouped(form.product(u, v))):
+                for sign in (1, -1):
+                    yield from form.law("form-cauchy-schwarz-roots", u, sign * v)
+        yield from forms.triangles(form, normed)
+
+
+def _never() -> Step:
+    raise AssertionError("the multiplier of an equation needs no sign")
+
+
+def _is_form(law: Universal) -> bool:
+    """Whether it says that a quadratic form is at least 0."""
+    if len(law.variables) != 1 or law.guards or law.body.op != ">=" or law.variables[0].head != "function":
+        return False
+    (x,) = law.variables
+    return not law.triggers[x] and law.range_of(x) is not None and law.is_quadratic
+
+
+def _of_law(law: Universal, indices: Sequence[Atom]) -> Callable[[Term], Known]:
+    def positive(u: Term) -> Known:
+        values = {law.variables[0]: function_of(indices, u)}
+        return Known(law.body.at(values), lambda: law.prove(values))
+
+    return positive
+
+
+def _without(whole: Monomial, part: Monomial) -> Monomial | None:
+    rest = list(whole)
+    for atom in part:
+        if atom not in rest:
+            return None
+        rest.remove(atom)
+    return tuple(rest)
+
+
+def _is_near(one: Range, other: Range) -> bool:
+    gaps = [offset(a, b) for a, b in zip(one.args, other.args, strict=True)]
+    return all(gap is not None and abs(gap) <= 2 for gap in gaps)
+
+
+def nodes_of(atom: Atom) -> list[Node]:
+    graph = network(atom) if atom.head == "Sum" and Range.of(atom).is_linear else None
+    return graph.nodes if graph else []
+
+
+def _bodies(inner: Place, atom: Atom, monomial: Term) -> list[Term]:
+    """The summands of a monomial with this factor, for each index of the factor that runs over the range of `inner`."""
+    nodes = nodes_of(atom)
+    lifted = (nodes[0].lifted(node, inner.context).value for node in nodes if node.over == inner.over)
+    return [quotient(monomial, as_term(atom)) * inner.body(the_atom(each)) for each in lifted]
+
+
+def as_sums(place: Place, term: Term) -> Iterator[tuple[Place, Term]]:
+    """The ways to write `term` as one sum: the place inside it, and the summand."""
+    parts = grouped(term)
+    for over in dict.fromkeys(node.over for monomial in parts for atom in monomial for node in nodes_of(atom)):
+        inner, bodies = place.inside(over), []
+        for monomial, weight in parts.items():
+            options = [body for atom in ordered(set(monomial)) for body in _bodies(inner, atom, of_monomial(monomial))]
+            size = over.args[1] - over.args[0] + 1
+            bodies.append(weight * (options[0] if options else quotient(of_monomial(monomial), size)))
+        yield inner, inner.normal(total(bodies)).value
+
+
+def retimed(term: Term, old: Term, new: Term, depth: int = 0) -> Term:
+    """With `new` for each first argument of a function that is `old`."""
+    values = {}
+    for atom in filter(is_object, term.atoms):
+        if atom.head in BINDERS:
+            x = variable(sort_of(atom.head), f"%r{depth}")
+            values[atom] = bind(atom.head, x, retimed(body_at(atom, as_term(x)), old, new, depth + 1), *atom.args[1:])
+        else:
+            args = [retimed(argument, old, new, depth) for argument in atom.args]
+            values[atom] = apply(
+                atom.head, *(new if at == 1 and atom.head == "apply" and x == old else x for at, x in enumerate(args))
+            )
+    return (
+        total(product(values.get(atom, as_term(atom)) for atom in atoms) * c for atoms, c in term.coefficients.items())
+        / term.denominator
+    )

@@ -1,0 +1,346 @@
+"""The order in which a goal with function variables is attacked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+
+from ....kernel.algebra.logic import Fact, eq, ge, gt
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ....kernel.algebra.terms import BINDERS, is_integer, substitute
+from .. import quantifiers
+from ..context import Stuck, Undecided, context_of
+from ..goals import Disproved, Goal, Hints, Tactic, narrow, pinned, shifted
+from ..induction import Descent
+from ..rewriter import replace_inside
+from ..steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply, noted
+from ..structure import deep_atoms, is_linear, is_root, ordered, slope, variables_of
+from . import inverses, linearity, logic
+from .known import Equal, Known, grouped, is_object, is_plain, of_monomial
+from .linearity import Range
+from .multipliers import combination, looks_true, quotient
+from .normal import Place
+from .pool import Pool, as_sums, nodes_of
+from .properties import properties, quantified
+from .scalars import among_numbers
+from .theory import Hypotheses, hypotheses, is_quantified, on_parameters
+
+_OURS = ("Sum", "Product", "Vec", "Sup", "Mean", "AllReal", "AllInteger", "AllFunction")
+# What a tactic takes from the budget of the goals that it leaves. A goal begins with 8.
+_DEAR = 3
+
+
+def concerns(goal: Goal) -> bool:
+    """Whether the goal or a hypothesis has a function variable or a supremum, and no script asks for a recurrence."""
+    scripted = goal.hints.recurrence or goal.hints.moves or goal.hints.antidifference is not None
+    return not scripted and not all(map(is_plain, goal.terms))
+
+
+def is_theirs_too(goal: Goal) -> bool:
+    """Whether the tactics for numbers may succeed where these have failed."""
+    inside = (each for atom in goal.fact.term.atoms for each in (atom, *atom.inside))
+    return any(each.head in BINDERS and each.head not in _OURS for each in inside) or (
+        is_quantified(goal.fact) and is_plain(goal.fact.term)
+    )
+
+
+def prove(goal: Goal) -> Step:
+    """Raises Stuck."""
+    plain, (op, term) = on_parameters(goal.context), goal.fact
+    if goal.fact in goal.context.facts:
+        return assume(goal.fact)
+    if plain.absurdity:
+        return infer("absurd", plain.absurdity, goal.fact)
+    if is_plain(term) and not is_quantified(goal.fact) and looks_true(plain, goal.fact):
+        with suppress(Stuck, Disproved):
+            return replace(goal, context=plain).solve()
+    if is_quantified(goal.fact):
+        return logic.prove(goal)
+    if pin := pinned(plain) or _defined(goal):
+        return goal.rewritten(*pin)
+    attack = Attack(goal)
+    if step := attack.place.holds(goal.fact):
+        return step
+    if source := logic.unnamed_witness(goal):
+        return quantifiers.obtain(goal, assume(source), lambda named, _: named.solve())
+    if goal.context.absurdity:
+        return infer("absurd", goal.context.absurdity, goal.fact)
+    for tactic in attack.tactics():
+        try:
+            return tactic()
+        except (Stuck, Disproved):
+            continue
+        except Undecided as undecided:
+            attack.questions.append(undecided.fact)
+    goal.search.left = goal.fact
+    raise Stuck
+
+
+def _defined(goal: Goal) -> tuple[Atom, Step] | None:
+    """A real variable that a hypothesis gives by function variables."""
+    for fact in (fact for fact in goal.context.facts if fact.op == "="):
+        for x in ordered(fact.term.atoms):
+            if x.head == "real" and (rate := slope(fact.term, x)) == 1:
+                return x, combine(eq(fact.term / rate), (1 / rate, assume(fact)))
+    return None
+
+
+class Attack:
+    """One goal, its normal form, and the facts that have been gathered about it."""
+
+    def __init__(self, goal: Goal, unrolling: bool = False) -> None:
+        self.goal, self.unrolling = goal, unrolling
+        self.functions = properties(quantified(goal.context.facts))
+        laws = [*self.functions.laws, *inverses.laws(goal)]
+        self.given: Hypotheses = hypotheses(goal.context, laws, goal.fact.term, unrolling)
+        self.place = self.given.place
+        self.questions: list[Fact] = []
+        self._pools: dict[int, Pool] = {}
+
+    @cached_property
+    def normal(self) -> Goal:
+        """In normal form, among the facts on parameters."""
+        fact = Fact(self.goal.fact.op, self.place.normal(self.goal.fact.term).value)
+        return replace(self.goal, fact=fact, context=self.place.context, hints=Hints())
+
+    def _back(self, step: Step) -> Step:
+        return shifted(self.goal.fact, step, self.place.normal(self.goal.fact.term).step)
+
+    def _left(self, fact: Fact, *assumed: Fact, cost: int = _DEAR) -> Goal:
+        if self.goal.budget < cost:
+            raise Stuck
+        return replace(self.goal.deeper(fact, *assumed), budget=self.goal.budget - cost)
+
+    def pool(self, effort: int) -> Pool:
+        if effort not in self._pools:
+            self._pools[effort] = pool = Pool(self.place, self.given.laws, self.functions, effort)
+            pool.aim(self.goal.fact.term)
+            for known in self.given.facts:
+                pool.add(known, given=True)
+            pool.grow()
+        return self._pools[effort]
+
+    def tactics(self) -> Iterator[Tactic]:
+        goal, (op, term) = self.goal, self.normal.fact
+        if goal.hints.variable:
+            yield partial(self._by_induction, goal.hints.variable)
+            return
+        if is_plain(term) and looks_true(self.normal.context, self.normal.fact):
+            yield lambda: self._back(self.normal.solve())
+        if op == "!=":
+            yield from (partial(self._nonzero, sign) for sign in (1, -1))
+            yield self._among_numbers
+            return
+        deep = deep_atoms(*goal.terms)
+        if not self.given.laws and not any(atom.head in BINDERS for atom in deep):
+            yield self._among_numbers
+        if op == "=":
+            yield from inverses.tactics(self.goal, self.place, term)
+        yield partial(self._by_combination, 0)
+        if op == "=":
+            yield self._among_numbers
+        else:
+            yield from self._squarings()
+        yield from self._kinks()
+        if goal.budget >= _DEAR:
+            yield partial(self._by_combination, 1)
+        if op != "=":
+            yield self._among_numbers
+        if not self.unrolling and any(rule.time for rule in self.place.theory.rules):
+            further = Attack(goal, unrolling=True)
+            if further.normal.fact != self.normal.fact:
+                yield partial(further._by_combination, 1)
+        yield from self._termwise()
+        yield from logic.suprema(goal, term)
+        if goal.budget > 2 * _DEAR:
+            yield from (partial(self._by_induction, n) for n in self._horizons())
+        if op == "=":
+            yield self._from_both_sides
+        for question in self.questions[:1]:
+            yield partial(self._cases, question, _DEAR)
+        if few := narrow(self.place.context):
+            yield partial(self._cases, few, 1)
+
+    def _by_combination(self, effort: int) -> Step:
+        step = self._back(combination(self.normal, list(self.pool(effort).facts.values())))
+        return noted(step, lambda: "Expand the sums, and add up multiples of the hypotheses and of squares.")
+
+    def _among_numbers(self) -> Step:
+        """With the hypotheses, the signs of the sums, and Cauchy-Schwarz for each inner product as it was written."""
+        pool = self.pool(0)
+        facts, coordinates = list(pool.given), list[Term]()
+        facts += [
+            known
+            for atom in deep_atoms(*(x.term for x in facts), self.normal.fact.term)
+            for known in self.place.signs(atom)
+        ]
+        for form in pool.forms:
+            for u, v in form.space.pairs if form.euclidean else ():
+                coordinates.append(form.product(u, v))
+                facts += (
+                    [form.square(u)]
+                    if u == v
+                    else form.law("form-cauchy-schwarz", u, v)
+                    if all((w, w) in form.space.pairs or is_plain(form.square(w).term) for w in (u, v))
+                    else []
+                )
+        written = {
+            atom: self.place.normal(as_term(atom)).value
+            for atom in deep_atoms(self.normal.fact.term, *(x.term for x in facts))
+            if atom.head == "Sum"
+        }
+        facts = list({each.fact: each for each in map(self.place.known, facts)}.values())
+        return self._back(_expanded(self.normal, facts, coordinates, self.place, written))
+
+    def _nonzero(self, sign: int) -> Step:
+        return multiply("!=", [self._left(gt(sign * self.goal.fact.term), cost=1).solve()], sign)
+
+    def _from_both_sides(self) -> Step:
+        term = self.goal.fact.term
+        return cut(instance("antisymmetry", u=term), [self._left(ge(side), cost=1).solve() for side in (term, -term)])
+
+    def _cases(self, fact: Fact, cost: int) -> Step:
+        if {fact, fact.negated()} & {*self.goal.context.facts}:
+            raise Stuck
+        return self._left(self.goal.fact, cost=cost).cases(fact)
+
+    def _kinks(self) -> Iterator[Tactic]:
+        terms = (self.normal.fact.term, *(self.place.known(each).term for each in self.given.facts))
+        steps = (atom for term in terms for atom in deep_atoms(term) if atom.head == "step")
+        if atom := next(steps, None):
+            yield partial(self._cases, ge(atom.args[0]), 1)
+
+    def _squarings(self) -> Iterator[Tactic]:
+        """p >= q follows from p >= 0 and p^2 >= q^2."""
+        op, term = self.normal.fact
+
+        def square(larger: Term) -> Step:
+            smaller, opposite = larger - term, assume(Fact(op, term).negated())
+            sign = self.place.show(ge(larger)) or self._left(ge(larger)).solve()
+            both = combine(Fact(opposite.fact.op, larger + smaller), (1, opposite), (2, sign))
+            squares = self._left(Fact(op, larger * larger - smaller * smaller), cost=2).solve()
+            wrong = combine(gt(0), (1, multiply(opposite.fact.op, [opposite, both])), (1, squares))
+            return noted(self._back(by_contradiction(Fact(op, term), wrong)), lambda: "Square both sides.")
+
+        parts = [weight * of_monomial(monomial) for monomial, weight in grouped(term, _is_norm).items() if monomial]
+        if parts:
+            against = [part for part in parts if self.place.show(ge(-part))]
+            if against:
+                yield partial(square, term - total(against))
+            elif all(self.place.show(ge(part)) for part in parts):
+                yield partial(square, total(parts))
+
+    def _termwise(self) -> Iterator[Tactic]:
+        """Prove it of each summand. What stands outside the sums is left over, or spread over the terms."""
+        op, term = self.normal.fact
+
+        def compare(inner: Place, body: Term, rest: Term) -> Step:
+            k = self.goal.bound_variables(["Sum"])[0]
+            each = Fact("=" if op == "=" else ">=", substitute(body, {inner.index: as_term(k)}))
+            left = self._left(Fact(op, rest)).solve() if rest or op == ">" else combine(eq(0))
+            premise = self._left(each, *inner.over.guards(k)).solve()
+            whole = self.place.known(
+                Known.by(linearity.summed(inner.over, k, [(ONE, each.term)], premise, self.place.context))
+            )
+            gap = self._left(eq(term, whole.term + rest), cost=_DEAR).solve()
+            step = combine(Fact(op, term), (1, whole.step), (1, left), (1, gap))
+            return noted(self._back(step), lambda: f"Compare the sums over {k.name} term by term.")
+
+        for inner, body, rest in summands(self.place, term):
+            if is_plain(rest) and not looks_true(self.place.context, Fact(op, rest)):
+                continue
+            yield partial(compare, inner, body, rest)
+
+    def _horizons(self) -> Iterator[Atom]:
+        """The integers that end a sum or index a sequence, and are not the length of a vector in an argument."""
+        atoms = {each for term in self.goal.terms for atom in term.atoms for each in (atom, *atom.inside)}
+        own = {each for atom in self.goal.fact.term.atoms for each in (atom, *atom.inside)}
+        lengths = variables_of(*(atom.args[1] for atom in atoms if atom.head == "Vec"))
+        times = variables_of(*(atom.args[1] for atom in own if atom.head == "apply" and is_integer(atom.args[1])))
+        ends = variables_of(*(atom.args[2] for atom in own if atom.head in ("Sum", "Product")))
+        nested = variables_of(
+            *(x.args[2] for atom in own if atom.head == "Sum" for x in atom.inside if x.head == "Sum")
+        )
+        ranked = (*times, *(n for n in ends if n not in nested), *ends)
+        yield from [n for n in dict.fromkeys(ranked) if n.head == "integer" and n not in lengths][:2]
+
+    def _by_induction(self, n: Atom) -> Step:
+        """The hypotheses that are not also true of n - 1 are dropped."""
+        goal, smaller = replace(self.goal, hints=Hints()), {n: as_term(n) - 1}
+        if not (margins := Descent({n: -1}).margins(replace(goal, context=self.place.context))):
+            raise Stuck
+        later, kept = ge(margins[0], 1), dict[Fact, Step]()
+        for fact in goal.context.facts:
+            there = fact.at(smaller)
+            small = replace(goal, fact=there, context=context_of(()), budget=0).assuming(
+                fact, later, *filter(_is_linear, goal.context.facts)
+            )
+            with suppress(Stuck, Disproved):
+                kept[fact] = assume(fact) if there == fact else logic.mirrored(small, assume(fact))
+        claim = replace(goal, context=context_of(tuple(kept)), budget=goal.budget - _DEAR)
+        hypothesis = infer("hypothesis", goal.fact, list(kept), margins[0], list(smaller.items()))
+        first = claim.assuming(later.negated()).solve()
+        hypothesis = claim.assuming(later).context.settle(cut(hypothesis, kept.values()))
+        step = cut(claim.assuming(later, hypothesis.fact).solve(), [hypothesis])
+        proof = infer("induction", infer("cases", later, step, first), list(kept), margins[0])
+        return noted(proof, lambda: f"Induction on {n.name}.")
+
+
+def _is_linear(fact: Fact) -> bool:
+    return is_linear(fact.term) and all(atom.head == "integer" for atom in fact.term.atoms)
+
+
+def _is_norm(atom: Atom) -> bool:
+    return is_root(atom) and is_object(atom)
+
+
+def summands(place: Place, term: Term) -> Iterator[tuple[Place, Term, Term]]:
+    """The ways to write `term` as one sum and a rest: the place inside the sum, the summand, and the rest."""
+    parts = {
+        monomial: weight * of_monomial(monomial)
+        for monomial, weight in grouped(term, lambda x: x.head == "Sum").items()
+    }
+    for inner, _ in as_sums(place, term - parts.get((), ZERO)):
+        rest = total(
+            part
+            for monomial, part in parts.items()
+            if not any(node.over == inner.over for atom in monomial for node in nodes_of(atom))
+        )
+        body = next(body for other, body in as_sums(place, term - rest) if other is inner)
+        yield inner, body, rest
+        if rest:
+            masses = (
+                rule.pattern for rule in place.theory.rules if not rule.law.variables and rule.pattern.head == "Sum"
+            )
+            weights = [inner.body(atom) for atom in masses if Range.of(atom) == inner.over]
+            for weight in (*weights, ONE):
+                if mass := place.normal(inner.bind(weight)).value:
+                    yield inner, body + weight * quotient(rest, mass), ZERO
+
+
+def _expanded(
+    goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term], place: Place, written: Mapping[Atom, Term]
+) -> Step:
+    """A norm keeps its square unexpanded, so put the normal form of that in its place first."""
+    values = {atom: value for atom, value in written.items() if value != as_term(atom)}
+
+    def expand(term: Term) -> Equal:
+        equal = Equal.same(term)
+        for atom in values:
+            if equal.value.mentions([atom]):
+                before = equal.value
+                after = substitute(before, {atom: values[atom]})
+                equal = equal.then(Equal(before, after, partial(_inside, before, atom, place)))
+        return equal
+
+    whole = expand(goal.fact.term)
+    step = among_numbers(
+        goal.instead(Fact(goal.fact.op, whole.value)), [each.through(expand(each.term)) for each in facts], coordinates
+    )
+    return shifted(goal.fact, step, whole.step)
+
+
+def _inside(term: Term, atom: Atom, place: Place) -> Step:
+    return replace_inside(term, atom, place.normal(as_term(atom)).step)
