@@ -12,6 +12,7 @@ from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
 from ...kernel.algebra.quantifiers import Ranges, conjunction, every, opened, some
 from ...kernel.algebra.terms import has_sort, only_atom, sort_of, substitute, variable
 from ...kernel.evidence import Rejected
+from ...kernel.identity.arrays import Value
 from ...kernel.identity.table import TABLE
 from ...kernel.identity.translate import scope_of, translate
 from ...kernel.printer import show
@@ -78,6 +79,17 @@ def bound_names(statement: Statement) -> dict[str, list[str]]:
     return names | {head: names.get(other, []) for head, other in alike.items()}
 
 
+def _sides(statement: Statement) -> list[Value]:
+    """One side of a claim often shows that a supremum or an inverse on the other has a value."""
+    calls = (node.function if isinstance(node, tree.Call) else type(node) for node in walk(statement.relation))
+    if {tree.Ranged, "inverse", "opnorm"}.isdisjoint(calls):
+        return []
+    try:
+        return list(map(scope_of(statement).value, tree.children(statement.relation)))
+    except (Rejected, LookupError):
+        return []
+
+
 def left_side(statement: Statement) -> Term:
     left = scope_of(statement).value(statement.relation.left)
     return left if isinstance(left, Term) else ZERO
@@ -88,7 +100,7 @@ class Director:
 
     def __init__(self, statement: Statement, lemmas: Lemmas) -> None:
         self.statement, self.lemmas = statement, lemmas
-        self.search = Search(solve, bound_names(statement))
+        self.search = Search(solve, bound_names(statement), sides=_sides(statement))
 
     def theorem(self, script: str | None, known: Sequence[Step] = (), claim: Sequent | None = None) -> Step:
         """A proof of the statement's relation, or of `claim` in its variables. It may build on `known`."""

@@ -10,6 +10,7 @@ from typing import Any
 from ...kernel.algebra.logic import Fact, eq, ge
 from ...kernel.algebra.polynomial import Atom, Term, as_term
 from ...kernel.algebra.terms import VARIABLES, is_integer, sort_of, substitute, variable
+from ...kernel.identity.arrays import Value
 from .context import Context, Inapplicable, Stuck, Undecided, clash, context_of
 from .steps import Step, assume, combine, cut, infer
 from .structure import fresh, is_linear, ordered, slope
@@ -55,6 +56,8 @@ class Search:
     failed: dict[tuple[Fact, Context], int] = field(default_factory=dict)
     # What a tactic has worked out for later goals, under keys of its own.
     kept: dict[Hashable, Any] = field(default_factory=dict)
+    # The two sides of the claim.
+    sides: Sequence[Value] = ()
     # After a failure: what the line of the script that failed asks for, and the goal that was left.
     line: str = ""
     left: Fact | None = None

@@ -14,7 +14,7 @@ from ...language.reader import read_definitions, read_statement
 from ..lemmas import Stored, shelf
 from .patterns import match
 from .steps import LEMMA, Step, instance
-from .structure import variables_of
+from .structure import has_objects, variables_of
 
 
 class Lemma(NamedTuple):
@@ -62,6 +62,8 @@ def bounds_on(head: str) -> list[Lemma]:
 
 def key_of(fact: Fact) -> str:
     """Where the index files a lemma with this conclusion."""
+    if has_objects(fact.term):  # Such a lemma is only ever asked for by name.
+        return fact.op
     heads = sorted({atom.head for atom in fact.term.atoms} - {*VARIABLES})
     varying = [atom for atom in fact.term.atoms if variables_of(as_term(atom))]
     bounded = [f"bounded-{atom.head}" for atom in varying if len(varying) == 1 and fact.op in (">", ">=")]

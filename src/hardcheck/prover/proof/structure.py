@@ -48,8 +48,10 @@ def variables_of(*terms: Term) -> list[Atom]:
 
 
 def has_objects(*terms: Term) -> bool:
-    """Whether a vector, a matrix or an arbitrary function occurs."""
-    return any(inner.head == "apply" for term in terms for atom in term.atoms for inner in (atom, *atom.inside))
+    """Whether a vector, a matrix, an arbitrary function or a supremum occurs."""
+    return any(
+        inner.head in ("apply", "Sup") for term in terms for atom in term.atoms for inner in (atom, *atom.inside)
+    )
 
 
 def fresh(like: Atom, *terms: Term) -> Atom:

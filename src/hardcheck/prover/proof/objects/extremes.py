@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....kernel.algebra.logic import Fact, ge
 from ....kernel.algebra.polynomial import Atom, Term, as_term
-from ....kernel.algebra.terms import body_at, variable
+from ....kernel.algebra.quantifiers import for_all, some
+from ....kernel.algebra.terms import body_at, substitute, variable
+from .. import quantifiers
 from ..context import Context
 from ..library import lemma
-from ..steps import Step, instance
+from ..steps import Step, assume, by_contradiction, cut, instance
 from ..structure import slope
 from .known import Known, function_of
 from .linearity import Range
@@ -57,7 +59,7 @@ class Supremum:
             return None
         lower, upper = self.over.args
         step = instance(stored, a=function_of(self.law.variables, self.value), lo=lower, hi=upper, **values)
-        return step if step.fact.term.mentions([self.atom]) else None
+        return step if self.atom in step.fact.term.atoms or not step.fact.term else None
 
     def above_all(self) -> Iterator[Universal]:
         """That a maximum over a finite range is at least each value."""
@@ -65,12 +67,46 @@ class Supremum:
             yield Universal.schema(Known.by(step), self.law.variables, self.law.guards)
 
     def attained(self, context: Context) -> Step | None:
-        """That some index of a finite range gives the maximum."""
-        if not (step := self._lemma("max-attained")):
+        """That some index of a finite range gives the maximum: they are not all below it."""
+        if not (step := self._lemma("max-below", c=as_term(self.atom))):
             return None
-        return context.discharge(step)
+        (below,) = filter(quantifiers.universal, step.sequent.assumptions)
+        return context.discharge(by_contradiction(below.negated(), step))
+
+    def _axiom(self, name: str, bound: Term, values: Sequence[Term]) -> Step:
+        """It assumes the guards at these values, and `self.below(bound)`."""
+        at = dict(zip(self.law.variables, values, strict=True))
+        value = substitute(self.value, at)
+        step = instance(name, f=function_of([LEVEL], body_at(self.atom, as_term(LEVEL))), u=value, b=bound)
+        return cut(step, [_witnessed(self.reaches(value), values)])
+
+    def below(self, bound: Term) -> Fact:
+        return for_all(LEVEL, [self.reaches(as_term(LEVEL))], ge(bound, as_term(LEVEL)))
 
     def upper(self, bound: Term) -> Step:
-        """That the supremum is at least the value at the variables. It assumes their guards, and `self.below(bound)`."""
-        f = function_of([LEVEL], body_at(self.atom, as_term(LEVEL)))
-        return instance("sup-upper", f=f, u=self.value, b=bound)
+        """That the supremum is at least each value. It assumes `self.below(bound)`."""
+        *outer, last = self.law.variables
+        step = self._axiom("sup-upper", bound, list(map(as_term, self.law.variables)))
+        for x, guards in [(last, self.law.guards), *((each, ()) for each in reversed(outer))]:
+            step = quantifiers.generalized(for_all(x, guards, step.fact), x, step)
+        return step
+
+    @property
+    def inhabited(self) -> Fact:
+        *outer, last = self.law.variables
+        return some([*((x, ()) for x in outer), (last, self.law.guards)], [])
+
+    def least(self, bound: Term) -> Step:
+        """That the supremum is at most the bound. It assumes `self.below(bound)` and `self.inhabited`."""
+        facts = [self.inhabited]
+        for x in self.law.variables[:-1]:
+            facts += quantifiers.conditions(facts[-1], as_term(x))
+        step = self._axiom("sup-least", bound, list(map(as_term, self.law.variables)))
+        for x, fact in reversed(list(zip(self.law.variables, facts, strict=True))):
+            step = quantifiers.obtained(assume(fact), x, step)
+        return step
+
+
+def _witnessed(fact: Fact, values: Sequence[Term]) -> Step:
+    inner = filter(quantifiers.existential, quantifiers.conditions(fact, values[0])) if values[1:] else ()
+    return quantifiers.witnessed(fact, values[0], [_witnessed(each, values[1:]) for each in inner])

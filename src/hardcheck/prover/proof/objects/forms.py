@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 
 from ....kernel.algebra.logic import ge
 from ....kernel.algebra.polynomial import ZERO, Atom, Monomial, Term, as_term, product, total
@@ -15,7 +15,7 @@ from ..algebra import factor
 from ..library import lemma
 from ..steps import Step, combine, cut, instance
 from ..structure import key, ordered
-from .known import Known, depending_on, grouped, is_plain, of_monomial
+from .known import Known, depending_on, grouped, is_object, is_plain, of_monomial
 from .linearity import Range
 from .networks import network
 from .normal import Place
@@ -27,7 +27,10 @@ _T = variable("real", "%t")
 
 @dataclass(eq=False)
 class Space:
-    """The vectors in sight whose indices are those of `inner` that lie inside `outer`. Each is its entry there."""
+    """The vectors in sight whose indices are those of `inner` that lie inside `outer`. Each is its entry there.
+
+    If `inner` is `outer`, they are numbers: combinations of 1 and of unknowns.
+    """
 
     outer: Place
     inner: Place
@@ -40,13 +43,16 @@ class Space:
     def indices(self) -> list[Atom]:
         return [place.index for place in reversed(self.inner.up_to(self.outer))]
 
+    def varies(self, atom: Atom) -> bool:
+        return depending_on(*self.indices)(atom) if self.inner is not self.outer else is_object(atom)
+
     def coordinates(self, vector: Term) -> dict[Monomial, Term]:
-        return grouped(vector, depending_on(*self.indices))
+        return grouped(vector, self.varies)
 
     def direction(self, vector: Term) -> Term:
         """In normal form, and without the factors that do not depend on the indices."""
         vector = self.inner.normal(vector).value
-        return vector and product(each**n for each, n in factor(vector)[1] if each.mentions(self.indices))
+        return vector and product(each**n for each, n in factor(vector)[1] if any(map(self.varies, each.atoms)))
 
     def see(self, vector: Term) -> Term:
         if vector := self.direction(vector):
@@ -162,15 +168,18 @@ class Form:
     def completions(self, terms: Iterable[Term]) -> Iterator[Term]:
         """The vectors that complete the squares in each term: its gradients, and those of what is left after each."""
         basis = list(self.space.basis)
-        table: dict[Atom, list[tuple[int, int]]] = {}
-        for i, j in ((i, j) for i in range(len(basis)) for j in range(i + 1)):
-            if atom := only_atom(self.product(basis[i], basis[j])):
-                table.setdefault(atom, []).append((i, j))
+        table: dict[Monomial, tuple[int, int]] = {}
+        for i, j in combinations_with_replacement(range(len(basis)), 2):
+            entry = self.product(basis[i], basis[j])
+            if len(entry.coefficients) == 1 and entry == of_monomial(monomial := next(iter(entry.coefficients))):
+                table.setdefault(monomial, (i, j))
+        atoms = {atom for monomial in table for atom in monomial if is_object(atom) or self.space.indices}
+        scalar = not self.space.indices
         for place, term in enumerate(terms):
             matrix: dict[int, dict[int, Term]] = {}
-            for atom in ordered(term.atoms & table.keys()):
-                weight, (i, j) = term.by_power(atom).get(1, ZERO), table[atom][0]
-                if weight and not weight.mentions(table):
+            weights = grouped(term, is_object if scalar else atoms.__contains__)
+            for monomial, (i, j) in table.items():
+                if monomial and (weight := weights.get(monomial)):
                     matrix.setdefault(i, {})[j] = matrix.setdefault(j, {})[i] = weight * (1 + (i == j))
             while matrix:
                 pivots = [i for i, row in matrix.items() if i in row]

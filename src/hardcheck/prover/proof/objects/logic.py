@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
-from ....kernel.algebra.logic import Fact, ge
+from ....kernel.algebra.logic import Fact, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.quantifiers import opened
 from ....kernel.algebra.terms import has_sort, sort_of, variable
@@ -16,6 +17,7 @@ from ..steps import Step, assume, combine, cut
 from ..structure import deep_atoms, in_fixed_order, slope, variables_of
 from .extremes import Supremum
 from .known import Known, function_of, the_atom
+from .multipliers import quotient
 from .theory import hypotheses, is_quantified
 from .universals import Universal, sight_of
 
@@ -71,8 +73,8 @@ def mirrored(goal: Goal, source: Step) -> Step:
         return quantifiers.obtain(goal, source, named)
     if is_quantified(goal.fact) or is_quantified(fact):
         raise Stuck
-    context = goal.context.assuming(fact)
-    if not (step := context.show(goal.fact) or hypotheses(context, [], goal.fact.term).place.holds(goal.fact)):
+    goal = goal.assuming(fact)
+    if not (step := goal.context.show(goal.fact) or hypotheses(goal).place.holds(goal.fact)):
         raise Stuck
     return cut(step, [source])
 
@@ -102,8 +104,11 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
     x, known = law.variables[0], [fact.term for fact in goal.context.facts]
     found = law.candidates(x, sight_of(goal.fact.term, *known))
     if x.head == "function":
-        yield from (*found, function_of([variable("integer", "%i")], ZERO))
-        found = [as_term(each) for each in variables_of(goal.fact.term) if each.head == "function"]
+        count = _arity(x, [law.body.term, *(guard.term for guard in law.guards)])
+        found += [
+            as_term(f) for f in variables_of(*goal.terms) if f.head == "function" and _arity(f, goal.terms) == count
+        ]
+        found.append(function_of([variable("integer", f"%i{place}") for place in range(count)], ZERO))
     else:
         rates = ((guard, slope(guard.term, x)) for guard in law.guards)
         ends = [(as_term(x) - guard.term / rate, guard.op, rate) for guard, rate in rates if rate]
@@ -114,10 +119,55 @@ def _witnesses(goal: Goal) -> Iterator[Term]:
     yield from (each for each in found if has_sort(each, x.head))
 
 
+def _arity(f: Atom, terms: list[Term]) -> int:
+    calls = (each for term in terms for atom in term.atoms for each in (atom, *atom.inside) if each.head == "apply")
+    return next((len(call.args) - 1 for call in calls if call.args[0] == as_term(f)), 1)
+
+
 def suprema(goal: Goal, term: Term) -> Iterator[Tactic]:
-    """Name the index at which a maximum is attained."""
-    for atom in (atom for atom in deep_atoms(term, *goal.terms) if atom.head == "Sup"):
-        if (supremum := Supremum.of(atom)) and (step := supremum.attained(goal.context)):
-            if step.fact not in goal.context.facts:
-                yield lambda step=step: cut(goal.assuming(step.fact).solve(), [step])  # type: ignore[misc]
-                return
+    """Name the index at which a maximum is attained; bound a supremum by each value, or each value by the goal."""
+    found = list(filter(None, (Supremum.of(atom) for atom in deep_atoms(term, *goal.terms) if atom.head == "Sup")))
+    for supremum in found:
+        if (step := supremum.attained(goal.context)) and step.fact not in goal.context.facts:
+            yield partial(_knowing, goal, step)
+            return
+    for supremum in (each for each in found if not each.attained(goal.context) and goal.budget > 2):
+        parts = goal.fact.term.by_power(supremum.atom)
+        if goal.fact.op == ">=" and max(parts, default=0) == 1 and (sign := goal.context.show(gt(-parts[1]))):
+            yield partial(_least, goal, supremum, quotient(parts.get(0, ZERO), sign.fact.term))
+        if supremum.upper(ZERO).fact not in goal.context.facts and not _is_bounding(goal, supremum):
+            yield partial(_upper, goal, supremum)
+            return
+
+
+def _knowing(goal: Goal, step: Step) -> Step:
+    return cut(goal.assuming(step.fact).solve(), [step])
+
+
+def _least(goal: Goal, supremum: Supremum, bound: Term) -> Step:
+    premises = [goal.deeper(fact).solve() for fact in (supremum.below(bound), supremum.inhabited)]
+    return _knowing(goal.deeper(goal.fact), cut(supremum.least(bound), premises))
+
+
+def _is_bounding(goal: Goal, supremum: Supremum) -> bool:
+    """Whether the goal has arisen from the search for a bound on this supremum."""
+    return any(
+        supremum.reaches(as_term(x)) in goal.context.facts for x in variables_of(*goal.terms) if x.head == "real"
+    )
+
+
+def _upper(goal: Goal, supremum: Supremum) -> Step:
+    """A bound is looked for in the hypotheses, among the ends of the range, and in the claim."""
+    laws = (Universal.of(Known.assumed(fact)).body for fact in goal.context.facts if quantifiers.universal(fact))
+    gaps = (*(fact.term for fact in (*laws, *supremum.law.guards) if fact.op in (">=", ">")), goal.fact.term)
+    others = (as_term(atom) for atom in deep_atoms(*goal.terms) if atom.head == "Sup")
+    sides = (sign * side for side in goal.search.sides if isinstance(side, Term) for sign in (1, -1))
+    bounds = (*(gap + supremum.value for gap in gaps), goal.fact.term + as_term(supremum.atom), *sides, ZERO, *others)
+    fitting = (each for each in dict.fromkeys(bounds) if not each.mentions([*supremum.law.variables, supremum.atom]))
+    for bound in islice(fitting, _MAX_WITNESSES):
+        try:
+            below = replace(goal, fact=supremum.below(bound), budget=goal.budget - 2).solve()
+        except (Stuck, Disproved):
+            continue
+        return _knowing(goal, cut(supremum.upper(bound), [below]))
+    raise Stuck

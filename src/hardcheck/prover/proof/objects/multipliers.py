@@ -9,8 +9,10 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from random import Random
 
 from flint import arb
@@ -22,9 +24,9 @@ from .. import clock
 from ..algebra import Ring, factor, lowest_terms
 from ..analysis.samples import Point, Samples, fails, samples_of, value
 from ..context import Context, Stuck, Undecided
-from ..goals import Goal
+from ..goals import Disproved, Goal
 from ..steps import Step, combine, cut, multiply
-from ..structure import key, variables_of
+from ..structure import key, ordered, variables_of
 from .known import Known, grouped, of_monomial
 
 _TINY = 1e-8
@@ -112,15 +114,41 @@ def combination(goal: Goal, facts: Sequence[Known], learnt: int = 0) -> Step:
                 return cut(combination(wiser, facts, learnt + 1), [lesson])
             if program.contradictory:
                 continue
-            raise Stuck
+            break
         weights = _solved(target, support, point)
-        needs = _needs(goal.fact, support, weights)
-        doubtful = [need for need in needs if not looks_true(goal.context, need)]
-        if not doubtful:
+        *signs, left = _needs(goal.fact, support, weights)
+        inequalities = [each for each in support if each.known.fact.op != "="]
+        needs = [*zip(signs, inequalities, strict=True), *_denominators(support, weights), (left, None)]
+        doubts = chain(
+            (
+                (need, each)
+                for need, each in needs
+                if not goal.context.show(need) and not looks_true(goal.context, need)
+            ),
+            ((need, each) for need, each in needs if not _is_provable(goal, need)),
+        )
+        if (doubt := next(doubts, None)) is None:
             return _assembled(goal, goal.fact, support, weights)
-        question = question or (doubtful[0] if doubtful[0] is not needs[-1] else None)
-        pending = [each for each in pending if any(fails(need.op, value(need.term, each)) for need in doubtful)]
+        need, culprit = doubt
+        question = question or (culprit and need)
+        if failing := [each for each in pending if fails(need.op, value(need.term, each))]:
+            pending = failing
+        elif culprit:
+            columns, pending = [each for each in columns if each is not culprit], [point, *pending]
+        else:
+            break
     raise Undecided(question) if question else Stuck
+
+
+def _is_provable(goal: Goal, fact: Fact) -> bool:
+    with suppress(Stuck, Disproved):
+        return bool(goal.context.show(fact) or goal.instead(fact).solve())
+    return False
+
+
+def _denominators(support: Sequence[_Column], weights: Sequence[Term]) -> Iterator[tuple[Fact, _Column]]:
+    for weight, each in zip(weights, support, strict=True):
+        yield from ((ne(atom.args[0]), each) for atom in ordered(weight.atoms) if _is_inverse(atom))
 
 
 def _lesson(goal: Goal, program: _Program) -> Step | None:
@@ -274,9 +302,6 @@ def _assembled(goal: Goal, fact: Fact, support: Sequence[_Column], weights: Sequ
     def shown(need: Fact) -> Step:
         return goal.context.show(need) or goal.instead(need).solve()
 
-    for base in (atom.args[0] for weight in weights for atom in weight.atoms if _is_inverse(atom)):
-        if not goal.context.show(ne(base)) and not looks_true(goal.context, ne(base)):
-            raise Undecided(ne(base))
     *signs, constant = map(shown, _needs(fact, support, weights))
     parts = [(ONE, constant)]
     for weight, each in zip(weights, support, strict=True):

@@ -38,13 +38,13 @@ from .. import clock, quantifiers
 from ..algebra import factor
 from ..context import Context, Stuck, Undecided
 from ..discrete import piecewise_value
-from ..goals import shifted
+from ..goals import Disproved, Goal, Search, shifted
 from ..library import lemma
 from ..normalform import equal as equal_by_algebra
 from ..normalform import fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, infer, instance
-from ..structure import HALF, deep_atoms, is_root, offset, ordered, residue, slope, spelling
+from ..structure import HALF, deep_atoms, is_linear, is_root, offset, ordered, residue, slope, spelling
 from . import linearity
 from .known import (
     Equal,
@@ -60,6 +60,7 @@ from .known import (
     the_atom,
 )
 from .linearity import Range
+from .multipliers import looks_true
 from .networks import Node, network, outermost
 from .universals import Universal, Values, arguments, sight_of
 
@@ -113,6 +114,7 @@ class Theory:
     shortest: dict[Term, Term] = field(default_factory=dict)
     patterns: list[Node] = field(default_factory=list)
     given: Sequence[Fact] = ()
+    search: Search | None = None
     nesting: int = 0
 
 
@@ -511,12 +513,18 @@ class Place:
         if atom := quantifiers.universal(fact):
             return self._of_all(fact, atom)
         if is_plain(fact.term):
-            return self.context.show(fact)
+            return self.context.show(fact) or self._of_parameters(fact)
         if shown := self.show(fact):
             return shown
         equal = self.normal(fact.term)
         shown = self.show(Fact(fact.op, equal.value)) if equal.moves else None
         return shown and shifted(fact, shown, equal.step)
+
+    def _of_parameters(self, fact: Fact) -> Step | None:
+        if self.theory.search and not is_linear(fact.term) and looks_true(self.context, fact):
+            with suppress(Stuck, Disproved):
+                return Goal(fact, self.context, self.theory.search, budget=2).solve()
+        return None
 
     def _of_all(self, fact: Fact, atom: Atom) -> Step | None:
         over = Universal.of(Known.assumed(fact))

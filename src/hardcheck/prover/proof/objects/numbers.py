@@ -47,7 +47,7 @@ def about(place: Place, atom: Atom, others: Sequence[Atom]) -> Iterator[Known]:
         for other in kin:
             if (ratio := quotient(other.args[0], args[0]).value) and (law := lemma("relu-of-multiple")):
                 yield Known.by(instance(law, c=ratio, u=args[0]))
-    elif head == "log" and (tangent := lemma("log-below-tangent")):
+    elif head == "log" and (tangent := lemma("log-tangent-at")):
         points = [ONE, *(each.args[0] for each in kin if not place.parent or place.index not in each.inside)]
         for point in points:
             yield from _known(place.use(tangent, u=args[0], c=point))
@@ -55,7 +55,7 @@ def about(place: Place, atom: Atom, others: Sequence[Atom]) -> Iterator[Known]:
         for point in points[1:] if (opposite := lemma("log-of-inverse")) else ():
             yield from _known(place.use(tangent, u=args[0], c=inverse(point)))
             yield from _known(opposite and place.use(opposite, u=point))
-    elif head == "pow" and args[0] == E and (tangent := lemma("exp-above-tangent")):
+    elif head == "pow" and args[0] == E and (tangent := lemma("exp-tangent-at")):
         powers = (each for each in kin if each.args[0] == E and (not place.parent or place.index not in each.inside))
         yield from (Known.by(instance(tangent, u=args[1], c=c)) for c in (ZERO, *(each.args[1] for each in powers)))
     elif head == "pow" and args[1] == -ONE:

@@ -14,6 +14,7 @@ from ....kernel.algebra.terms import (
     apply,
     bind,
     body_at,
+    is_integer,
     only_atom,
     sort_of,
     substitute,
@@ -93,6 +94,8 @@ class Pool:
             self.given += [normal] * given
             if seen:
                 self.see(known.term)
+        elif given and not self.outer:
+            self.written.append(known.term)
 
     @property
     def atoms(self) -> list[Atom]:
@@ -109,6 +112,7 @@ class Pool:
                 self._sum_over(over)
             if self.effort:
                 self._instantiate()
+        self._of_terms()
         self._of_numbers()
         self._of_forms()
         self._multiply()
@@ -124,6 +128,15 @@ class Pool:
         if self.effort and self._new("descents"):
             self._see_descents()
         found = [known for law in self.laws for known in islice(self._instances(law), _MAX_INSTANCES)]
+        if self.functions.laws and not self.effort:
+            # The lemmas on a function mostly do better than its norms and absolute values, which cost far more.
+            kinks = {each.head == "step" or is_root(each) for each in self.atoms if is_object(each)}
+            found = [
+                x
+                for x in found
+                if True in kinks
+                or not any(y.head == "step" or is_root(y) for y in self.place.known(x).term.atoms if is_object(y))
+            ]
         for known in found:
             self.add(known, given=True)
 
@@ -181,10 +194,12 @@ class Pool:
                 ratios = [quotient(gap[each], direction[each]) for each in direction]
                 if len({self.place.lowest_terms(each).value for each in ratios}) == 1 and ratios[0] != ONE:
                     yield {t: ratios[0]}
-        if not compound:
-            ends = (as_term(t) - guard.term * rate for guard in law.guards for rate in (1, -1))
-            numbers_in_sight = (as_term(x) for x in deep_atoms(*self.targets) if x.head == "real")
-            yield from ({t: each} for each in (*ends, ZERO, *numbers_in_sight) if not each.mentions(law.variables))
+        ends = (as_term(t) - guard.term * rate for guard in law.guards for rate in (1, -1))
+        variables = (as_term(x) for x in deep_atoms(*self.targets) if x.head == "real")
+        for value in (each for each in (*ends, ZERO, *variables) if not each.mentions(law.variables)):
+            there = ((slot, substitute(each, {**values, t: value})) for slot, each in compound)
+            if all(self.place.normal(each).value in self.sight.get(slot, ()) for slot, each in there):
+                yield {t: value}
 
     def _entries(self, argument: Term) -> Term:
         if (code := only_atom(argument)) and code.head == "Vec":
@@ -324,14 +339,31 @@ class Pool:
 
     # Numbers
 
+    @property
+    def _nest(self) -> list[Pool]:
+        return [self, *self.outer._nest] if self.outer else [self]
+
+    def _of_terms(self) -> None:
+        """A sum of terms that are at least 0 is at least 0, and at least each of them."""
+        written = deep_atoms(*(term for pool in self._nest for term in pool.written))
+        indices = dict.fromkeys(each for seen in self.sight.values() for each in seen if is_integer(each))
+        indices = {each: None for each in indices if not self.outer or each.mentions([self.place.index])}
+        for atom in (atom for atom in written if atom.head == "Sum" and is_object(atom) and Range.of(atom).is_linear):
+            if not (signs := [each for each in self.place.signs(atom) if each.term == as_term(atom)]):
+                continue
+            if not self.outer:
+                self.add(signs[-1], seen=False)
+            inner, law = self.place.inside(Range.of(atom)), lemma("term-below-sum")
+            for m in indices if law and (not self.outer or self.effort) else ():
+                term = self.place.normal(body_at(atom, m)).value
+                if term.atoms and all(each in self.atoms for each in term.atoms if is_object(each)):
+                    a, (lower, upper) = function_of([inner.index], inner.body(atom)), inner.over.args
+                    if law and (known := self._discharged(instance(law, a=a, m=m, lo=lower, hi=upper))):
+                        self.add(known, seen=False, given=not self.outer)
+
     def _of_numbers(self) -> None:
-        pool, others = self, list[Atom]()
-        while True:
-            others += [atom for term in pool.targets for atom in ordered(term.atoms) if atom.args] + pool.atoms
-            if not pool.outer:
-                break
-            pool = pool.outer
-        others = list(dict.fromkeys(others))
+        calls = (atom for pool in self._nest for term in pool.targets for atom in ordered(term.atoms) if atom.args)
+        others = list(dict.fromkeys((*calls, *(atom for pool in self._nest for atom in pool.atoms))))
         for atom in self.atoms:
             if is_object(atom) and (not self.outer or self.place.index in atom.inside):
                 for known in numbers.about(self.place, atom, others):
@@ -397,11 +429,19 @@ class Pool:
 
     def _of_forms(self) -> None:
         self._see_vectors()
+        if squared := [
+            atom for monomial in self.monomials if len(set(monomial)) == 1 < len(monomial) for atom in monomial
+        ]:
+            unknowns = [as_term(atom) for atom in dict.fromkeys(squared) if atom.head == "apply"]
+            points = (pair for seen in self.sight.values() for pair in combinations(seen, 2))
+            gaps = [x - y for x, y in points if not any(atom.head == "Vec" for atom in (x - y).atoms)]
+            for each in (*unknowns, ONE, *gaps) if unknowns else ():
+                self.spaces.at(self.place).see(each)
         for space in list(self.spaces.found.values()):
             if not space.basis or len(space.basis) > _MAX_VECTORS * (1 + self.effort):
                 continue
             self.forms.append(forms.euclidean(space))
-            for vector in (each for each in space.basis if only_atom(each) and not is_plain(each)):
+            for vector in (each for each in space.basis if only_atom(each) and not is_plain(each) and space.indices):
                 if not any(each.head in ("Sum", "step") for each in vector.atoms) and (
                     sign := space.inner.show(ge(vector))
                 ):
@@ -429,13 +469,13 @@ class Pool:
             u + sign * v for u, v in combinations(basis, 2) if self._in_sight(form.product(u, v)) for sign in (1, -1)
         ]
         yield from (form.square(u) for u in dict.fromkeys((*vectors, *more)) if u and (not own or u.mentions(own)))
-        if any(len(monomial) > 1 for monomial in self.monomials):
+        if space.indices and any(len(monomial) > 1 for monomial in self.monomials):
             for u, v in combinations(squared, 2):
                 if (b := form.product(u, v)) and not is_plain(b) and self._in_sight(b * b):
                     yield from form.law("form-cauchy-schwarz", u, v)
 
     def _of_norms(self, form: Form, vectors: Sequence[Term]) -> Iterator[Known]:
-        if not any(is_root(atom) for atom in self.atoms) and not self.place.theory.rules:
+        if not form.space.indices or not (any(map(is_root, self.atoms)) or self.place.theory.rules):
             return
         normed = [u for u in vectors if form.square(u).term and self._in_sight(form.norm(u))][:_MAX_NORMS]
         for u, v in combinations(normed, 2):
@@ -493,7 +533,7 @@ def _bodies(inner: Place, atom: Atom, monomial: Term) -> list[Term]:
 
 def as_sums(place: Place, term: Term) -> Iterator[tuple[Place, Term]]:
     """The ways to write `term` as one sum: the place inside it, and the summand."""
-    parts = grouped(term)
+    parts = grouped(term, lambda atom: is_object(atom) or atom.head == "Sum")
     for over in dict.fromkeys(node.over for monomial in parts for atom in monomial for node in nodes_of(atom)):
         inner, bodies = place.inside(over), []
         for monomial, weight in parts.items():

@@ -53,8 +53,13 @@ def properties(facts: tuple[Fact, ...]) -> Properties:
                 values[variable("function", f"f{name}")] = own if sign > 0 else negated
             found.jensen.extend((f, step) for step, _ in _at(f"jensen{suffix}", values, laws))
             for name in _AT_POINTS if sign > 0 else ("convex-tangent", "convex-smooth", "fermat"):
+                if name == "fermat" and not any(
+                    len(x.variables) == 1 and x.body.term.mentions([f]) for x in laws.values()
+                ):
+                    continue
                 for step, constants in _at(name + suffix, values, laws):
                     points = [variable("function" if size else "real", f"%{letter}") for letter in "xy"]
+                    points.append(variable("integer", "%i"))
                     points = [x for x in points if step.fact.term.mentions([x])]
                     guards = in_fixed_order(step.sequent.assumptions.difference(facts))
                     found.laws.append(Universal.schema(Known.by(step), points, guards))

@@ -48,7 +48,7 @@ def is_theirs_too(goal: Goal) -> bool:
 
 def prove(goal: Goal) -> Step:
     """Raises Stuck."""
-    plain, (op, term) = on_parameters(goal.context), goal.fact
+    plain, term = on_parameters(goal.context), goal.fact.term
     if goal.fact in goal.context.facts:
         return assume(goal.fact)
     if plain.absurdity:
@@ -57,12 +57,17 @@ def prove(goal: Goal) -> Step:
         with suppress(Stuck, Disproved):
             return replace(goal, context=plain).solve()
     if is_quantified(goal.fact):
-        return logic.prove(goal)
+        return inverses.existence(goal) or logic.prove(goal)
     if pin := pinned(plain) or _defined(goal):
         return goal.rewritten(*pin)
+    for fact in (fact for fact in plain.facts if fact.op == "!=" and is_integer(fact.term)):
+        if (sign := plain.sign(fact.term)) and sign.fact not in plain.facts:
+            return cut(goal.assuming(sign.fact).solve(), [sign])
     attack = Attack(goal)
     if step := attack.place.holds(goal.fact):
         return step
+    if goal.fact.op == "=" and attack.place.theory.rules and not (equal := attack.place.bare.normal(term)).value:
+        return equal.step
     if source := logic.unnamed_witness(goal):
         return quantifiers.obtain(goal, assume(source), lambda named, _: named.solve())
     if goal.context.absurdity:
@@ -81,6 +86,8 @@ def prove(goal: Goal) -> Step:
 def _defined(goal: Goal) -> tuple[Atom, Step] | None:
     """A real variable that a hypothesis gives by function variables."""
     for fact in (fact for fact in goal.context.facts if fact.op == "="):
+        if [atom.head for atom in fact.term.atoms if is_object(atom)] == ["apply"]:
+            continue
         for x in ordered(fact.term.atoms):
             if x.head == "real" and (rate := slope(fact.term, x)) == 1:
                 return x, combine(eq(fact.term / rate), (1 / rate, assume(fact)))
@@ -93,8 +100,7 @@ class Attack:
     def __init__(self, goal: Goal, unrolling: bool = False) -> None:
         self.goal, self.unrolling = goal, unrolling
         self.functions = properties(quantified(goal.context.facts))
-        laws = [*self.functions.laws, *inverses.laws(goal)]
-        self.given: Hypotheses = hypotheses(goal.context, laws, goal.fact.term, unrolling)
+        self.given: Hypotheses = hypotheses(goal, self.functions.laws, unrolling)
         self.place = self.given.place
         self.questions: list[Fact] = []
         self._pools: dict[int, Pool] = {}
@@ -136,8 +142,10 @@ class Attack:
         deep = deep_atoms(*goal.terms)
         if not self.given.laws and not any(atom.head in BINDERS for atom in deep):
             yield self._among_numbers
-        if op == "=":
-            yield from inverses.tactics(self.goal, self.place, term)
+        yield from inverses.inherited(goal) if goal.budget > 1 else ()
+        yield from inverses.cancellations(goal) if op == "=" else ()
+        if self.given.facts and self.given.laws:
+            yield self._by_linear_arithmetic
         yield partial(self._by_combination, 0)
         if op == "=":
             yield self._among_numbers
@@ -162,6 +170,11 @@ class Attack:
             yield partial(self._cases, question, _DEAR)
         if few := narrow(self.place.context):
             yield partial(self._cases, few, 1)
+
+    def _by_linear_arithmetic(self) -> Step:
+        with suppress(Undecided):
+            return self._back(combination(self.normal, list(map(self.place.known, self.given.facts))))
+        raise Stuck
 
     def _by_combination(self, effort: int) -> Step:
         step = self._back(combination(self.normal, list(self.pool(effort).facts.values())))

@@ -7,9 +7,10 @@ from functools import lru_cache
 from ....kernel.algebra.logic import Fact, eq
 from ....kernel.algebra.polynomial import ONE, Atom, Term, as_term
 from ....kernel.algebra.terms import ALL, apply, is_integer, variable
-from ..context import Context, context_of
+from ..context import Context, clash, context_of
+from ..goals import Goal
 from ..library import lemma
-from ..steps import combine, cut, instance
+from ..steps import assume, combine, cut, infer, instance, multiply
 from ..structure import constant_of, is_root, key, ordered, residue, slope
 from .known import Known, added, function_of, grouped, is_object, is_plain
 from .networks import network
@@ -34,18 +35,19 @@ def on_parameters(context: Context) -> Context:
     return context_of(tuple(fact for fact in context.facts if is_plain(fact.term) and not is_quantified(fact)))
 
 
-def hypotheses(context: Context, more: Sequence[Universal], goal: Term, unrolling: bool = False) -> Hypotheses:
+def hypotheses(goal: Goal, more: Sequence[Universal] = (), unrolling: bool = False) -> Hypotheses:
     """A recurrence is applied at an index if the one before is in sight too; if `unrolling`, at any."""
-    plain, theory = on_parameters(context), Theory(given=context.facts)
+    context = goal.context
+    plain, theory = on_parameters(context), Theory(given=context.facts, search=goal.search)
     laws = [*(_law(fact) for fact in context.facts if fact not in plain.facts), *more]
     laws = [law for law in laws if not is_quantified(law.body)]
     facts = [law.itself for law in laws if not law.variables]
     theory.facts += facts
 
-    terms = [goal, *(each.term for each in facts)]
+    terms = [goal.fact.term, *(each.term for each in facts)]
     seen = {argument for _, argument in arguments(*terms) if is_integer(argument)}
     theory.unrolled = {each for each in seen if unrolling or each - 1 in seen}
-    for upper in sorted(_upper_limits(terms), key=constant_of, reverse=True):
+    for upper in sorted(_upper_limits(goal.terms), key=constant_of, reverse=True):
         theory.shortest[residue(upper)] = upper
 
     for law in laws:
@@ -99,6 +101,11 @@ def _add_bound(theory: Theory, law: Universal, place: Place | None = None) -> No
 def _consequences(place: Place, law: Universal, known: Known) -> Iterator[Universal]:
     """An equation for a norm gives one for its square. If that is 0, so is each entry."""
     for atom in ordered(known.term.atoms):
+        if is_object(atom) and known.term == as_term(atom) ** 2:
+            zero = eq(as_term(atom))
+            nonzero = multiply("!=", [assume(zero.negated())] * 2)
+            proof = infer("cases", zero, assume(zero), clash(nonzero, known.step, zero))
+            yield Universal.schema(Known.by(proof), law.variables, law.guards)
         rate, norm = slope(known.term, atom), as_term(atom)
         if not rate or not is_object(atom):
             continue
