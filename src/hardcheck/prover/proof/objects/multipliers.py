@@ -199,9 +199,10 @@ class _Program:
         for place, each in enumerate(self.columns):
             op = each.known.fact.op
             self._lp.changeColCost(place, -(op == ">") if strict else (op != "=") * (1 + len(each.row)))
-        weights = self._run()
-        chosen = weights and [each for each, weight in zip(self.columns, weights, strict=False) if abs(weight) > _TINY]
-        return chosen if not strict or any(each.known.fact.op == ">" for each in chosen or ()) else None
+        if (weights := self._run()) is None:
+            return None
+        chosen = [each for each, weight in zip(self.columns, weights, strict=False) if abs(weight) > _TINY]
+        return chosen if not strict or any(each.known.fact.op == ">" for each in chosen) else None
 
     def support(self, op: str) -> list[_Column] | None:
         if (weights := self._run()) is None:

@@ -181,10 +181,7 @@ class Place:
             return self.parent._of_atom(atom)
         if atom not in self._atoms:
             clock.check()
-            if atom.head in BINDERS:
-                equal = self._of_binder(atom)
-            else:
-                equal = self._of_norm(atom) or self._of_call(atom)
+            equal = self._of_binder(atom) if atom.head in BINDERS else self._of_norm(atom) or self._of_call(atom)
             self._atoms[atom] = equal
         return self._atoms[atom]
 
@@ -240,10 +237,9 @@ class Place:
             if parts and parts[0][0] != base:
                 rest = product(each ** (count - (each == parts[0][0])) for each, count in parts) * scale
                 return instance("pow-product-integer", a=parts[0][0], b=rest, n=-1)
-        if law_of_symmetry := self.theory.symmetric.get((head, args[:-2])):
-            if _order(args[-2]) > _order(args[-1]):
-                turned = self.instance(law_of_symmetry, dict(zip(law_of_symmetry.variables, args[-2:], strict=True)))
-                return turned and turned.step
+        if (symmetry := self.theory.symmetric.get((head, args[:-2]))) and _order(args[-2]) > _order(args[-1]):
+            turned = self.instance(symmetry, dict(zip(symmetry.variables, args[-2:], strict=True)))
+            return turned.step if turned else None
         return None
 
     def _of_binder(self, atom: Atom) -> Equal:
@@ -280,10 +276,10 @@ class Place:
         """exp(u + v) as a product, where only u depends on the index."""
         values = {}
         for atom in term.atoms:
-            if atom.head == "pow" and atom.args[0] == E and self.index in atom.inside:
-                if fixed := self.varying(atom.args[1]).get(()):
-                    law = instance("pow-add-real", b=E, u=fixed, v=atom.args[1] - fixed)
-                    values[atom] = Equal.of(as_term(atom), self.context.settle(law))
+            varies = atom.head == "pow" and atom.args[0] == E and self.index in atom.inside
+            if varies and (fixed := self.varying(atom.args[1]).get(())):
+                law = instance("pow-add-real", b=E, u=fixed, v=atom.args[1] - fixed)
+                values[atom] = Equal.of(as_term(atom), self.context.settle(law))
         return replaced(term, values)
 
     def _shorter(self, atom: Atom) -> Step | None:
@@ -443,15 +439,15 @@ class Place:
     def _of_product(self, atom: Atom, monomial: Monomial) -> Equal | None:
         """A simpler value for the product of `atom` with others of the monomial."""
         term, count = as_term(atom), monomial.count(atom)
-        if atom.head == "pow" and atom.args[1] == -ONE and only_atom(atom.args[0]) in monomial:
-            if law := self.use("pow-add-integer", b=atom.args[0], m=-1, n=1):
-                return chained(term * atom.args[0], ONE, lambda: [(-ONE, Known.by(law))])
+        cancels = atom.head == "pow" and atom.args[1] == -ONE and only_atom(atom.args[0]) in monomial
+        if cancels and (law := self.use("pow-add-integer", b=atom.args[0], m=-1, n=1)):
+            return Equal.of(ONE, law).reversed()
         if count < 2:
             return None
         if atom.head == "step":
             return Equal(term * term, term, lambda: instance(_idempotent(), u=atom.args[0]))
         if is_root(atom) and (law := self.use("pow-add-nonnegative", b=atom.args[0], u=HALF, v=HALF)):
-            return chained(term * term, atom.args[0], lambda: [(-ONE, Known.by(law))])
+            return Equal.of(atom.args[0], law).reversed()
         return self._by_rules(atom, count)
 
     # Hypotheses
@@ -555,7 +551,7 @@ class Place:
         if self.parent and self.index not in atom.inside:
             return self.parent.signs(atom)
         if atom not in self._signs:
-            self._signs[atom] = found = []
+            self._signs[atom] = found = list[Known]()
             found += (known for rule in self.theory.bounds for known in self.matches(rule, atom))
             if atom.head == "Sum" and Range.of(atom).is_linear:
                 inner = self.inside(Range.of(atom))

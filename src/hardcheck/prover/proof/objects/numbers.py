@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 
 from ....kernel.algebra.logic import ge
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, as_term
@@ -79,8 +80,8 @@ def consequences(place: Place, known: Known) -> Iterator[Known]:
         if atom.head == "step":
             weight = quotient(-parts[1], atom.args[0])
             if not any(map(is_object, weight.atoms - parts[1].atoms)) and weight * atom.args[0] == -parts[1]:
-                for law in _of_step()[:2] if (sign := place.show(ge(weight))) else ():
-                    yield added(op, (1, known), (1, Known.by(sign).times(Known.by(instance(law, u=atom.args[0])))))
+                for scale, law in product(_known(place.show(ge(weight))), _of_step()[:2]):
+                    yield added(op, (1, known), (1, scale.times(Known.by(instance(law, u=atom.args[0])))))
             continue
         with_root = parts[1] * as_term(atom)
         for smaller in (-with_root, with_root - term):

@@ -34,7 +34,7 @@ from .multipliers import quotient
 from .networks import Node, network
 from .normal import Place
 from .properties import Properties
-from .universals import Universal, arguments
+from .universals import Slot, Universal, arguments
 
 _MAX_DEPTH = 2
 _MAX_INSTANCES = 40
@@ -55,7 +55,7 @@ class Pool:
         self.targets: list[Term] = []
         self.written: list[Term] = []
         self.monomials: dict[Monomial, None] = {}
-        self.sight: dict[Hashable, dict[Term, None]] = {slot: {**x} for slot, x in outer.sight.items()} if outer else {}
+        self.sight: dict[Slot, dict[Term, None]] = {slot: {**x} for slot, x in outer.sight.items()} if outer else {}
         self.spaces = Spaces(place)
         self.forms: list[Form] = []
         # The hypotheses and their instances, without what holds of all vectors and numbers.
@@ -235,7 +235,7 @@ class Pool:
                     scale, parts = factor(body)
                     fixed = [each for each, n in parts for _ in range(n) if not each.mentions(indices)]
                     subsets = (each for size in range(len(fixed), -1, -1) for each in combinations(fixed, size))
-                    for weight in (product(each) * c for each in subsets for c in dict.fromkeys((scale, 1))):
+                    for weight in (product(each) * c for each in subsets for c in dict.fromkeys((as_term(scale), ONE))):
                         values = {
                             "%p": function_of([deeper.index], weight),
                             "%lo": deeper.over.args[0],
@@ -276,9 +276,9 @@ class Pool:
         place, inner = self.place, self.place.inside(over)
         pool, k = Pool(inner, self.laws, self.functions, self.effort, self), inner.index
         for atom in self.atoms:
-            if atom.head == "Sum" and Range.of(atom) != over and _is_near(Range.of(atom), over):
-                if step := place.context.discharge(linearity.moved(k, inner.body(atom), Range.of(atom), over)):
-                    self.add(Known.by(step))
+            near = atom.head == "Sum" and Range.of(atom) != over and _is_near(Range.of(atom), over)
+            if near and (step := place.context.discharge(linearity.moved(k, inner.body(atom), Range.of(atom), over))):
+                self.add(Known.by(step))
         for term in self.written:
             for atom in (atom for atom in ordered(term.atoms) if atom.head == "Sum" and Range.of(atom) == over):
                 pool.written.append(inner.body(atom))
@@ -459,7 +459,8 @@ class Pool:
     def _of_form(self, form: Form) -> Iterator[Known]:
         space, own = form.space, [self.place.index] if self.outer else []
         vectors = list(islice(dict.fromkeys((*space.vectors, *space.basis)), 3 * _MAX_VECTORS))
-        squared = [u for u in vectors if self._in_sight(form.square(u).term)]
+        atoms = {*self.atoms}
+        squared = [u for u in vectors if atoms.issuperset(filter(is_object, form.square(u).term.atoms))]
         for known in self._of_norms(form, vectors):
             self.add(known)
         terms = [*self.targets, *(each.term for each in self.given)]

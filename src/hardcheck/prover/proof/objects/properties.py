@@ -70,7 +70,7 @@ def properties(facts: tuple[Fact, ...]) -> Properties:
 def _subjects(law: Universal) -> Iterator[tuple[Atom, Term | None]]:
     """The functions of one point that a law with two points is about, each with the length of that point."""
     if len(law.variables) > 1 and law.variables[0].head == law.variables[1].head != "integer":
-        for (name, position), argument in arguments(law.body.term):  # type: ignore[misc]
+        for (name, position), argument in arguments(law.body.term):
             code = only_atom(argument)
             if position == 1 and isinstance(name, str) and code and argument.mentions(law.variables):
                 yield variable("function", name), code.args[1] if code.head == "Vec" else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import lru_cache
 
 from ....kernel.algebra.logic import Fact, eq
@@ -102,9 +103,9 @@ def _consequences(place: Place, law: Universal, known: Known) -> Iterator[Univer
     """An equation for a norm gives one for its square. If that is 0, so is each entry."""
     for atom in ordered(known.term.atoms):
         if is_object(atom) and known.term == as_term(atom) ** 2:
-            zero = eq(as_term(atom))
-            nonzero = multiply("!=", [assume(zero.negated())] * 2)
-            proof = infer("cases", zero, assume(zero), clash(nonzero, known.step, zero))
+            null = eq(as_term(atom))
+            nonzero = multiply("!=", [assume(null.negated())] * 2)
+            proof = infer("cases", null, assume(null), clash(nonzero, known.step, null))
             yield Universal.schema(Known.by(proof), law.variables, law.guards)
         rate, norm = slope(known.term, atom), as_term(atom)
         if not rate or not is_object(atom):
@@ -126,7 +127,7 @@ def _add_rule(place: Place, law: Universal, known: Known) -> bool:
     theory, term = place.theory, known.term
     if len(law.variables) == 2 and (pair := _mirrored(term, law.variables)):
         ordered_variables = [x for index in pair.args[-2:] for x in index.atoms]
-        turned = added("=", (1 / (slope(term, pair) or 1), known))
+        turned = added("=", (1 / (slope(term, pair) or Fraction(1)), known))
         theory.symmetric[pair.head, pair.args[:-2]] = Universal.schema(turned, ordered_variables, law.guards)
         return True
     options = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
@@ -18,6 +18,8 @@ from .known import Known, function_of
 from .linearity import Range
 
 Values = Mapping[Atom, Term]
+# A function by its name, or an inverse by the code of its matrix; and the position of an argument.
+Slot = tuple[str | Term, int]
 _INDICES = [variable("integer", f"%i{place}") for place in range(2)]
 
 
@@ -39,8 +41,8 @@ class Universal:
             more, body = opened(atom, as_term(variables[-1]))
             guards += in_fixed_order(more)
         return Universal(
-            variables, guards, body, lambda at: quantifiers.specialized(known.step, *map(at.get, variables))
-        )  # type: ignore[arg-type]
+            variables, guards, body, lambda at: quantifiers.specialized(known.step, *(at[x] for x in variables))
+        )
 
     @staticmethod
     def schema(known: Known, variables: Sequence[Atom], guards: Sequence[Fact]) -> Universal:
@@ -55,9 +57,9 @@ class Universal:
         return Known(self.body, lambda: self.prove({x: as_term(x) for x in self.variables}))
 
     @cached_property
-    def triggers(self) -> dict[Atom, list[tuple[Hashable, Term]]]:
+    def triggers(self) -> dict[Atom, list[tuple[Slot, Term]]]:
         """For each variable, the arguments of calls that it can be read off."""
-        found: dict[Atom, list[tuple[Hashable, Term]]] = {x: [] for x in self.variables}
+        found: dict[Atom, list[tuple[Slot, Term]]] = {x: [] for x in self.variables}
         for slot, argument in arguments(self.body.term, *(guard.term for guard in self.guards)):
             own = [x for x in self.variables if argument.mentions([x])]
             if len(own) == 1 and (_codes(argument, own[0]) if own[0].head == "function" else slope(argument, own[0])):
@@ -69,8 +71,8 @@ class Universal:
         """Whether the body is homogeneous of degree 2 in the first variable, a vector."""
         return _degrees(self.body.term, self.variables[0]) == {2}
 
-    def candidates(self, x: Atom, sight: Mapping[Hashable, Iterable[Term]]) -> list[Term]:
-        found = []
+    def candidates(self, x: Atom, sight: Mapping[Slot, Iterable[Term]]) -> list[Term]:
+        found: list[Term] = []
         for slot, argument in self.triggers[x]:
             for seen in sight.get(slot, ()):
                 if x.head == "function":
@@ -110,7 +112,7 @@ def _has_entry(binder: Atom, entry: Term) -> bool:
     return body_at(binder, as_term(_INDICES[0])).mentions(entry.atoms)
 
 
-def arguments(*terms: Term) -> Iterator[tuple[Hashable, Term]]:
+def arguments(*terms: Term) -> Iterator[tuple[Slot, Term]]:
     """The arguments of functions that use no bound variable, each with its slot. A gradient shares its function's."""
     for term in terms:
         for atom in ordered(term.atoms):
@@ -118,7 +120,7 @@ def arguments(*terms: Term) -> Iterator[tuple[Hashable, Term]]:
 
 
 @cache
-def _arguments(atom: Atom) -> tuple[tuple[Hashable, Term], ...]:
+def _arguments(atom: Atom) -> tuple[tuple[Slot, Term], ...]:
     found = []
     for call in ordered(each for each in (atom, *atom.inside) if each.head in ("apply", "inverse")):
         function = only_atom(call.args[0])
@@ -127,8 +129,8 @@ def _arguments(atom: Atom) -> tuple[tuple[Hashable, Term], ...]:
     return tuple(dict.fromkeys(found))
 
 
-def sight_of(*terms: Term) -> dict[Hashable, list[Term]]:
-    sight: dict[Hashable, list[Term]] = {}
+def sight_of(*terms: Term) -> dict[Slot, list[Term]]:
+    sight: dict[Slot, list[Term]] = {}
     for slot, argument in dict.fromkeys(arguments(*terms)):
         sight.setdefault(slot, []).append(argument)
     return sight
@@ -148,5 +150,5 @@ def decoded(code: Term) -> Term | None:
 
 
 def _codes(code: Term, x: Atom) -> bool:
-    wholes = (function_of(_INDICES[:n], apply("apply", as_term(x), *map(as_term, _INDICES[:n]))) for n in (1, 2))
+    wholes = [function_of(_INDICES[:n], apply("apply", as_term(x), *map(as_term, _INDICES[:n]))) for n in (1, 2)]
     return decoded(code) in wholes
