@@ -211,7 +211,7 @@ class Pool:
         """A smooth function that is bounded below is worth a look after a gradient step."""
         for f, constant in self.functions.smoothness:
             if any(len(law.variables) == 1 and law.body.term.mentions([f]) for law in self.laws):
-                for point in list(self.sight.get((f.name, 1), ())):
+                for point in list(self.sight.get((str(f.name), 1), ())):
                     gradient, code = as_term(variable("function", f"{f.name}%grad")), only_atom(point)
                     if code and code.head == "Vec":
                         i = variable("integer", "%i")
@@ -227,7 +227,7 @@ class Pool:
     def _of_averages(self) -> None:
         """Jensen's inequality at each point that is a sum, and the triangle inequality for the norm of one."""
         for f, jensen in self.functions.jensen:
-            for point in (each for each in list(self.sight.get((f.name, 1), ())) if self._new(jensen, each)):
+            for point in (each for each in list(self.sight.get((str(f.name), 1), ())) if self._new(jensen, each)):
                 code = only_atom(point)
                 inner = self.place.inside(Range.up_to(code.args[1])) if code and code.head == "Vec" else self.place
                 indices = [inner.index] * (inner is not self.place)
