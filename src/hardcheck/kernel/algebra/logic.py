@@ -28,8 +28,8 @@ class Fact(NamedTuple):
     @property
     def evident(self) -> bool:
         """Whether this is a true fact about a numeral."""
-        value = self.term.value
-        return value is not None and {"=": value == 0, "!=": value != 0, ">=": value >= 0, ">": value > 0}[self.op]
+        value = self.term.coefficients.get((), 0)  # The denominator is positive.
+        return not self.term.atoms and {"=": value == 0, "!=": value != 0, ">=": value >= 0, ">": value > 0}[self.op]
 
 
 class Hypothesis(NamedTuple):
@@ -63,12 +63,12 @@ class Sequent:
 
 def conclude(fact: Fact, assumptions: Iterable[Fact] = (), premises: Iterable[Sequent] = ()) -> Sequent:
     """`fact`, under `assumptions` and all that `premises` rest on."""
-    premises = list(premises)
-    return Sequent(
-        frozenset(each for each in assumptions if not each.evident).union(*(each.assumptions for each in premises)),
-        fact,
-        frozenset().union(*(each.hypotheses for each in premises)),
-    )
+    needed = {each for each in assumptions if not each.evident}
+    hypotheses: set[Hypothesis] = set()
+    for premise in premises:
+        needed |= premise.assumptions
+        hypotheses |= premise.hypotheses
+    return Sequent(frozenset(needed), fact, frozenset(hypotheses))
 
 
 def eq(left: Operand, right: Operand = 0) -> Fact:

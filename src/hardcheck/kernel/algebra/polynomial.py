@@ -36,18 +36,15 @@ class Term:
     __slots__ = ("_atoms", "_hash", "coefficients", "denominator")
 
     def __init__(self, coefficients: dict[Monomial, int], denominator: int = 1) -> None:
-        common = gcd(denominator, *coefficients.values())
-        self.coefficients: dict[Monomial, int] = {m: c // common for m, c in coefficients.items() if c}
+        common = 1 if denominator == 1 else gcd(denominator, *coefficients.values())
+        lowest = common == 1 and 0 not in coefficients.values()
+        self.coefficients = dict(coefficients) if lowest else {m: c // common for m, c in coefficients.items() if c}
         self.denominator: int = denominator // common
         self._hash: int | None = None
         self._atoms: frozenset[Atom] | None = None
 
     def __eq__(self, other: object) -> bool:
-        return (
-            isinstance(other, Term)
-            and self.denominator == other.denominator
-            and self.coefficients == other.coefficients
-        )
+        return type(other) is Term and self.denominator == other.denominator and self.coefficients == other.coefficients
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -58,25 +55,23 @@ class Term:
         return bool(self.coefficients)
 
     def __add__(self, other: Operand) -> Term:
-        return total((self, as_term(other)))
+        return total((self, other)) if (other := as_term(other)) else self
 
     def __neg__(self) -> Term:
         return Term({m: -c for m, c in self.coefficients.items()}, self.denominator)
 
     def __sub__(self, other: Operand) -> Term:
-        return self + -other
+        return self + -as_term(other)
 
     def __rsub__(self, other: Operand) -> Term:
         return -self + other
 
     def __mul__(self, other: Operand) -> Term:
         other = as_term(other)
-        if ONE in (self, other):
-            return other if self == ONE else self
-        if (
-            len(self.coefficients) * len(other.coefficients) > _MANY
-            and min(map(len, (self.coefficients, other.coefficients))) > 4
-        ):
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        sizes = len(self.coefficients), len(other.coefficients)
+        if sizes[0] * sizes[1] > _MANY and min(sizes) > 4:
             return _long_product(self, other, 1)
         result: dict[Monomial, int] = {}
         for left, c in self.coefficients.items():
@@ -129,20 +124,27 @@ class Term:
 
 Operand = Term | int | Fraction
 ZERO = Term({})
-ONE = Term({(): 1})
 
 
 def as_term(value: Operand | Atom) -> Term:
-    if isinstance(value, Term):
-        return value
+    return value if isinstance(value, Term) else _single(value)
+
+
+@lru_cache(maxsize=10_000, typed=True)
+def _single(value: int | Fraction | Atom) -> Term:
     if isinstance(value, Atom):
         return Term({(value,): 1})
     return Term({(): value.numerator}, value.denominator)
 
 
+ONE = as_term(1)
+
+
 def total(terms: Iterable[Term]) -> Term:
     terms = list(terms)
-    denominator = lcm(*(term.denominator for term in terms))
+    if len(terms) == 1:
+        return terms[0]
+    denominator = lcm(*[term.denominator for term in terms])
     result: dict[Monomial, int] = {}
     for term in terms:
         scale = denominator // term.denominator

@@ -11,7 +11,7 @@ and terms that differ in the name of a bound variable alone are equal. Terms out
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import count
+from itertools import count, filterfalse
 from itertools import product as grid
 from math import factorial, floor, prod
 
@@ -95,7 +95,7 @@ def sort_of(head: str) -> str:
 
 def only_atom(term: Term) -> Atom | None:
     """The atom that `term` is, if it is one."""
-    return next((atom for atom in term.atoms if term == as_term(atom)), None) if len(term.atoms) == 1 else None
+    return atom if len(term.atoms) == 1 and term == as_term(atom := next(iter(term.atoms))) else None
 
 
 def has_sort(term: Term, sort: str) -> bool:
@@ -105,6 +105,7 @@ def has_sort(term: Term, sort: str) -> bool:
     return sort == "real" or is_integer(term)
 
 
+@lru_cache(maxsize=10_000, typed=True)
 def apply(head: str, *operands: Operand) -> Term:
     """An atom that is no variable and no binder. The caller answers for the number of arguments."""
     args = tuple(map(as_term, operands))
@@ -164,20 +165,20 @@ def substitute(term: Term, values: Mapping[Atom, Term]) -> Term:
     images = {atom: _image(atom, values) for atom in term.atoms if atom in values or not atom.inside.isdisjoint(values)}
     if not images:
         return term
+    if alone := only_atom(term):
+        return images[alone]
     groups: dict[Monomial, dict[Monomial, int]] = {}
     for monomial, c in term.coefficients.items():
-        changed = tuple(atom for atom in monomial if atom in images)
-        groups.setdefault(changed, {})[tuple(atom for atom in monomial if atom not in images)] = c
-    return total(
-        product(images[atom] for atom in changed) * Term(kept, term.denominator) for changed, kept in groups.items()
-    )
+        changed = tuple(filter(images.__contains__, monomial))
+        groups.setdefault(changed, {})[tuple(filterfalse(images.__contains__, monomial))] = c
+    return total([product(map(images.__getitem__, m)) * Term(kept, term.denominator) for m, kept in groups.items()])
 
 
 def _image(atom: Atom, values: Mapping[Atom, Term]) -> Term:
     if atom in values:
         return values[atom]
     if atom.head not in BINDERS:
-        return apply(atom.head, *(substitute(arg, values) for arg in atom.args))
+        return apply(atom.head, *[substitute(arg, values) for arg in atom.args])
     # Under a binder, indices are one higher.
     lifted = {_shifted(key, 1): _lifted(value) for key, value in values.items()}
     body, *rest = atom.args

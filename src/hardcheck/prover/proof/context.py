@@ -38,6 +38,7 @@ class Undecided(Exception):
         self.fact = fact
 
 
+@lru_cache(maxsize=10_000)
 def tightened(fact: Fact) -> Fact | None:
     """For an inequality between integers, the same as `p >= 0` with coprime coefficients: 2n > 1 is n - 1 >= 0."""
     constant = constant_of(fact.term)

@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import Any
 
 from ...kernel.algebra.logic import Fact, Sequent, conclude, eq
 from ...kernel.algebra.polynomial import Atom, Operand, Term, as_term, product
-from ...kernel.algebra.terms import BINDERS, VARIABLES, body_at, sort_of, variable
+from ...kernel.algebra.terms import BINDERS, VARIABLES, body_at, only_atom, sort_of, variable
 from ...kernel.evidence import Json, number_text
 from ...kernel.identity.checker import RULES, Shape
 from ..lemmas import Stored, shelf
@@ -43,11 +44,10 @@ class Step:
 
 
 def _convert(shape: Shape, data: Any, leaf: Callable[[str, Any], Any]) -> Any:
-    if isinstance(shape, list):
-        return [_convert(shape[0], each, leaf) for each in data]
-    if isinstance(shape, tuple):
-        return [_convert(part, each, leaf) for part, each in zip(shape, data, strict=True)]
-    return leaf(shape, data)
+    if isinstance(shape, str):
+        return leaf(shape, data)
+    pairs = zip(repeat(shape[0]), data) if isinstance(shape, list) else zip(shape, data, strict=True)
+    return [leaf(part, each) if type(part) is str else _convert(part, each, leaf) for part, each in pairs]
 
 
 def infer(rule: str, *args: Any) -> Step:
@@ -215,10 +215,9 @@ class Terms(_Entries):
     def place(self, value: Operand | Atom) -> int:
         term = as_term(value)
         if term not in self._places:
-            monomials = [(Fraction(c, term.denominator), atoms) for atoms, c in term.coefficients.items()]
-            if len(monomials) == 1 and monomials[0][0] == 1 and len(monomials[0][1]) == 1:
-                return self._atom(monomials[0][1][0])
-            rows = [[_number(c), *map(self._atom, atoms)] for c, atoms in monomials]
+            if atom := only_atom(term):
+                return self._atom(atom)
+            rows = [[_number(c, term.denominator), *map(self._atom, atoms)] for atoms, c in term.coefficients.items()]
             self._places[term] = self.add(["+", *rows])
         return self._places[term]
 
@@ -233,6 +232,7 @@ class Terms(_Entries):
         return self._atoms[atom]
 
 
-def _number(value: Fraction) -> Json:
+def _number(top: int, bottom: int) -> Json:
     """Small integers as they are; the rest as text, which every JSON reader keeps exact."""
-    return value.numerator if value.denominator == 1 and abs(value) < 2**53 else number_text(value)
+    whole, rest = divmod(top, bottom)
+    return whole if not rest and abs(whole) < 2**53 else number_text(Fraction(top, bottom))
