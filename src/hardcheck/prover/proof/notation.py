@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from ...kernel import tree
 from ...kernel.algebra.logic import Fact
-from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ...kernel.algebra.quantifiers import opened
 from ...kernel.algebra.terms import ALL, BINDERS, body_at, only_atom, sort_of, variable
+from ...kernel.identity.translate import scope_of
 from .algebra import factor
 from .structure import fresh, has_objects, in_fixed_order, is_root, monomials, ordered
 from .text import text
@@ -18,15 +19,26 @@ _SETS = {"integer": "Z", "real": "R", "function": "R^_"}
 
 def condition_text(fact: Fact, statement: tree.Statement) -> str:
     arguments = {each.name: len(each.sources) for each in statement.bindings if isinstance(each, tree.Map)}
-    written = _Writer(arguments).fact(fact)
+    written = _Writer(arguments, _first_seeds(statement)).fact(fact)
     return written if len(written) <= _MAX_LENGTH else f"{written[:_MAX_LENGTH]} ..."
+
+
+def _first_seeds(statement: tree.Statement) -> dict[str, Term | None]:
+    """For each random binding, the number of seeds before its copies. None if it has no copies."""
+    found: dict[str, Term | None] = {}
+    before = ZERO
+    for binding in statement.bindings:
+        if isinstance(binding, tree.Random | tree.Law):
+            found[",".join(tree.names_of(binding))] = before if binding.copies else None
+            before += scope_of(statement).term(binding.copies) if binding.copies else ONE
+    return found
 
 
 class _Writer:
     """`arguments` says how many each function takes. Any further ones of a function variable are indices."""
 
-    def __init__(self, arguments: Mapping[str, int]) -> None:
-        self.arguments = arguments
+    def __init__(self, arguments: Mapping[str, int], randoms: Mapping[str, Term | None]) -> None:
+        self.arguments, self.randoms = arguments, randoms
 
     def fact(self, fact: Fact) -> str:
         for word, each in (("all", fact), ("any", fact.negated())):
@@ -64,6 +76,8 @@ class _Writer:
         if head == "apply":
             name, _, gradient = str(next(iter(args[0].atoms)).name).partition("%")
             count = self.arguments.get(name, 0)
+            if name in self.randoms and args[1:]:
+                name, args = self._drawn(name, args)
             points = [self.term(each) for each in args[1 : count + 1]]
             indices = [self.term(each) for each in args[count + 1 :] if index is None or each != as_term(index)]
             call = f"grad({name}, {', '.join(points)})" if gradient else name + f"({', '.join(points)})" * bool(count)
@@ -79,6 +93,15 @@ class _Writer:
             return f"indicator({self.fact(Fact('>=', args[0]))})"
         return self.term(args[0], index) if head == "floor" else f"{head}({', '.join(map(self.term, args))})"
 
+    def _drawn(self, name: str, args: tuple[Term, ...]) -> tuple[str, tuple[Term, ...]]:
+        """A random variable's name and arguments, with the number of its copy in place of the sample point."""
+        (function, point, *indices), before, names = args, self.randoms[name], name.split(",")
+        seed = only_atom(point)
+        copy = [seed.args[-1] - before] if seed and seed.args and before is not None else []
+        if names[1:] and indices[-1].value:
+            name = names[int(indices.pop().value or 1) - 1]
+        return name, (function, *copy, *indices)
+
     def _binder(self, atom: Atom) -> str:
         if atom.head in ALL.values():
             return f"indicator({self.fact(Fact('>', as_term(atom)))})"
@@ -88,8 +111,8 @@ class _Writer:
             return self.term(body, x) if self._is_vector(body, x) else f"[{self.term(body)} for {x.name}]"
         if atom.head == "Sup":
             return f"sup({x.name} for {x.name} in R, {self.fact(Fact('>=', body))})"
-        if atom.head == "Mean":
-            return f"E({self.term(body, x)})"
+        if atom.head in ("Mean", "Finite"):
+            return f"E({self.term(body)})" if atom.head == "Mean" else f"indicator(E(abs({self.term(body)})) < oo)"
         if atom.head == "Sum" and atom.args[1] == ONE:
             scale, parts = factor(body)
             vectors = [each for each, count in parts for _ in range(count)]

@@ -12,6 +12,7 @@ from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
 from .limits import tactics as limits
+from .means import tactic as means
 from .normalform import Reduction, prove_zero
 from .objects import tactics as objects
 from .steps import Step, cut, infer, instance
@@ -40,6 +41,8 @@ def solve(goal: Goal) -> Step:
 
 
 def _solve(goal: Goal) -> Step:
+    if means.applies(goal):
+        return means.prove(goal)
     if objects.concerns(goal):
         try:
             return objects.prove(goal)
