@@ -27,6 +27,15 @@ def prove(goal: Goal) -> Step:
         return quantifiers.introduce(goal)
     if pin := pinned(on_parameters(goal.context)):
         return goal.rewritten(*pin)
+    try:
+        return _prove(goal)
+    except Undecided as undecided:
+        if {undecided.fact, undecided.fact.negated()} & {*goal.context.facts} or goal.budget < 1:
+            raise Stuck from None
+        return goal.deeper(goal.fact).cases(undecided.fact)
+
+
+def _prove(goal: Goal) -> Step:
     if (atom := only_atom(goal.fact.term)) and atom.head == "Finite" and goal.fact.op == ">":
         space = Finiteness(goal)
         return space.by_equal(space.normal(body_at(atom, as_term(space.point)), space.context), space.context)
