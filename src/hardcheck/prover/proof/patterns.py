@@ -24,11 +24,11 @@ def match(pattern: Atom, atom: Atom, values: Values) -> Values | None:
             found = {**found, free[0]: (wanted - substitute(own - rate * as_term(free[0]), found)) / rate}
         elif free and (inner := only_atom(own)) and (other := only_atom(wanted)):
             found = match(inner, other, found) or found
-    # A variable that only a body has is one of the arguments in the other body.
+    # A variable that only a body has is one of the arguments or variables of the other body.
     free, closed = _free(as_term(pattern), found), {*deep_atoms(as_term(atom))}
     parts = (each for call in ordered(atom.inside) for each in call.args if each.atoms <= closed) if free else ()
     guesses = (
-        product(dict.fromkeys(parts), repeat=len(free)) if len(free) <= _MAX_GUESSED * (atom.head in BINDERS) else ()
+        product(dict.fromkeys((*parts, *map(as_term, variables_of(as_term(atom))))), repeat=len(free)) if len(free) <= _MAX_GUESSED * (atom.head in BINDERS) else ()
     )
     for trial in ({**found, **dict(zip(free, guess, strict=True))} for guess in guesses):
         if all(has_sort(value, x.head) for x, value in trial.items()) and substitute(
