@@ -9,7 +9,7 @@ from ...kernel.algebra.polynomial import ONE, Term
 from ...kernel.algebra.terms import inverse
 from . import equations
 from .algebra import collect
-from .analysis import engine
+from .analysis import engine, integrals
 from .binders import Sums, openings
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, shifted, wherever
@@ -56,6 +56,7 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     yield from equations.evaluations(goal)
     if goal.hints.variable is None:
         yield partial(engine.prove, goal, _BRIEFLY if goal.budget <= _WITHOUT_INDUCTION else 4 * _BRIEFLY)
+        yield from (partial(_guess, each) for each in integrals.tactics(goal))
         sums = (each for each in openings(goal) if isinstance(each, Sums))
         yield from (partial(_guess, partial(wherever, goal, each.bound)) for each in sums)
     if not is_plain(term) and goal.budget > _WITHOUT_INDUCTION:

@@ -28,7 +28,9 @@ def match(pattern: Atom, atom: Atom, values: Values) -> Values | None:
     free, closed = _free(as_term(pattern), found), {*deep_atoms(as_term(atom))}
     parts = (each for call in ordered(atom.inside) for each in call.args if each.atoms <= closed) if free else ()
     guesses = (
-        product(dict.fromkeys((*parts, *map(as_term, variables_of(as_term(atom))))), repeat=len(free)) if len(free) <= _MAX_GUESSED * (atom.head in BINDERS) else ()
+        product(dict.fromkeys((*parts, *map(as_term, variables_of(as_term(atom))))), repeat=len(free))
+        if len(free) <= _MAX_GUESSED * (atom.head in BINDERS)
+        else ()
     )
     for trial in ({**found, **dict(zip(free, guess, strict=True))} for guess in guesses):
         if all(has_sort(value, x.head) for x, value in trial.items()) and substitute(

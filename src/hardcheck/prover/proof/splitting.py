@@ -15,8 +15,19 @@ from .discrete import piecewise_value
 from .goals import Goal, Tactic, narrow, pinned, wherever
 from .normalform import equal, fractions
 from .rewriter import Rewriter, replace_argument
-from .steps import Step, infer, instance, noted
-from .structure import constant_of, deep_atoms, fresh, is_plain, is_root, monomials, offset, ordered, slope
+from .steps import Step, combine, cut, infer, instance, noted
+from .structure import (
+    constant_of,
+    deep_atoms,
+    fresh,
+    in_fixed_order,
+    is_plain,
+    is_root,
+    monomials,
+    offset,
+    ordered,
+    slope,
+)
 from .text import text
 
 _MAX_MODULUS = 30
@@ -163,6 +174,20 @@ def _floor_gaps(goal: Goal) -> Iterator[Tactic]:
                     return
 
 
+def _floor_values(goal: Goal) -> Iterator[Tactic]:
+    """A floor is the integer that its argument lies just above."""
+
+    def between(law: Step) -> Step:
+        known = cut(law, [goal.deeper(guard).solve() for guard in in_fixed_order(law.sequent.assumptions)])
+        return combine(goal.fact, (rate, known))
+
+    for atom in ordered(goal.fact.term.atoms) if goal.fact.op == "=" else ():
+        rate = (slope(goal.fact.term, atom) or 0) if atom.head == "floor" else 0
+        if rate and is_integer(whole := as_term(atom) - goal.fact.term / rate):
+            yield partial(between, instance("floor-value", u=atom.args[0], n=whole))
+            return
+
+
 def last_resorts(goal: Goal) -> Iterator[Tactic]:
     term = goal.fact.term
     for atom in ordered(term.atoms):
@@ -175,6 +200,7 @@ def last_resorts(goal: Goal) -> Iterator[Tactic]:
             by_definitions(goal.deeper(goal.fact)), lambda: "Expand the polynomials by their explicit coefficients."
         )
     yield from _floor_gaps(goal)
+    yield from _floor_values(goal)
     for atom in deep_atoms(term):
         if atom.head in ("Sum", "Product") and (question := goal.context.question(ge(atom.args[2] + 1, atom.args[1]))):
             if not goal.context.show(question):

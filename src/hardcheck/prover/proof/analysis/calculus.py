@@ -19,15 +19,15 @@ from ..algebra import collect, factor, factors, lowest_terms
 from ..context import Stuck, Undecided, context_of
 from ..goals import Goal, shifted
 from ..library import lemma
-from ..normalform import equal
+from ..normalform import equal, fractions
 from ..quantifiers import conditions, obtained, specialized
+from ..rewriter import Rewriter
 from ..steps import Step, assume, combine, cut, infer, instance, multiply, noted
 from ..structure import fresh, in_fixed_order, ordered, variables_of
 from ..text import text
 from .moves import (
     Move,
     calls,
-    cleared,
     discharge,
     is_closed,
     left_to_prove,
@@ -133,7 +133,7 @@ def ends(goal: Goal, x: Atom) -> Iterator[tuple[int, Term]]:
 def critical_points(goal: Goal, slope: Term, x: Atom) -> list[Term]:
     pieces = [slope]
     with suppress(Stuck, Undecided):
-        pieces = [*factors(cleared(goal.context, slope)[1]), slope]
+        pieces = [*factors(fractions([slope], Rewriter(goal.context, generic=True), deep=True)[0]), slope]
     return list(dict.fromkeys(point for each in pieces if (point := solved(each, x)) is not None))
 
 
@@ -265,6 +265,11 @@ def monotonicity(goal: Goal, x: Atom, divided: bool = True) -> Iterator[Move]:
         side = known.sign(slope)
         zeros = [point for point in special_points(whole, x) if known.vanishes(substitute(term, {x: point}))]
         inner = [] if side else critical_points(goal, slope, x)
+        for peak in inner:
+            if known.allow(ge(slope * (peak - as_term(x)))):
+                yield Move(
+                    partial(split, as_term(x) - peak), partial(_after_derivative, goal, ge(slope), [], variant, 6)
+                )
         for anchor in dict.fromkeys([*zeros, *(end for sign, end in bounds if sign == side), *inner]):
             there = substitute(term, {x: anchor})
             if not known.allow(ge(slope * (as_term(x) - anchor))) or not known.defines(term, x, anchor):

@@ -6,15 +6,28 @@ from fractions import Fraction
 from functools import partial
 from itertools import product as product_of
 
-from ....kernel.algebra.logic import Fact, ge
+from ....kernel.algebra.logic import Fact, eq, ge
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ....kernel.algebra.terms import apply, body_at, inverse, is_integer, only_atom, power, substitute, variable
+from ....kernel.algebra.terms import (
+    FAMILIES,
+    apply,
+    body_at,
+    inverse,
+    is_integer,
+    only_atom,
+    power,
+    rf,
+    substitute,
+    variable,
+)
 from ....kernel.identity.operators import Combination, telescoping
 from ..algebra import collect, factor
 from ..ansatz import Relation, find_relation
 from ..binders import Opening, openings
 from ..goals import Goal, narrow, wherever
 from ..induction import Descent, descents, induct
+from ..normalform import fractions
+from ..rewriter import Rewriter
 from ..steps import Step, combine, cut, infer, multiply, noted
 from ..structure import deep_atoms, fresh, in_fixed_order, is_plain, ordered, slope, variables_of
 from ..text import text
@@ -26,6 +39,7 @@ from .moves import (
     calls,
     discharge,
     generalised,
+    is_inverse,
     left_to_prove,
     open_factors,
     samples,
@@ -46,6 +60,7 @@ def moves(goal: Goal) -> Iterator[Move]:
         yield from _inductions(goal)
     yield from _comparisons(goal)
     yield from _closed_forms(goal)
+    yield from _products(goal)
     if integers and (question := narrow(goal.context, _MAX_ENUMERATED)):
         yield Move(partial(Goal.cases, fact=question), lambda: 2 if len(variables_of(term)) == 1 else weight(term) + 4)
 
@@ -90,7 +105,7 @@ def _inductions(goal: Goal) -> Iterator[Move]:
         if any(_kind(atom) in kinds for fact in goal.context.facts for atom in _sequences(fact.term, route)):
             continue
         if kinds and route.moves[route.variable] < 0:
-            order = 2 if kinds & {("fibonacci", None), ("lucas", None)} else 1
+            order = 2 if {"fibonacci", "lucas", *FAMILIES} & dict(kinds).keys() else 1
             yield Move(
                 partial(_from_hypotheses, route, order),
                 partial(float, weight(goal.fact.term) - 24 * (order == 2 or "Product" in dict(kinds))),
@@ -156,7 +171,33 @@ def _closed_forms(goal: Goal) -> Iterator[Move]:
             yield Move(partial(wherever, attempt=partial(close, each, whole)), lambda: 2.0)
 
 
-def _antiderivative(term: Term, k: Atom) -> Term | None:
+def _products(goal: Goal) -> Iterator[Move]:
+    """A product of linear factors and their inverses is a quotient of rising factorials."""
+    for atom in (atom for atom in ordered(goal.fact.term.atoms) if atom.head == "Product"):
+        k, (_, lower, upper) = fresh(variable("integer", "k"), *goal.terms), atom.args
+        inside = goal.context.assuming(ge(as_term(k), lower), ge(upper, as_term(k)))
+        scale, parts = factor(fractions([body_at(atom, as_term(k))], Rewriter(inside, generic=True))[0])
+        length = upper - lower + 1
+        whole, simple = power(scale, length), True
+        for each, count in parts:
+            call = only_atom(each)
+            line, sign = (call.args[0], -1) if call and is_inverse(call) else (each, 1)
+            rate = slope(line, k)
+            simple &= rate is not None
+            piece = (
+                power(rate, length) * rf(substitute(line, {k: lower}) / rate, length) if rate else power(line, length)
+            )
+            whole *= (piece if sign > 0 else inverse(piece)) ** count
+        if simple and samples(goal).vanishes(as_term(atom) - whole):
+            rest = goal.fact.at({atom: whole})
+            yield Move(partial(_rewritten, atom, whole), partial(_after_induction, goal, rest, 3))
+
+
+def _rewritten(atom: Atom, value: Term, goal: Goal) -> Step:
+    return goal.rewritten(atom, show(goal, eq(as_term(atom), value)))
+
+
+def antiderivative(term: Term, k: Atom) -> Term | None:
     """Of a sum of powers and logarithms of lines, each times a constant."""
     result = ZERO
     for monomial, coefficient in collect(term, [atom for atom in term.atoms if as_term(atom).mentions([k])]).items():
@@ -196,7 +237,7 @@ def _comparisons(goal: Goal) -> Iterator[Move]:
         k, (_, lower, upper) = fresh(variable("integer", "k"), *goal.terms), atom.args
         index, body = as_term(k), body_at(atom, as_term(k))
         fields = [ZERO, index * body_at(atom, lower), index * body_at(atom, upper)]
-        if whole := _antiderivative(body, k):
+        if whole := antiderivative(body, k):
             fields += [substitute(whole, {k: index - shift}) for shift in (0, 1, Fraction(1, 2))]
         for field, skipped in product_of(fields, range(3)):
             inference = telescoping([(as_term(side), atom)], k, lower + skipped, upper, side * field, ">=")

@@ -10,17 +10,31 @@ from itertools import chain, islice
 from flint import ctx
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
-from ....kernel.algebra.polynomial import Atom, Term, as_term
+from ....kernel.algebra.polynomial import Atom, Term, as_term, exact_quotient
 from ....kernel.algebra.terms import ALL
 from ....kernel.evidence import Rejected
 from .. import clock, splitting
-from ..context import Context, Stuck, Undecided, context_of
+from ..algebra import factor
+from ..context import Context, Stuck, Undecided, context_of, divide
 from ..goals import Disproved, Goal, Hints, Search
 from ..quantifiers import conflict, existential, universal
-from ..steps import Step, assume, combine, infer, multiply
-from ..structure import ordered, variables_of
+from ..steps import Step, assume, combine, cut, infer, multiply
+from ..structure import deep_atoms, is_linear, ordered, variables_of
 from . import algebraic, calculus, counting, line, squares
-from .moves import Move, as_given, calls, denominator, generalised, is_closed, samples, scaled, sequences, show, signed
+from .moves import (
+    DISCRETE,
+    Move,
+    as_given,
+    calls,
+    denominator,
+    generalised,
+    is_closed,
+    samples,
+    scaled,
+    sequences,
+    show,
+    signed,
+)
 from .samples import CALLS, PRECISION, is_opaque
 
 _MAX_DEPTH = 26
@@ -91,6 +105,15 @@ class Engine:
         if op == "!=":
             sign = signed(goal, term)
             return multiply("!=", [sign], 1 if sign.fact.term == term else -1)
+        for fact in goal.context.facts:
+            if (
+                fact.op == "!="
+                and is_linear(fact.term)
+                and not any(gt(side * fact.term) in goal.context.facts for side in (1, -1))
+            ):
+                return goal.cases(ge(fact.term), partial(_off_zero, fact))
+            if simpler := _factor_of(goal.context, fact):
+                return _exchanged(goal, fact, simpler)
         if is_closed(term) and not samples(goal).vanishes(term):
             with suppress(Stuck):
                 return line.enclosed(0, goal)
@@ -102,6 +125,9 @@ class Engine:
                 self.exhausted = False
                 raise Stuck
             goal = replace(goal, budget=goal.budget - 1)
+        if (blind := _without_sequences(goal)) is not None:
+            with suppress(Stuck):
+                return blind[1](blind[0].solve())
         positive, top = denominator(goal, term)
         normal = goal.instead(Fact(op, top))
         if step := goal.context.show(normal.fact) or squares.by_binomials(normal.fact) or algebraic.by_factors(normal):
@@ -128,6 +154,26 @@ class Engine:
             with suppress(Stuck, Undecided, Rejected):
                 return move.run(replace(goal, budget=goal.budget - departure))
         raise Stuck
+
+
+def _off_zero(nonzero: Fact, goal: Goal) -> Step:
+    """With the sign of a term that is not 0, as a strict inequality, in place of that fact."""
+    return _exchanged(goal, nonzero, signed(goal, nonzero.term))
+
+
+def _exchanged(goal: Goal, old: Fact, new: Step) -> Step:
+    facts = (*(fact for fact in goal.context.facts if fact != old), new.fact)
+    return cut(replace(goal, context=context_of(tuple(dict.fromkeys(facts)))).solve(), [new])
+
+
+def _factor_of(context: Context, fact: Fact) -> Step | None:
+    """What an inequality says once it is divided by a factor that is positive without it."""
+    parts = factor(fact.term)[1] if fact.op in (">=", ">") and not is_linear(fact.term) else ()
+    for each, _ in parts if len(parts) > 1 else ():
+        sign = context_of(tuple(other for other in context.facts if other != fact)).sign(each)
+        if sign and sign.fact.op == ">":
+            return divide(sign, assume(fact), exact_quotient(fact.term, sign.fact.term))
+    return None
 
 
 def _ranked(moves: list[Move]) -> list[Move]:
@@ -207,6 +253,20 @@ def _narrowed(goal: Goal) -> tuple[Goal, Callable[[Step], Step]] | None:
     return None
 
 
+def _without_sequences(goal: Goal) -> tuple[Goal, Callable[[Step], Step]] | None:
+    """The goal with a variable for each member of a sequence, if the context alone still seems to give it."""
+    members = [atom for atom in deep_atoms(*goal.terms) if atom.head in DISCRETE and not is_closed(atom)]
+    if not any(sequences(fact.term) & sequences(goal.fact.term) for fact in goal.context.facts):
+        return None
+    general, back = generalised(goal, members, [*as_given(goal.context), *_bounds(goal.context, members)])
+    return (general, back) if samples(general).points and samples(general).allow(general.fact) else None
+
+
+def _bounds(context: Context, atoms: list[Atom]) -> list[Step]:
+    rows = (row for atom in atoms for row in context.rows_about(as_term(atom)))
+    return [row for row in rows if row.fact.term.atoms <= {*atoms} and row not in context.rows]
+
+
 def _gaps(goal: Goal) -> bool:
     return not all(each.is_finite() for each in samples(goal).values(goal.fact.term))
 
@@ -242,8 +302,7 @@ def prove(goal: Goal, allowance: int) -> Step:
     if any(atom.head in ALL.values() for atom in goal.fact.term.atoms):
         raise Stuck
     unknowns = list(dict.fromkeys(_unknowns(goal.fact.term, *(each.fact.term for each in known))))
-    bounds = (row for atom in unknowns for row in goal.context.rows_about(as_term(atom)))
-    known += [row for row in bounds if row.fact.term.atoms <= {*unknowns} and row not in goal.context.rows]
+    known += _bounds(goal.context, unknowns)
     general, back = generalised(goal, unknowns, known)
     engine = _engine(goal.search)
     saved = engine.allowance, engine.exhausted

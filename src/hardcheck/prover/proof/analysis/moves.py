@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
 from ....kernel.algebra.polynomial import ONE, Atom, Term, as_term
-from ....kernel.algebra.terms import inverse, is_integer, variable
+from ....kernel.algebra.terms import FAMILIES, inverse, is_integer, variable
 from ..algebra import factor, factors
 from ..context import Context, Stuck, Undecided, context_of, divide
 from ..goals import Goal, shifted
@@ -20,7 +20,7 @@ from ..structure import deep_atoms, fresh, in_fixed_order, is_plain, is_root, va
 from .samples import Samples, samples_of
 
 # Calls that mean little between the integers.
-DISCRETE = ("Sum", "Product", "rgamma", "rf", "harmonic", "fibonacci", "lucas", "factorial2", "floor")
+DISCRETE = ("Sum", "Product", "rgamma", "rf", "harmonic", "fibonacci", "lucas", "factorial2", "floor", *FAMILIES)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from flint import arb
 
 from ....kernel.algebra.logic import Fact
 from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
-from ....kernel.algebra.terms import BINDERS, E, body_at, variable
+from ....kernel.algebra.terms import BINDERS, FAMILIES, E, body_at, variable
 from ....kernel.functions import TABLE
+from ....kernel.identity.table import TABLE as AXIOMS
 from ..structure import variables_of
 
 Ball = Any
@@ -58,6 +59,17 @@ CALLS: dict[str, Any] = {
     "factorial2": lambda x: _counted(lambda n: math.prod(range(n - 1, 0, -2)) if n < 300 else NAN)(x + 1),
     **{name: getattr(arb, name) for name, each in TABLE.items() if each.enclosure and hasattr(arb, name)},
 }
+
+
+def _defined(head: str) -> Any:
+    """By the axiom that writes it out."""
+    law = AXIOMS[head].fact.term
+    (call,) = (atom for atom in law.atoms if atom.head == head)
+    formula, holes = as_term(call) - law, [next(iter(each.atoms)) for each in call.args]
+    return lambda *args: value(formula, dict(zip(holes, args, strict=True)))
+
+
+CALLS |= {head: _defined(head) for head in (*FAMILIES, "krawtchouk", "harmonic_dim")}
 
 
 @lru_cache(maxsize=20_000)
