@@ -60,6 +60,14 @@ TRUE = [
     "gamma(1/3) > 2.678",
     "tanh(10^6) < 1",
     "sin(1) + cos(1) != 1",
+    "Sum(binomial(n, i), (i, 0, d)) <= (exp(1)*n/d)^d for n in 1.., d in 1..n",
+    "exp(x) < 1/(1-x) for x in (-oo, 1), x != 0",
+    "Product(1 - 1/(t+1), (t, 1, T)) <= 1/T for T in 1..",
+    "Integral(exp(-t^2), (t, 0, x)) <= x for x in [0, oo)",
+    "Integral(t^n/(1+t), (t, 0, 1)) <= 1/(n+1) for n in 0..",
+    "Integral(exp(-t^2), (t, 0, 1)) >= 2/3",
+    "floor(sqrt(n^2+n)) = n for n in 0..",
+    "abs(legendre(n, x)) <= 1 for n in 0.., x in [-1, 1]",
 ]
 # Each fails in a window that the sample points may well miss.
 FALSE = [
