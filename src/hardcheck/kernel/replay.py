@@ -49,6 +49,8 @@ def rejecting_malformed() -> Iterator[None]:
         yield
     except _MALFORMED as error:
         raise Rejected(f"malformed certificate ({type(error).__name__}: {str(error)[:80]})") from error
+    except MemoryError:
+        raise PastLimit("replaying the certificate needs more memory than there is") from None
 
 
 def replay(certificate: Json) -> Established:

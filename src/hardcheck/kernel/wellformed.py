@@ -116,7 +116,8 @@ class Place:
             case tree.Law(names, space):
                 shape, place = self._space(space), self
                 if len(names) != 1:
-                    require(shape == (Num(Fraction(len(names))),), f"{len(names)} names need a law on R^{len(names)}")
+                    joint = names and shape == (Num(Fraction(len(names))),)
+                    require(joint, f"{len(names)} names need a law on R^{len(names)}")
                 shape = self._sizes(*filter(None, [binding.copies]), *(shape if len(names) == 1 else ()))
                 for name in names:
                     place = place.bind(name, Name(isinstance(space.entries, Integers), True, shape))
@@ -230,7 +231,9 @@ class Place:
                     inner.numbers(*[limit] * (limit not in (_INFINITIES if kind == "Integral" else (infinity,))))
                 inner = inner.bind(variable, Name(kind != "Integral"))
                 if kind == "Sum" and not {lower, upper} & {*_INFINITIES}:
-                    return inner.shape(body)
+                    shape = inner.shape(body)
+                    require(Var(variable) not in shape, f"the size of a term depends on {variable}, its index")
+                    return shape
                 inner.numbers(body)
             case tree.Limit(body, approach):
                 inner.near(approach).numbers(body)

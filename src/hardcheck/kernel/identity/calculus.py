@@ -56,6 +56,7 @@ def higher_derivative(term: Term, x: Atom, order: Term) -> Term:
         atom, unknown = varying[0], "the kernel has no derivative of symbolic order for this function"
         require(len(varying) == 1 and atom.head in ("pow", *FAMILIES), unknown)
         first, second, *rest = atom.args
+        require(sum(arg.mentions([x]) for arg in atom.args) == 1, unknown)
         if atom.head in FAMILIES:
             inner, outer = second, apply(atom.head, first, second, rest[0] + order, *rest[1:])
         elif first == E:

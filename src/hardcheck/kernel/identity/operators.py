@@ -82,12 +82,15 @@ def unfold(binder: Atom) -> Sequent:
 
 @dataclass(frozen=True)
 class Inference:
-    """`result` holds if each of `needs` does for all values of `variables`, which `result` does not mention."""
+    """`result` holds if each of `needs` does for all values of `variables`, which `result` does not mention.
+
+    If `Regularity` opened sums for the needs, `given_terms` has all that they were made from.
+    """
 
     variables: Sequence[Atom]
     needs: Sequence[Sequent]
     result: Sequent
-    opens_sums: bool = True
+    given_terms: Sequence[Term] = ()
 
     def given(self, premises: Sequence[Sequent]) -> Sequent:
         """Each need takes the first premise that has its fact and assumes nothing that only other needs may."""
@@ -100,9 +103,11 @@ class Inference:
             require(fitting, "a fact under the sum or integral was not proved")
             rests.append(fitting[0].without(need.assumptions))
         result = conclude(self.result.fact, (), [self.result, *rests])
-        # The indices of sums that `Regularity` opened are as arbitrary as the rule's own variables.
-        indices = (x for x in variables_in(*(fact.term for fact in local)) if str(x.name).startswith("#"))
-        bound = [*self.variables, *(indices if self.opens_sums else ())]
+        # The indices of those sums must be no other variable, and are as arbitrary as the rule's own.
+        mentioned = variables_in(*(fact.term for fact in local)) if self.given_terms else set()
+        indices = [x for x in mentioned if x.head == "integer" and str(x.name).startswith("#")]
+        _require_free_of(indices, self.given_terms)
+        bound = [*self.variables, *indices]
         _require_free_of(bound, (result.fact.term, *(fact.term for fact in result.assumptions)))
         _require_free_of(bound, (each.measure for each in result.hypotheses))
         return result
@@ -133,7 +138,7 @@ def telescoping(sums: Combination, k: Atom, lower: Term, upper: Term, antidiffer
     summand = total(weight * body_at(each, index) for weight, each in sums)
     need = conclude(Fact(op, summand - at(index + 1) + antidifference), [ge(index, lower), ge(upper, index)])
     result = conclude(Fact(op, total(inner) - at(upper + 1) + at(lower)), [ge(upper + 1, lower)])
-    return Inference([k], [need], result, opens_sums=False)
+    return Inference([k], [need], result)
 
 
 def _count(term: Term) -> range:
@@ -183,7 +188,8 @@ def by_parts(
     )
     result = Fact(op, total(weight * as_term(each) for weight, each in integrals) - value)
     guards = (guard for each in measures for guard in each.guards)
-    return Inference(variables, needs, conclude(result, guards), opens_sums=op != "=")
+    given = [mean, integrand, *fields, *map(as_term, variables), *(fact.term for fact in closure)]
+    return Inference(variables, needs, conclude(result, guards), given if op != "=" else ())
 
 
 def _open_nested(binder: Atom, variables: Sequence[Atom]) -> tuple[tuple[tuple[str, tuple[Term, ...]], ...], Term]:
@@ -206,7 +212,7 @@ def generalizing(universal: Atom, x: Atom) -> Inference:
     """What holds of a fresh variable holds of all values."""
     require(x.head == sort_of(universal.head), "a bound variable has the wrong sort")
     guards, fact = opened(universal, as_term(x))
-    return Inference([x], [conclude(fact, guards)], conclude(gt(as_term(universal))), opens_sums=False)
+    return Inference([x], [conclude(fact, guards)], conclude(gt(as_term(universal))))
 
 
 def mean_value(op: str, term: Term, x: Atom, lower: Term, upper: Term) -> Inference:
@@ -218,7 +224,8 @@ def mean_value(op: str, term: Term, x: Atom, lower: Term, upper: Term) -> Infere
     needs = [conclude(Fact(op, derivative(term, x)), inside), *within(smooth.demands(term), inside)]
     needs += within(replace(smooth, ends=True).demands(term), closure)
     rise = substitute(term, {x: upper}) - substitute(term, {x: lower})
-    return Inference([x], needs, conclude(Fact(op, rise), [(gt if op == ">" else ge)(upper, lower)]))
+    result = conclude(Fact(op, rise), [(gt if op == ">" else ge)(upper, lower)])
+    return Inference([x], needs, result, [term, lower, upper])
 
 
 def converging(binder: Atom, x: Atom) -> Inference:
@@ -229,7 +236,8 @@ def converging(binder: Atom, x: Atom) -> Inference:
     limit = converges(x, [bind(_PARTIAL[binder.head], x, body, start, as_term(x))], as_term(binder))
     _require_free_of([x], [as_term(binder)])
     guards = (*decay(body, x, 1), *measure(binder.head, x, (start,)).guards)
-    return Inference([x], within(locally.demands(body), [ge(as_term(x), start)]), conclude(limit, guards))
+    needs = within(locally.demands(body), [ge(as_term(x), start)])
+    return Inference([x], needs, conclude(limit, guards), [body, start])
 
 
 def telescope(sums: Combination, k: Atom, lower: Term, upper: Term, antidifference: Term, premise: Sequent) -> Sequent:

@@ -234,4 +234,4 @@ def projecting(
     guards = [gt(as_term(marker)), eq(dot(p, p), a * a), eq(dot(p, q), a * b), eq(dot(q, q), b * b + c * c)]
     require(head in ("Mean", "Finite"), "this rule gives a Mean, or that it is Finite")
     result = conclude(eq(whole, mean) if head == "Mean" else gt(whole), [*guards, ge(d, 2 if c and sphere else 1)])
-    return Inference(variables, needs, result)
+    return Inference(variables, needs, result, [body])

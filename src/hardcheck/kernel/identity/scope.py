@@ -196,6 +196,7 @@ class Scope:
         """Under `diff` the facts must hold near the point too: they must be strict, and their terms continuous."""
         for fact in facts:
             if fact.term.mentions(self.varying):
+                require(fact.op != "=", "under diff, the value needs an equation that holds at one point only")
                 self.adopt(Regularity(self.varying, smooth=True, unbounded=False).demands(fact.term))
                 fact = Fact(">" if fact.op == ">=" else fact.op, fact.term)
             self.adopt([conclude(fact)])
