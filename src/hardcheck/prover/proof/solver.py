@@ -128,6 +128,7 @@ def _tactics(goal: Goal) -> Iterator[Tactic]:
     yield from specials.triangles(goal) if goal.fact.op == ">=" else ()
     yield from (equations if goal.fact.op == "=" else inequalities).tactics(goal)
     yield from specials.equation(goal) if goal.fact.op == "=" else ()
+    yield from limits.last_resorts(goal)
     yield from splitting.last_resorts(goal)
     if goal.fact.op == "=" and all(is_root(atom) or not atom.args for atom in deep_atoms(goal.fact.term)):
         yield partial(_from_both_sides, goal)

@@ -22,7 +22,7 @@ from .scale import atom_of
 
 Prove = Callable[[Far, Fact], Step]
 
-_THRESHOLD, _ERROR = variable("real", "%threshold"), variable("real", "%error")
+_THRESHOLD, ERROR = variable("real", "%threshold"), variable("real", "%error")
 PARTIAL = {"Series": "Sum", "Tail": "Integral"}
 _MAX_GUARDS = 6
 # Past this, a fact that no expansion shows is left to the other tactics.
@@ -234,20 +234,20 @@ def errors(goal: Goal, fact: Fact) -> tuple[Atom, list[Term]] | None:
     atom = universal(fact)
     if atom is None or atom.head != "AllReal":
         return None
-    guards, body = opened(atom, as_term(_ERROR))
-    if guards != [gt(as_term(_ERROR))] or not (found := claims(goal, body)):
+    guards, body = opened(atom, as_term(ERROR))
+    if guards != [gt(as_term(ERROR))] or not (found := claims(goal, body)):
         return None
     x, facts = found
     terms: list[Term] = []
-    for term in (as_term(_ERROR) - each.term for each in facts):
+    for term in (as_term(ERROR) - each.term for each in facts):
         terms += [] if -term in terms else [term]
-    expected = {ge(as_term(_ERROR), sign * term) for term in terms for sign in (1, -1)}
-    return (x, terms) if expected == {*facts} and not any(term.mentions([_ERROR]) for term in terms) else None
+    expected = {ge(as_term(ERROR), sign * term) for term in terms for sign in (1, -1)}
+    return (x, terms) if expected == {*facts} and not any(term.mentions([ERROR]) for term in terms) else None
 
 
 def vanishing(far: Far, f: Expansion) -> list[Step]:
     """That the term is within any positive error of 0, from thresholds."""
-    error = as_term(_ERROR)
+    error = as_term(ERROR)
     if f.rate is not None and far.compare(f.rate, ZERO) >= 0:
         if f.terms and far.sign(f.lead[0]):
             raise Stuck
@@ -263,7 +263,7 @@ def vanishing(far: Far, f: Expansion) -> list[Step]:
 
 def converged(fact: Fact, x: Atom, steps: Sequence[Step]) -> Step:
     """`fact` says that terms converge, and `steps` are what `vanishing` gives for each."""
-    return generalized(fact, _ERROR, concluded(opened(atom_of(fact.term), as_term(_ERROR))[1], x, steps))
+    return generalized(fact, ERROR, concluded(opened(atom_of(fact.term), as_term(ERROR))[1], x, steps))
 
 
 def named_limit(x: Atom, term: Term, value: Term, convergence: Step) -> Step:

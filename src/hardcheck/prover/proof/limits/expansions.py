@@ -173,6 +173,16 @@ class Far(Scale):
 
         return self.tidied(term, centre.known, self.fastest([centre.order, margin.rate]), parts)
 
+    def between(self, term: Term, upper: Step, lower: Step) -> Expansion:
+        """From bounds on both sides, whose guards hold for large x."""
+        near, gap = upper.fact.term + term, upper.fact.term + lower.fact.term
+
+        def ball() -> Ball:
+            above, below = self.discharge(upper), self.discharge(lower)
+            return Ball(term - near, gap, (combine(ge(gap, term - near), (2, above), (1, below)), below))
+
+        return self.bounded(term, near, gap, ball)
+
     def _expand(self, term: Term) -> Expansion:
         if not any(map(self.varies, term.atoms)):
             return self.exact(term)

@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isqrt
 
 from ....kernel.algebra.logic import eq, ge, gt, ne
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ....kernel.algebra.terms import PI, apply, bind, body_at, inverse, root, substitute
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
+from ....kernel.algebra.terms import PI, apply, bind, body_at, inverse, root, substitute, variable
 from ....kernel.identity.calculus import derivative
-from ..algebra import factors
+from ....kernel.identity.operators import mean_value
+from ..algebra import factor, factors
 from ..analysis.calculus import solved
 from ..ansatz import Relation, find_relation
 from ..binders import Opening, opening
 from ..context import Stuck, Undecided
 from ..goals import Goal
-from ..normalform import equal
-from ..rewriter import replace_inside
+from ..normalform import equal, fractions
+from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, combine, cut, infer, instance
-from ..structure import deep_atoms, is_root
+from ..structure import deep_atoms, fresh, in_fixed_order, is_root
 from .balls import exp
 from .scale import atom_of, holds, is_exponential, log, split
 
@@ -41,6 +43,9 @@ def _candidates(goal: Goal, integrand: Term, t: Atom) -> Iterator[tuple[Term, Te
             yield derivative(term * term, t), term * term
         elif atom.head == "pow" and not atom.args[1].mentions([t]):
             for pole in factors(base) if (atom.args[1].value or 1).denominator == 1 else [base]:
+                for side in (1, -1) if pole.mentions([t]) and not goal.context.sign(pole) else ():
+                    if holds(goal, gt(side * pole)):
+                        yield derivative(pole, t) * inverse(pole), log(side * pole)
                 yield from _of_quadratic(goal, pole, t, (atom.args[1].value or 1).denominator == 2)
             if is_root(atom) and not _quadratic(base, t):
                 yield derivative(apply("atan", term), t), apply("atan", term)
@@ -53,6 +58,18 @@ def _candidates(goal: Goal, integrand: Term, t: Atom) -> Iterator[tuple[Term, Te
             yield Term({monomial: 1}), scale * apply("erf", root(a) * s - b * inverse(root(a)) / 2)
 
 
+def square_root(goal: Goal, term: Term) -> Term | None:
+    """One whose square is the term and that is not 0, with squares taken out. Raises Undecided if it may be 0."""
+    scale, parts = factor(term)
+    outside = product(each ** (count // 2) for each, count in parts)
+    inside = product(each for each, count in parts if count % 2) * scale
+    if not holds(goal, gt(inside)):
+        return None
+    goal.context.need(ne(outside))
+    whole = isqrt(scale.numerator * scale.denominator) if inside.value else 0
+    return outside * (as_term(whole) / scale.denominator if whole**2 == scale * scale.denominator**2 else root(inside))
+
+
 def _of_quadratic(goal: Goal, q: Term, t: Atom, under_root: bool) -> Iterator[tuple[Term, Term]]:
     if not (found := _quadratic(q, t)):
         return
@@ -62,8 +79,39 @@ def _of_quadratic(goal: Goal, q: Term, t: Atom, under_root: bool) -> Iterator[tu
         yield inverse(root(q)), -apply("asin", slope * inverse(root(-gap))) * inverse(root(-a))
     elif under_root and holds(goal, gt(a)):
         yield inverse(root(q)), log(2 * root(a) * root(q) + slope) * inverse(root(a))
-    elif not under_root and holds(goal, gt(gap)):
-        yield inverse(q), 2 * apply("atan", slope * inverse(root(gap))) * inverse(root(gap))
+    elif not under_root and (width := square_root(goal, gap)):
+        yield inverse(q), 2 * apply("atan", slope * inverse(width)) * inverse(width)
+
+
+def antiderivative(goal: Goal, body: Term, t: Atom, start: Term) -> Term:
+    """A guess that holds past `start`."""
+    tail = bind("Tail", t, body, start)
+    opened = opening(goal.instead(eq(tail)), atom_of(tail))
+    if (relation := relation_for(goal, opened, opened.integrand(tail))) is None:
+        raise Stuck
+    return substitute(relation.fields[0], {opened.variables[0]: as_term(t)}) * inverse(relation.weights[0])
+
+
+def unit_step(goal: Goal, k: Atom, primitive: Term) -> Step:
+    """The goal is c + primitive(k + 1) - primitive(k) >= 0: show that c + primitive' is not negative in between."""
+    t, index = fresh(variable("real", "t"), *goal.terms), as_term(k)
+    c = goal.fact.term - substitute(primitive, {k: index + 1}) + primitive
+    arguments = ">=", c * as_term(t) + substitute(primitive, {k: as_term(t)}), t, index, index + 1
+    needs = (
+        goal.instead(each.fact).assuming(*in_fixed_order(each.assumptions)) for each in mean_value(*arguments).needs
+    )
+    return infer("monotone", *arguments, [each.solve() for each in needs])
+
+
+def by_integral(goal: Goal, atom: Atom, falls: int, above: bool) -> Step:
+    """A bound on a sum whose terms fall (1) or rise (-1): the integral, plus the first term or the last."""
+    (k,), (_, lower, upper), t = goal.bound_variables(["Sum"]), atom.args, variable("real", "%t")
+    shift, sign = int(above == (falls > 0)), -1 if above else 1
+    index, first, last = as_term(k), lower + shift, upper + shift - 1
+    field = sign * substitute(antiderivative(goal, body_at(atom, as_term(t)), t, lower), {t: index - shift})
+    need = ge(sign * body_at(atom, index), substitute(field, {k: index + 1}) - field)
+    premise = unit_step(replace(goal.deeper(need, ge(index, first), ge(last, index)), budget=2), k, -field)
+    return infer("telescope", [(sign * ONE, atom)], k, first, last, field, premise)
 
 
 def relation_for(goal: Goal, opened: Opening, integrand: Term) -> Relation | None:
@@ -74,7 +122,7 @@ def relation_for(goal: Goal, opened: Opening, integrand: Term) -> Relation | Non
     known = {ONE: as_term(t)}
     setting = replace(setting, extras=lambda _: list(known))
     relation = find_relation(setting, [integrand])
-    if relation is None and (more := dict(_candidates(goal, integrand, t))):
+    if relation is None and (more := dict(_candidates(replace(goal, context=setting.context), integrand, t))):
         known.update(more)
         relation = find_relation(setting, [integrand])
     if (relation := relation or find_relation(setting, [integrand], 1)) is None:
@@ -115,13 +163,15 @@ def _without_kinks(goal: Goal, atom: Atom) -> Step | None:
             return followed(goal, cut(congruent(atom, t, same), [ordered]), atom)
     point = next(filter(None, (solved(each, t) for each in (edge, *factors(edge)))), None)
     point = ZERO if point is None and not substitute(edge, {t: ZERO}) else point
-    if point is None or point in (lower, upper):
+    if point is None:
         raise Stuck
-    cuts = []
-    for fact in (gt(point, lower), gt(upper, point)):
+    (point,), cuts = fractions([point], Rewriter(goal.context)), []
+    for fact in (ge(point, lower), ge(upper, point)):
         if not (known := holds(goal, fact)):
-            raise Stuck if holds(goal, fact.negated()) else Undecided(fact)
-        cuts.append(combine(ge(fact.term), (1, known)))
+            raise Stuck if holds(goal, fact.negated()) else Undecided(gt(fact.term))
+        cuts.append(known)
+    if point in (lower, upper):
+        raise Stuck
     return followed(goal, cut(infer("split", atom, point), cuts), atom)
 
 
@@ -136,3 +186,14 @@ def followed(goal: Goal, equation: Step, atom: Atom) -> Step:
     others = [each for each in equation.fact.term.atoms if each.head == atom.head and each is not atom]
     parts = [(ONE, equation), *((-equation.fact.term.by_power(each)[1], closed(goal, each)) for each in others)]
     return combine(eq(total(weight * step.fact.term for weight, step in parts)), *parts)
+
+
+def by_density(goal: Goal, atom: Atom) -> Step:
+    """Write a Gaussian expectation as integrals over the half line."""
+    if atom.head == "Normal":
+        return infer("unfold", atom)
+    (t,) = goal.bound_variables(["Tail"])
+    law = instance("gaussian-density", f=bind("Lambda", t, body_at(atom, as_term(t))))
+    over = inverse(root(PI))
+    unit = equal(root(PI) * over, ONE, goal.context)
+    return combine(eq(law.fact.term * over - as_term(atom) * unit.fact.term), (over, law), (-as_term(atom), unit))

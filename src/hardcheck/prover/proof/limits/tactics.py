@@ -5,22 +5,29 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ....kernel.algebra.logic import Fact
-from ....kernel.algebra.polynomial import Atom, Term, as_term
+from ....kernel.algebra.logic import Fact, ge, gt
+from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
 from ....kernel.algebra.quantifiers import FALSE, opened
-from ....kernel.algebra.terms import ALL, variable
+from ....kernel.algebra.terms import ALL, body_at, substitute, variable
 from ....kernel.evidence import Rejected
 from .. import equations, splitting
+from ..binders import layers
 from ..context import Stuck, context_of
 from ..goals import Disproved, Goal, Tactic
+from ..normalform import equal
 from ..quantifiers import conflict, existential, introduce, universal
-from ..steps import Step, assume
+from ..steps import Step, assume, multiply
 from ..structure import deep_atoms
+from . import comparisons
 from .eventually import PARTIAL, claims, converged, errors, eventual, vanishing, with_constant
 from .expansions import precisely
+from .integrals import by_density, closed
+from .scale import is_exponential
 from .values import LIMITS, RULES, evaluated
 
 _CONSTANT = as_term(variable("real", "%c"))
+_T = variable("real", "%t")
+_GAUSSIAN = ("Normal", "HalfNormal")
 
 
 def _is_eventual(goal: Goal, fact: Fact) -> bool:
@@ -84,14 +91,75 @@ def asymptotic(goal: Goal) -> Step | None:
 
 
 def tactics(goal: Goal) -> Iterator[Tactic]:
-    if atoms := _limits_in(goal.fact.term):
+    """Those that come before the solver's own."""
+    term = goal.fact.term
+    if atoms := _limits_in(term):
         # A series that telescopes has a shorter proof than by its limit.
         yield from equations.evaluations(goal) if all(atom.head in PARTIAL for atom in atoms) else ()
-        yield partial(_guess, partial(_by_values, goal, atoms))
+        yield partial(_guess, partial(_with_values, goal, atoms, _with_constants))
+    for atom in deep_atoms(term):
+        if atom.head in _GAUSSIAN and _needs_density(goal, atom):
+            yield partial(_by_equation, goal, atom, by_density)
+            return
+        if atom.head == "Integral" and _needs_primitive(atom):
+            yield partial(_guess, partial(_by_equation, goal, atom, closed))
+            return
 
 
-def _by_values(goal: Goal, atoms: Sequence[Atom]) -> Step:
-    return _with_values(goal, atoms, lambda simpler: simpler.deeper(simpler.fact).solve())
+def last_resorts(goal: Goal) -> Iterator[Tactic]:
+    for atom in deep_atoms(goal.fact.term):
+        if atom.head == "Integral" or (atom.head in _GAUSSIAN and len(layers(atom)) == 1 and _is_curved(atom)):
+            yield partial(_guess, partial(_by_equation, goal, atom, by_density if atom.head in _GAUSSIAN else closed))
+            break
+    if goal.fact.op in (">=", ">") and goal.budget > 2:
+        yield from (partial(_guess, each) for each in comparisons.of_integrands(goal))
+
+
+def _varying(binder: Atom) -> list[Atom]:
+    """The calls in its body that vary with its own variable."""
+    return [atom for atom in deep_atoms(body_at(binder, as_term(_T))) if _T in atom.inside]
+
+
+def _is_curved(binder: Atom) -> bool:
+    return any(atom.head in ("step", "erf") or is_exponential(atom) for atom in _varying(binder))
+
+
+def _needs_density(goal: Goal, binder: Atom) -> bool:
+    """Stein's rule takes neither a function that may grow like exp(t^2) nor a jump away from 0."""
+    return len(layers(binder)) == 1 and any(
+        (is_exponential(atom) and not goal.context.show(ge(-atom.args[1].by_power(_T).get(2, ZERO))))
+        or (atom.head == "step" and substitute(atom.args[0], {_T: ZERO}))
+        for atom in _varying(binder)
+    )
+
+
+def _needs_primitive(binder: Atom) -> bool:
+    """Whether its antiderivative is likely to have atan, asin or erf."""
+    return any(
+        atom.head in ("atan", "asin", "erf") or (atom.head == "pow" and any(2 in arg.by_power(_T) for arg in atom.args))
+        for atom in _varying(binder)
+    )
+
+
+def _by_equation(goal: Goal, atom: Atom, find: Callable[[Goal, Atom], Step]) -> Step:
+    return goal.rewritten(atom, find(goal, atom))
+
+
+def _with_constants(goal: Goal) -> Step:
+    """The limits that are left have no closed form."""
+    atoms = _limits_in(goal.fact.term)
+    if not atoms:
+        return goal.solve()
+    for tactic in comparisons.tactics(goal, atoms) if goal.fact.op in (">=", ">") else ():
+        with suppress(Stuck, Disproved):
+            return tactic()
+    if goal.fact.op == "!=":
+        for sign in (1, -1):
+            with suppress(Stuck):
+                return multiply("!=", [_with_constants(goal.instead(gt(sign * goal.fact.term)))], sign)
+    if goal.fact.op != "=":
+        raise Stuck
+    return equal(goal.fact.term, ZERO, goal.context)
 
 
 def _guess(tactic: Tactic) -> Step:

@@ -1,6 +1,6 @@
 """The values of limits, series and improper integrals, and the expansions that rest on such values."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import partial
 from typing import cast
@@ -11,11 +11,11 @@ from ....kernel.algebra.terms import PI, E, apply, bind, body_at, inverse, root,
 from ..context import Stuck, Undecided
 from ..goals import Goal
 from ..steps import Step, combine, infer, instance
-from . import calls, primitives, recurrences
+from . import calls, factorials, powerseries, primitives, recurrences
 from .balls import exp, stored
 from .eventually import PARTIAL, convergence, growing, holding, named_limit, whole_limit
-from .expansions import Expansion, Far, Rules, precisely
-from .integrals import closed
+from .expansions import Expansion, Far, Imprecise, Rules, precisely
+from .integrals import by_integral, closed
 from .scale import atom_of
 from .taylor import V
 
@@ -29,11 +29,18 @@ def approach(goal: Goal, atom: Atom) -> tuple[Atom, Term]:
     return x, body if atom.head in LIMITS else bind(PARTIAL[atom.head], x, body, atom.args[1], as_term(x))
 
 
-def _tends(far: Far, term: Term) -> tuple[Term, Step]:
+def limit_of(far: Far, term: Term) -> Term:
     grows, value = calls.parted(far, term)
     if grows:
         far.sign_of(term)
         raise Stuck
+    if (order := far.expand(term).order) is not None and far.compare(order, ZERO) >= 0:
+        raise Imprecise
+    return value
+
+
+def _tends(far: Far, term: Term) -> tuple[Term, Step]:
+    value = limit_of(far, term)
     return value, convergence(far, term, value, far.expand(term - value))
 
 
@@ -58,23 +65,47 @@ def evaluated(goal: Goal, atom: Atom) -> Step:
     return found
 
 
+def _closed(far: Far, atom: Atom) -> Step:
+    return _once(far, (closed, atom), lambda: holding(far, partial(closed, atom=atom), ge(atom.args[2], atom.args[1])))
+
+
 def _finite(far: Far, atom: Atom) -> Expansion:
     """Of a Sum or an Integral."""
     body, lower, upper = atom.args
     with suppress(Stuck):
-        equation = _once(far, atom, lambda: holding(far, partial(closed, atom=atom), ge(upper, lower)))
+        equation = _closed(far, atom)
+    if far.goal.search.kept[(closed, atom), far.context]:
         return far.by_law(atom, equation)
     if body.mentions([far.x]):
-        raise Stuck
+        return _riemann(far, atom)
     if lower.mentions([far.x]):
         whole = atom_of(bind(atom.head, far.x, body_at(atom, as_term(far.x)), ONE, upper))
         return far.by_law(atom, infer("split", whole, lower - int(atom.head == "Sum")))
+    if atom.head == "Sum" and far.precision <= 2:
+        with suppress(Stuck):
+            return powerseries.summed(far, atom)
     return primitives.partial_sum(far, atom)
 
 
-def _once(far: Far, atom: Atom, find: Callable[[], Step]) -> Step:
+def _riemann(far: Far, atom: Atom) -> Expansion:
+    """Of a Sum whose terms move with x."""
+
+    def bound(falls: int, above: bool) -> Step:
+        attempt = partial(by_integral, atom=atom, falls=falls, above=above)
+        return _once(far, (atom, falls, above), lambda: holding(far, attempt, ge(atom.args[2], atom.args[1])))
+
+    for falls in (1, -1) if atom.head == "Sum" else ():
+        with suppress(Stuck):
+            upper, lower = bound(falls, True), bound(falls, False)
+            break
+    else:
+        raise Stuck
+    return far.between(as_term(atom), upper, lower)
+
+
+def _once(far: Far, name: Hashable, find: Callable[[], Step]) -> Step:
     """What is the same at every precision."""
-    key, kept = (_once, atom, far.context), far.goal.search.kept
+    key, kept = (name, far.context), far.goal.search.kept
     if key not in kept:
         try:
             kept[key] = find()
@@ -91,8 +122,14 @@ def _remainder(far: Far, atom: Atom) -> Expansion:
     if body.mentions([far.x]):
         raise Stuck
     whole = atom_of(bind(atom.head, far.x, body_at(atom, as_term(far.x)), ONE))
-    law, value = infer("split", whole, start - int(atom.head == "Series")), evaluated(far.goal, whole)
-    return far.by_law(atom, combine(eq(law.fact.term - value.fact.term), (1, law), (-1, value)))
+    law = infer("split", whole, start - int(atom.head == "Series"))
+    (first,) = (each for each in law.fact.term.atoms if each.head == PARTIAL[atom.head])
+    with suppress(Stuck):
+        _closed(far, first)
+        value = evaluated(far.goal, whole)
+        return far.by_law(atom, combine(eq(law.fact.term - value.fact.term), (1, law), (-1, value)))
+    rest = far.linear([(ONE, far.exact(as_term(whole))), (-ONE, primitives.partial_sum(far, first))])
+    return far.by_law(atom, law, rest)
 
 
 def _error_function(far: Far, atom: Atom) -> Expansion:
@@ -112,6 +149,7 @@ def _error_function(far: Far, atom: Atom) -> Expansion:
 RULES = Rules(
     {
         **calls.RULES,
+        **factorials.RULES,
         "erf": _error_function,
         "harmonic": primitives.harmonic,
         "Sum": _finite,

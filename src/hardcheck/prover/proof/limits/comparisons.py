@@ -1,0 +1,151 @@
+"""Inequalities about limits, series and integrals that have no closed form, by bounds on the way."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from flint import ctx
+
+from ....kernel.algebra.logic import Fact, ge, gt
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, total
+from ....kernel.algebra.terms import bind, body_at, inverse, only_atom, substitute, variable
+from ....kernel.identity.operators import by_parts
+from ..analysis.moves import samples
+from ..analysis.samples import PRECISION
+from ..binders import Integrals, openings
+from ..context import Stuck
+from ..goals import Disproved, Goal, Tactic
+from ..steps import Step, assume, by_contradiction, combine, cut, infer, multiply, noted
+from ..structure import HALF, in_fixed_order, slope, variables_of
+from ..text import text
+from .eventually import ERROR, picked, solved, vanishing
+from .expansions import precisely
+from .integrals import antiderivative, unit_step
+from .scale import atom_of, holds
+from .values import RULES, approach, limit_of
+
+# How many first terms of a series may be kept as they are.
+_HEADS = (0, 1, 2, 4, 8, 16, 32)
+_MAX_TRIED = 4
+
+
+def _plausible(goal: Goal, fact: Fact, *assumed: Fact) -> bool:
+    with ctx.workprec(PRECISION):
+        known = samples(goal.instead(fact).assuming(*assumed))
+        return known.allow(fact) and not (fact.op == ">" and known.vanishes(fact.term))
+
+
+def _in_the_limit(goal: Goal, x: Atom, step: Step, value: Term) -> Step:
+    """From that a term is not negative for large x, that its limit, which is `value`, is not."""
+    near, _ = precisely(goal, x, RULES, lambda far: vanishing(far, far.expand(step.fact.term - value)))
+    fact, error = ge(value), as_term(ERROR)
+    general = combine(ge(error + value), (1, near), (1, step))
+    wrong = infer("instance", picked(x, general)[0], [(ERROR, -value / 2)])
+    opposite = assume(fact.negated())
+    wrong = cut(wrong, [combine(gt(-value / 2), (HALF, opposite))])
+    return by_contradiction(fact, combine(gt(0), (2, wrong), (1, opposite)))
+
+
+def by_first_parts(goal: Goal, atoms: Sequence[Atom]) -> Step:
+    """A weak inequality holds of limits if it holds on the way."""
+    x, _ = approach(goal, atoms[0])
+    ways = [approach(goal, atom) for atom in atoms]
+    if any(own is not x for own, _ in ways):
+        raise Stuck
+    term = substitute(goal.fact.term, {atom: way for atom, (_, way) in zip(atoms, ways, strict=True)})
+    far = [gt(as_term(x), start) for start in dict.fromkeys((ONE, *(atom.args[-1] for atom in atoms if atom.args[1:])))]
+    step = replace(goal.deeper(ge(term), *far), budget=3).solve()
+    return noted(_in_the_limit(goal, x, step, goal.fact.term), lambda: "It holds on the way to the limit.")
+
+
+def _bounds(goal: Goal, atom: Atom, k: Atom, rest: Term) -> Iterator[tuple[Term, bool]]:
+    """Guesses at the sum from k on, up to a constant. Each says whether its slope is to be compared with the term."""
+    index, start = as_term(k), atom.args[1]
+    body, t = body_at(atom, index), variable("real", "%t")
+    for n in variables_of(start):
+        if slope(start, n) == 1 and not body.mentions([n]):
+            yield substitute(rest, {n: index - start + as_term(n)}), False
+    with suppress(Stuck):
+        primitive = antiderivative(goal, body_at(atom, as_term(t)), t, start)
+        for shift in (0, 1):
+            yield -substitute(primitive, {t: index - shift}), True
+        yield -substitute(primitive, {t: index - HALF}), False
+        yield body / 2 - substitute(primitive, {t: index}), False
+    yield ZERO, False
+    yield from ((factor * body, False) for factor in (1, 2, 4, 2 * index))
+    for ratio in (body_at(atom, start + 1) * inverse(body_at(atom, start)),):
+        yield body * inverse(1 - ratio), False
+    yield from ((side * inverse(index - 1), False) for side in (1, -1))
+
+
+def by_telescoping(goal: Goal, atom: Atom, series: Atom) -> Step:
+    """Keep a few terms, and bound each of the others by a step of a guess. `series` has the atom's body and start."""
+    (op, term), (x, _), (k,) = goal.fact, approach(goal, atom), goal.bound_variables(["Series"])
+    parts, index, start = term.by_power(atom), as_term(k), series.args[1]
+    weight, rest, body = parts[1], parts.get(0, ZERO), body_at(series, index)
+    if not (positive := holds(goal, gt(weight)) or holds(goal, gt(-weight))):
+        raise Stuck
+    sign = 1 if positive.fact.term == weight else -1
+
+    def choices() -> Iterator[tuple[Term, bool, Term, Fact, Fact]]:
+        for guess, by_slope in _bounds(goal, series, k, -rest * inverse(weight)):
+            need = ge(sign * (body - guess + substitute(guess, {k: index + 1})))
+            with suppress(Stuck):
+                end = precisely(goal, x, RULES, partial(limit_of, term=substitute(guess, {k: as_term(x) + 1})))
+                for count in _HEADS:
+                    head, first = total(body_at(series, start + i) for i in range(count)), start + count
+                    left = Fact(op, rest + weight * (head + substitute(guess, {k: first}) - end))
+                    if _plausible(goal, left) and _plausible(goal, need, ge(index, first)):
+                        yield guess, by_slope, first, need, left
+                        break
+
+    for guess, by_slope, first, need, left in islice(choices(), _MAX_TRIED):
+        with suppress(Stuck, Disproved):
+            inner = replace(goal.deeper(need, ge(index, first)), budget=3)
+            premise = unit_step(inner, k, sign * guess) if by_slope else inner.solve()
+            first_part = atom_of(bind("Sum", k, body, start, as_term(x)))
+            step = infer("telescope", [(sign * ONE, first_part)], k, first, as_term(x), -sign * guess, premise)
+            step = cut(step, [combine(ge(as_term(x) + 1, first), (1, assume(gt(as_term(x), first))))])
+            bound = _in_the_limit(goal, x, step, exact_quotient(term - left.term, sign * weight))
+            steps = multiply(">=", [bound, positive]), replace(goal.deeper(left), budget=3).solve()
+            return noted(combine(goal.fact, *((1, each) for each in steps)), partial(_note, k, first, guess))
+    raise Stuck
+
+
+def _note(k: Atom, first: Term, guess: Term) -> str:
+    name = k.name
+    return f"From {name} = {text(first)} on, compare each term with G({name}) - G({name} + 1), for G = {text(guess)}."
+
+
+def pointwise(goal: Goal, opened: Integrals) -> Step:
+    """An integral is no less than that of a constant below its integrand."""
+    integrals, (measure, *_) = opened.combination(goal.fact.term), opened.measures
+    rest = goal.fact.term - total(weight * as_term(atom) for weight, atom in integrals)
+    fields = [ZERO] * len(opened.variables)
+    mean = -rest * inverse(measure.mass) if measure.mass and goal.fact.op == ">=" else ZERO
+    needs = by_parts(integrals, opened.variables, fields, mean, ">=").needs
+    premises = [replace(goal.deeper(each.fact, *in_fixed_order(each.assumptions)), budget=2).solve() for each in needs]
+    step = solved(goal, infer("stein>=", integrals, opened.variables, fields, mean, premises))
+    left = goal.deeper(Fact(goal.fact.op, goal.fact.term - step.fact.term)).solve()
+    return noted(combine(goal.fact, (1, step), (1, left)), lambda: "Compare the integrands.")
+
+
+def of_integrands(goal: Goal) -> Iterator[Tactic]:
+    for each in openings(goal):
+        if isinstance(each, Integrals) and each.atom.head != "Mean":
+            yield partial(pointwise, goal, each)
+
+
+def tactics(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Tactic]:
+    """For an inequality with these limits, which have no closed form."""
+    yield from of_integrands(goal)
+    for atom in atoms if len(atoms) == 1 and max(goal.fact.term.by_power(atoms[0])) == 1 else ():
+        x, way = approach(goal, atom)
+        inner = only_atom(way)
+        fixed = inner and inner.head == "Sum" and not any(arg.mentions([x]) for arg in inner.args[:2])
+        if inner and fixed and inner.args[2] == as_term(x):
+            yield partial(by_telescoping, goal, atom, inner)
+    if atoms and goal.fact.op == ">=":
+        yield partial(by_first_parts, goal, atoms)
