@@ -12,6 +12,8 @@ from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.files import AnyPath
 
 MAX_DIMENSION = 10**12
+# A text of more characters may be slow to read, so a worker reads it, on the clock.
+_LONG = 2_000
 _REFERENCES = {"gaussian": ("constant", "zero", "radial"), "hypercube": ("constant", "zero", "reachable")}
 
 
@@ -41,7 +43,13 @@ def analyze(
     (3, 1, 83300)
     """
     workers.check_timeout(timeout)
-    node = link_of(link)
+    reading = workers.call(link_of, link, timeout=timeout) if isinstance(link, str) and len(link) > _LONG else None
+    if reading and reading.failure in ("error", "crash"):
+        raise InternalError(reading.detail)
+    if reading and reading.failure:
+        return AnalyzeResult(link, input, dimension, seconds=round(reading.seconds, 3), reason=reading.detail)
+    node = reading.value if reading and reading.value else link_of(link)
+    timeout = max(timeout - reading.seconds, timeout / 10) if reading else timeout
     input = law_of(node, input, needed=dimension is not None)
     if reference not in (references := _REFERENCES[input or "hypercube"]):
         raise InputError(f"for this input the reference is one of {', '.join(references)}, not {reference!r}")

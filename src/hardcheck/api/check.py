@@ -1,6 +1,5 @@
 """`hardcheck.check`."""
 
-from hardcheck.language.reader import read_statement
 from hardcheck.prover.pipeline import DEFAULT_TIMEOUT, check_statement
 from hardcheck.runtime.results import CheckResult
 
@@ -16,7 +15,7 @@ def check(statement: object, *, timeout: float = DEFAULT_TIMEOUT) -> CheckResult
     ('refuted', {'n': '2'}, {'left': '3', 'right': '4'})
     """
     if isinstance(statement, str):
-        return check_statement(read_statement(statement), timeout)
+        return check_statement(statement, timeout)
     from hardcheck.language.symbolic import from_sympy
 
     return check_statement(from_sympy(statement), timeout)

@@ -45,11 +45,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from hardcheck.api.analyze import analyze
     from hardcheck.runtime.workers import warm_up
 
-    warm_up()
-    from hardcheck.api.analyze import analyze
-
+    warm_up(fork=args.alone)
     given = {name: value for name in ("reference", *_SETTINGS) if (value := getattr(args, name)) is not None}
     result = analyze(
         args.link, input=args.input, dimension=args.dimension, plot=args.plot, timeout=args.timeout, **given

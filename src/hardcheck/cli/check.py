@@ -25,12 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hardcheck.runtime.workers import warm_up
-
-    warm_up()
     from hardcheck.api.check import check
     from hardcheck.runtime.outputs import guard
+    from hardcheck.runtime.workers import warm_up
 
+    warm_up(fork=args.alone)
     guard([args.certificate], ["/dev/stdin"] if args.statement == "-" else [])
     result = check(_standard_input() if args.statement == "-" else args.statement, timeout=args.timeout)
     deliver(result, args, lambda: print_result(result))

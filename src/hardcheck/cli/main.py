@@ -1,6 +1,7 @@
 """The `hardcheck` command: picks a subcommand, and turns every way of failing into an exit code."""
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -70,7 +71,7 @@ def _top_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _dispatch(arguments: Sequence[str]) -> int:
+def _dispatch(arguments: Sequence[str], alone: bool) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         parser = _top_parser()
         if not parser.parse_args(arguments).version:
@@ -84,7 +85,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
     if name in _TAKES_MATHEMATICS:
         # argparse takes a word with a space in it for a value, whatever it starts with.
         rest = [word if re.fullmatch(r"[^-].*|-|-h|--[a-z-]*(=.*)?|", word, re.S) else f"{word} " for word in rest]
-    args = command_parser(name).parse_intermixed_args(rest)
+    args = command_parser(name).parse_intermixed_args(rest, argparse.Namespace(alone=alone))
     return int(args.run(args))
 
 
@@ -103,11 +104,11 @@ def _drop_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Run one command line and return its exit code."""
+def run(arguments: Sequence[str], alone: bool = False) -> int:
+    """Run one command line and return its exit code. `alone` says that the process does nothing else."""
     as_json = "--json" in arguments
     try:
-        code = _dispatch(arguments)
+        code = _dispatch(arguments, alone)
         sys.stdout.flush()
         return code
     except InputError as error:
@@ -129,6 +130,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # As in a worker.
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)  # Readers enforce the limit on digits themselves.
     # CI ends a job with SIGTERM, and a closed terminal with SIGHUP. As with Ctrl-C, what was found is then kept.
@@ -137,4 +139,6 @@ def main() -> NoReturn:
         signal.signal(signal.SIGHUP, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:], alone=True)
+    gc.freeze()  # Python would look through all objects again as it exits.
+    sys.exit(code)

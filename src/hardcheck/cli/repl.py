@@ -20,9 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from hardcheck.runtime.workers import warm_up
 
-    warm_up()
     from .dialogue import Dialogue
 
+    warm_up(fork=args.alone)
     dialogue = Dialogue(args.timeout, as_json=args.json)
     if sys.stdin is not None and sys.stdin.isatty():
         from .terminal import converse

@@ -3,7 +3,6 @@
 import os
 import stat
 import sys
-import tempfile
 from collections.abc import Collection, Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -106,6 +105,8 @@ def _probe_file(path: AnyPath) -> None:
 
 def _probe_folder(path: AnyPath, *names: str) -> None:
     """Only making a file shows that one can be made: permissions say nothing of a read-only disk."""
+    import tempfile
+
     target = Path(os.path.realpath(path))
     existing = next(folder for folder in (target, *target.parents) if os.path.lexists(folder))
     for name in (*target.relative_to(existing).parts, *names):

@@ -1,6 +1,7 @@
 """The inside of a worker process: read a call, run it, send back what happened."""
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -8,13 +9,14 @@ import re
 import signal
 import sys
 import threading
-import traceback
 from typing import BinaryIO
 
 from .errors import InputError
 
 # A worker whose caller is suspended ends itself this long after its time limit.
 _OVERRUN_SECONDS = 5
+# Imports and searches make many objects and few cycles. At Python's own 700, collecting takes a tenth of their time.
+_YOUNG_OBJECTS = 50_000
 # How C++, Z3, FLINT, GMP and the C library say that memory ran out.
 NO_MEMORY = r"(?i)bad_alloc|out of memory|(unable to|cannot) (re)?allocate memory"
 
@@ -72,6 +74,8 @@ def _run(folder: str, call: bytes) -> None:
     except MemoryError:
         _send("memory", "ran out of memory")
     except BaseException as error:
+        import traceback
+
         place = traceback.extract_tb(error.__traceback__)[-1]
         text = f"{type(error).__name__}: {error} ({os.path.basename(place.filename)}, line {place.lineno})"
         _send("memory" if re.search(NO_MEMORY, text) else "error", text)
@@ -83,6 +87,7 @@ def serve(limits: bool, standard_input: int | None) -> None:
     source, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY) if standard_input is None else standard_input, 0)
     os.dup2(2, 1)
+    gc.set_threshold(_YOUNG_OBJECTS)
     sys.setrecursionlimit(10_000)
     sys.set_int_max_str_digits(0)
     if limits:

@@ -1,7 +1,7 @@
 """Run a function in a warm process that can be killed.
 
 Workers are plain subprocesses. `multiprocessing` and the pools built on it either fork or import the caller's main
-module again, and the API has to work from threads, notebooks and scripts with no main guard.
+module again, and the API has to work from threads, notebooks and scripts with no main guard. See also `forked.py`.
 """
 
 import atexit
@@ -12,17 +12,21 @@ import pickle
 import queue
 import re
 import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from .errors import InputError
 from .files import AnyPath, descriptor_of
-from .worker import NO_MEMORY, report
+from .forked import Forked, above_standard
+from .keeper import fork_worker
+from .worker import NO_MEMORY, report, serve
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 __all__ = ["GRACE_SECONDS", "Cancel", "Outcome", "call", "check_timeout", "report", "warm_up"]
 
@@ -36,7 +40,7 @@ MAX_SECONDS = 10**7
 _PATH = "import sys; sys.path[:] = sys.argv[1:]"
 _KEEP = "from hardcheck.runtime.keeper import fork_worker; fork_worker({})"
 _SERVE = "from hardcheck.runtime.worker import serve; serve({}, {})"
-# A fixed hash seed makes the order of sets, and so every search, the same in each run.
+# A fixed hash seed gives sets of names the same order in each run. A forked worker has its command's seed.
 _SEED = {"PYTHONHASHSEED": "0"}
 _KILLED = (-9, 128 + 9)
 _LAST_WORDS = 1000
@@ -59,37 +63,45 @@ class Cancel(Protocol):
     def is_set(self) -> bool: ...
 
 
-def _above_standard(descriptor: int) -> int:
-    """If the caller has closed a standard stream, a new descriptor takes its number, which in a worker is in use."""
-    if descriptor > 2:
-        return descriptor
-    higher = _above_standard(os.dup(descriptor))
-    os.close(descriptor)
-    return higher
+def _spawned(watched: int, limits: bool, descriptor: int | None) -> "Popen[bytes]":
+    from subprocess import PIPE, Popen
+
+    standard_input = above_standard(os.dup(0)) if descriptor == 0 else None
+    kept = sys.platform != "win32"
+    script = [_PATH, *[_KEEP.format(watched)] * kept, _SERVE.format(limits, standard_input)]
+    try:
+        return Popen(
+            [sys.executable, "-c", "; ".join(script), *map(os.path.abspath, sys.path)],
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=PIPE,
+            pass_fds=[number for number in (watched, standard_input or descriptor) if kept and number is not None],
+            env={**os.environ, **_ONE_THREAD, **_SEED} if limits else None,
+            start_new_session=True,  # Ctrl-C goes to the caller alone, who then kills the worker.
+        )
+    finally:
+        if standard_input is not None:
+            os.close(standard_input)
+
+
+def _forked(watched: int) -> Forked:
+    def main() -> None:
+        sys.path[:] = map(os.path.abspath, sys.path)
+        fork_worker(watched)
+        serve(True, None)
+
+    return Forked(main, watched, _ONE_THREAD)
 
 
 class _Worker:
-    def __init__(self, limits: bool = True, descriptor: int | None = None) -> None:
+    def __init__(self, limits: bool = True, descriptor: int | None = None, fork: bool = False) -> None:
         """`descriptor` is one of the caller's that the worker gets too, under the same number."""
-        standard_input = _above_standard(os.dup(0)) if descriptor == 0 else None
-        watched, held = map(_above_standard, os.pipe())
+        watched, held = map(above_standard, os.pipe())
         self.lifeline = os.fdopen(held, "wb", buffering=0)
-        kept = sys.platform != "win32"
-        script = [_PATH, *[_KEEP.format(watched)] * kept, _SERVE.format(limits, standard_input)]
         try:
-            self.process = subprocess.Popen(
-                [sys.executable, "-c", "; ".join(script), *map(os.path.abspath, sys.path)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                pass_fds=[number for number in (watched, standard_input or descriptor) if kept and number is not None],
-                env={**os.environ, **_ONE_THREAD, **_SEED} if limits else None,
-                start_new_session=True,  # Ctrl-C goes to the caller alone, who then kills the worker.
-            )
+            self.process = _forked(watched) if fork else _spawned(watched, limits, descriptor)
         finally:
             os.close(watched)
-            if standard_input is not None:
-                os.close(standard_input)
         _alive.add(self)
         self.replies: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self.last_words = b""
@@ -124,8 +136,9 @@ class _Worker:
         if sys.platform == "win32":
             self.process.kill()
         else:
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self.process.wait(_KEEPER_SECONDS)
+            patience = time.monotonic() + _KEEPER_SECONDS
+            while self.process.poll() is None and time.monotonic() < patience:
+                time.sleep(0.001)
             with contextlib.suppress(OSError):  # Whatever a keeper that was itself killed has left.
                 os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
@@ -175,9 +188,13 @@ def _take() -> _Worker:
     return _Worker()
 
 
-def warm_up() -> None:
-    """Start a worker now, so that it loads while the caller does something else."""
-    _idle.append(_take())
+def warm_up(fork: bool = False) -> None:
+    """Start a worker now, so that it loads while the caller does something else.
+
+    A command that has this process to itself may ask to `fork`. The worker then has all that has been imported.
+    """
+    fork = fork and sys.platform == "linux" and os.path.isdir("/proc/self/fd") and not _alive
+    _idle.append(_Worker(fork=True) if fork else _take())
 
 
 def check_timeout(seconds: object) -> float:
