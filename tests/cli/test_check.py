@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,3 +64,15 @@ def test_no_certificate_is_written_without_one(cli):
 def test_bad_input(cli, arguments):
     ran = cli("check", *arguments)
     assert (ran.code, ran.out) == (2, "") and ran.err.startswith("hardcheck: ")
+
+
+def test_an_identity_of_numbers_loads_no_other_tactics():
+    script = """if True:
+        import sys
+        from hardcheck.language.reader import read_statement
+        from hardcheck.prover.pipeline import decide
+        assert decide(read_statement("Sum(k, (k, 1, n)) = n*(n + 1)/2 for n in 0.."), 60)
+        print(*sys.modules)"""
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    packages = {f"hardcheck.prover.proof.{name}" for name in ("analysis", "limits", "means", "objects")}
+    assert "hardcheck.prover.proof.solver" in loaded and not {*packages, "numpy", "z3", "sympy"} & {*loaded}

@@ -134,3 +134,20 @@ def test_help_loads_no_heavy_library():
         f"assert not {heavy} & sys.modules.keys()"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
+def test_the_forked_worker_ends_with_its_command(start, signal_number):
+    process = start("check", "(x+y+z+1)^100 = (x+y+z+1)^99*x + (x+y+z+1)^99*(y+z+1)", "--timeout", 60)
+    while len(children := psutil.Process(process.pid).children(recursive=True)) < 2:
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.send_signal(signal_number)
+    assert process.communicate(timeout=30) == ("", "")
+    assert not [child for child in psutil.wait_procs(children, timeout=2)[1] if child.status() != "zombie"]
+
+
+@pytest.mark.parametrize("closed", [(0,), (2,), (0, 2)])
+def test_check_works_with_standard_streams_closed(start, closed):
+    process = start("check", "1 + 1 = 2", preexec_fn=lambda: list(map(os.close, closed)))
+    assert process.communicate()[0].startswith("proved") and process.returncode == 0

@@ -167,3 +167,9 @@ def test_a_quick_part_of_the_differential_run():
     counts = {name: int(count) for count, name in (line.split(maxsplit=1) for line in ran.stdout.splitlines())}
     assert ran.returncode == 0, ran.stderr
     assert counts["proved"] > 0 and counts["refuted"] > 0 and counts["contradictions and internal faults"] == 0
+
+
+def test_text_that_is_not_read_in_time_is_unknown(monkeypatch):
+    monkeypatch.setattr(pipeline.workers, "call", lambda *args, **options: Outcome(None, "timeout", "too slow"))
+    result = check_statement(TRUE)
+    assert (result.verdict, result.statement, result.reason) == ("unknown", TRUE, "it was not read: too slow")

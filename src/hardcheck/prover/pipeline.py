@@ -25,10 +25,11 @@ def decide(
 
     Raises InputError if the domain is empty.
     """
-    from .chains import decide_chain  # Only the process that decides needs the evaluator and the prover.
-    from .decision import Decision
+    from .decision import Decision  # Only the process that decides needs the evaluator and the prover.
 
     if statement.rest:
+        from .chains import decide_chain
+
         return decide_chain(statement, seconds, script, lemmas, repairs)
     return Decision(statement, seconds, script, lemmas, workers.report).run(repairs)
 

@@ -9,7 +9,6 @@ from ...kernel.algebra.polynomial import ONE, Term
 from ...kernel.algebra.terms import inverse
 from . import equations
 from .algebra import collect
-from .analysis import engine, integrals
 from .binders import Sums, openings
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, shifted, wherever
@@ -48,6 +47,8 @@ def _normal_form(goal: Goal, term: Term) -> Term:
 
 
 def tactics(goal: Goal) -> Iterator[Tactic]:
+    from .analysis import engine, integrals
+
     op, term = goal.fact
     if op == "!=":
         yield partial(engine.prove, goal, 2 * _BRIEFLY)

@@ -1,7 +1,6 @@
 """The stored lemmas, as steps. The search never proves one: `serialize` copies its proof into the certificate."""
 
 import json
-import tomllib
 from functools import cache
 from typing import NamedTuple
 
@@ -42,6 +41,8 @@ def lemma(name: str) -> Step | None:
 
 def statement_of(name: str) -> Statement:
     """The statement of a stored lemma, as its file has it."""
+    import tomllib
+
     for path in sorted(shelf().folder.glob("*.toml")):
         if name in (text := path.read_text(encoding="utf-8")):
             document = tomllib.loads(text)

@@ -7,7 +7,6 @@ from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term
 from ...kernel.algebra.terms import apply, step
 from ...kernel.functions import PIECES, term_of, u, v
 from ...kernel.tree import Call, Expr, Statement, children
-from .analysis.squares import Column, combination
 from .goals import Goal
 from .steps import Step, assume, combine, infer, instance, noted
 from .structure import deep_atoms, ordered
@@ -69,6 +68,8 @@ def settle(goal: Goal) -> Step | None:
         return None
     (op, term), context = goal.fact, goal.context
     if op in (">=", ">"):
+        from .analysis.squares import Column, combination
+
         rows = [*context.rows, *(_at(bound, atom) for atom in atoms for bound in _bounds(atom.head))]
         if found := combination(goal.fact, [Column(ONE, (row,)) for row in rows]):
             return noted(found, lambda: "Each of abs, relu, max and min is bounded by its pieces.")

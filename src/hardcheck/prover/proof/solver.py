@@ -1,26 +1,24 @@
-"""The order in which tactics are tried."""
+"""The order in which tactics are tried. Each package of tactics is imported by the first goal that may be its own."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from ...kernel.algebra.logic import ge
-from ...kernel.algebra.polynomial import Atom
-from ...kernel.algebra.terms import BINDERS
+from ...kernel.algebra.polynomial import Atom, Term
+from ...kernel.algebra.terms import ALL, BINDERS
 from . import clock, equations, inequalities, pieces, quantifiers, specials, splitting
-from .analysis.squares import by_binomials
 from .context import Stuck, Undecided
 from .goals import Disproved, Goal, Tactic, narrow
 from .induction import Descent, unbounded
-from .limits import tactics as limits
-from .means import tactic as means
 from .normalform import Reduction, prove_zero
-from .objects import tactics as objects
 from .steps import Step, cut, infer, instance
 from .structure import deep_atoms, is_linear, is_root, offset
 
 _MAX_FACTS = 40
 _MANY_ATOMS = 8
 _MAX_ENUMERATED = 60
+_OBJECTS = {"apply", "Sup", "Mean", "Finite", "Isotropic"}
+_ANALYTIC = BINDERS.keys() - {"Sum", "Product"}
 
 
 def solve(goal: Goal) -> Step:
@@ -40,26 +38,40 @@ def solve(goal: Goal) -> Step:
     return search.proved[place]
 
 
+def _heads(*terms: Term) -> set[str]:
+    return {each.head for term in terms for atom in term.atoms for each in (atom, *atom.inside)}
+
+
 def _solve(goal: Goal) -> Step:
-    if means.applies(goal):
-        return means.prove(goal)
-    if objects.concerns(goal):
-        try:
-            return objects.prove(goal)
-        except Stuck:
-            if not objects.is_theirs_too(goal):
-                raise
+    if _heads(*goal.terms) & _OBJECTS:
+        from .means import tactic as means
+        from .objects import tactics as objects
+
+        if means.applies(goal):
+            return means.prove(goal)
+        if objects.concerns(goal):
+            try:
+                return objects.prove(goal)
+            except Stuck:
+                if not objects.is_theirs_too(goal):
+                    raise
     if goal.context.absurdity:
         return infer("absurd", goal.context.absurdity, goal.fact)
-    if goal.fact.op == ">=" and len(goal.fact.term.atoms) > _MANY_ATOMS and (step := by_binomials(goal.fact)):
-        return step
+    if goal.fact.op == ">=" and len(goal.fact.term.atoms) > _MANY_ATOMS:
+        from .analysis.squares import by_binomials
+
+        if step := by_binomials(goal.fact):
+            return step
     if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
         return step
-    try:
-        if step := limits.asymptotic(goal):
-            return step
-    except Undecided as undecided:
-        return _split(goal, undecided)
+    if ALL["real"] in _heads(goal.fact.term):
+        from .limits.tactics import asymptotic
+
+        try:
+            if step := asymptotic(goal):
+                return step
+        except Undecided as undecided:
+            return _split(goal, undecided)
     if quantifiers.universal(goal.fact):
         return quantifiers.introduce(goal)
     if goal.hints.recurrence and goal.fact.op == "=":
@@ -118,7 +130,10 @@ def _from_both_sides(goal: Goal) -> Step:
 
 
 def _tactics(goal: Goal) -> Iterator[Tactic]:
-    yield from limits.tactics(goal)
+    if _heads(goal.fact.term) & _ANALYTIC:
+        from .limits import tactics as limits
+
+        yield from limits.tactics(goal)
     yield from splitting.radicands(goal)
     yield from splitting.kinks(goal)
     yield from splitting.alignments(goal)
