@@ -130,7 +130,7 @@ def _from_both_sides(goal: Goal) -> Step:
 
 
 def _tactics(goal: Goal) -> Iterator[Tactic]:
-    if _heads(goal.fact.term) & _ANALYTIC:
+    if analytic := _heads(goal.fact.term) & _ANALYTIC:
         from .limits import tactics as limits
 
         yield from limits.tactics(goal)
@@ -143,7 +143,7 @@ def _tactics(goal: Goal) -> Iterator[Tactic]:
     yield from specials.triangles(goal) if goal.fact.op == ">=" else ()
     yield from (equations if goal.fact.op == "=" else inequalities).tactics(goal)
     yield from specials.equation(goal) if goal.fact.op == "=" else ()
-    yield from limits.last_resorts(goal)
+    yield from limits.last_resorts(goal) if analytic else ()
     yield from splitting.last_resorts(goal)
     if goal.fact.op == "=" and all(is_root(atom) or not atom.args for atom in deep_atoms(goal.fact.term)):
         yield partial(_from_both_sides, goal)
