@@ -4,7 +4,7 @@ Which change suits which condition is learnt on the way, so no condition is reco
 """
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -30,6 +30,8 @@ from .recurrences import TERMS_NEEDED, closed_form
 
 _MAX_MOVES = 24
 _FACTORS = [fmpq(text) for text in ("8", "4", "8/3", "2", "4/3")]
+# For meeting one condition. The rest is given when the point meets them all.
+_LOCAL_CREDIT = 0.3
 _MAX_UNKNOWNS = 30
 _MAX_BITS = 2000
 # How much each change is liked, beside drawing the variable again in one of its styles.
@@ -46,7 +48,8 @@ class Mender:
     def __init__(self, domain: Domain, sampler: Sampler, scope_at: Callable[[Point], Scope]) -> None:
         self.domain, self.sampler, self.scope_at = domain, sampler, scope_at
         self.rng: random.Random = sampler.rng
-        self._tried, self._worked = Counter[object](), Counter[object]()
+        self._tried, self._worked = Counter[object](), defaultdict[object, float](float)
+        self.moves = 0
         self.conditions = [x for x in domain.members if isinstance(x, Condition) and x not in domain.limits]
 
     @cached_property
@@ -69,12 +72,15 @@ class Mender:
             if self.rng.random() < tighten:
                 point = self._attempt(self._defined, condition, point, None) or point
         met: set[int] = set()
+        path: list[tuple[int, int, str]] = []
         for _ in range(_MAX_MOVES):
             for place in (place for place in range(len(self.conditions)) if place not in met):
                 if not self._holds(self.conditions[place], point):
                     break
                 met.add(place)
             else:
+                for move in set(path):
+                    self._worked[move] += 1 - _LOCAL_CREDIT
                 return self._tightened(point) if self.rng.random() < tighten else point
             if not self._movable[place]:
                 return None
@@ -82,14 +88,16 @@ class Mender:
             move = self._choose(place)
             variable, kind = self._movable[place][move[1]], move[2]
             self._tried[move] += 1
+            self.moves += 1
             moved = self._moved(kind, self.conditions[place], point, variable)
             if moved is None or not self._holds(variable, moved):
                 continue
             holds = self._holds(self.conditions[place], moved)
-            self._worked[move] += holds
+            self._worked[move] += holds * _LOCAL_CREDIT
             # A change that only helps is kept while its numbers stay short.
             if holds or kind == "define" or (kind in _MOVES and _is_short(moved[key_of(variable)])):
                 point = moved
+                path.append(move)
                 met = {each for each in met if variable not in self._movable[each]} | ({place} if holds else set())
         return None
 

@@ -21,7 +21,8 @@ from .instances import Sampler, numbers_in, on_simplex, with_numbers
 from .judge import Judgement
 from .mending import Mender
 
-_MAX_REACH = 9
+# By how far the integers may be from their boundary, the share of the work.
+_SHARES = {0: 1.5, 1: 6, 2: 3, 3: 1.2, 5: 0.8, 9: 0.6}
 _MAX_DRAWS = 4000
 _DRAWS_A_DESCENT = 40
 _STEPS = [fmpq(text) for text in ["1", "1", "1/2", "1/2", "1/4", "1/10", "1/50", "2"]]
@@ -34,7 +35,7 @@ class Trials:
         self.sampler = Sampler(self.rng)
         self.mender = Mender(domain, self.sampler, scope_at)
         # These narrow the search to small points, once a counterexample is known.
-        self.max_reach = _MAX_REACH
+        self.max_reach = max(_SHARES)
         self.wanted: Callable[[Point], bool] = lambda _: True
 
     def draw(self, reach: int, variety: int) -> Point | None:
@@ -51,17 +52,17 @@ class Trials:
     def points(self) -> Iterator[Point | None]:
         """The plainest first. None is a miss."""
         good: list[Point] = []
+        work = {reach: 2 * reach for reach in _SHARES}
         for count in range(_MAX_DRAWS):
             if count < 12:
                 point = self.draw(count // 4 if count % 2 else 0, 1 if count < 2 else 3)
             elif good and self.domain.given and self.rng.random() < (0.6 if self.mender.conditions else 0.2):
                 point = self._varied(self.rng.choice(good[-30:]))
             else:
-                reach = self.rng.choice(
-                    (0, 1, 1, 1, 2) if count < 100 else (0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 5, _MAX_REACH)
-                )
+                reach, before = min(_SHARES, key=lambda each: work[each] / _SHARES[each]), self.mender.moves
                 point = self.draw(reach, self.rng.choice((3, 5, 8) if count < 50 else (3, 5, 8, 12, 20)))
                 good += [point] if point else []
+                work[reach] += (2 + self.mender.moves - before) * (reach + 1)
             good += [point] if point and count < 12 else []
             yield point
 
