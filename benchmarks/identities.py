@@ -1,15 +1,15 @@
-"""hardcheck beside SymPy on three corpora of statements with known verdicts, one statement at a time on one core.
+"""hardcheck beside SymPy, Z3 and cvc5 on corpora of statements with known verdicts, one at a time on one core.
 
     python benchmarks/identities.py tests/corpus
 
 A claim of learning-theory.toml uses the proof script that the built-in catalogue has for the same statement; the other
-corpora use none. SymPy gets the statement with its symbols' assumptions, which give the sort and sign of each variable
-but no other bound or side condition. An equation is simplified and then put to `equals`; an inequality is simplified.
-Exit code 1 if hardcheck gives a wrong verdict.
+corpora use none. identity_peers.py says what each peer is told. A peer's verdict is wrong only if it knew all that
+matters, and none is asked whether a statement has a value. Exit code 1 if hardcheck gives a wrong verdict.
 """
 
 import argparse
 import json
+import math
 import resource
 import statistics
 import subprocess
@@ -18,6 +18,7 @@ import time
 import tomllib
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from importlib import import_module, metadata, resources
 from pathlib import Path
 
@@ -25,9 +26,11 @@ from hardcheck.kernel.tree import Statement
 from hardcheck.language.reader import read_definitions, read_statement
 from hardcheck.prover.pipeline import Lemmas, decide
 from hardcheck.runtime import workers
+from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult
 
-CORPORA = ("classical", "learning-theory", "traps")
+CORPORA = ("classical", "learning-theory", "traps", "analysis", "reports", "objects")
+PEERS = {"SymPy": "sympy", "Z3": "z3-solver", "cvc5": "cvc5"}
 COLD_STATEMENT = "He(n+1, x) = x*He(n, x) + n*He(n-1, x)"
 COLD_SYMPY = """from sympy import Symbol, hermite_prob as He
 n, x = Symbol("n", integer=True, positive=True), Symbol("x", real=True)
@@ -43,6 +46,9 @@ class Answer:
     certified: bool = False
     repaired: bool = False
     megabytes: float = 0
+    # Whether a peer knew all that matters to its verdict, and whether it could be told the statement at all.
+    knew: bool = True
+    told: bool = True
 
 
 def peak_megabytes() -> float:
@@ -54,20 +60,19 @@ def by_hardcheck(statement: Statement, seconds: float, script: str | None, lemma
     return Answer(result.verdict, result.seconds, result.certified, bool(result.repairs), peak_megabytes())
 
 
-def by_sympy(statement: Statement) -> Answer:
-    import sympy
-
-    from hardcheck.language.symbolic import to_sympy
-
-    started, relation = time.monotonic(), statement.relation
-    try:
-        left, right = (to_sympy(side, statement.bindings) for side in (relation.left, relation.right))
-        gap = sympy.simplify((left - right).doit())
-        truth = gap.equals(0) if relation.op == "=" else sympy.simplify(sympy.Rel(gap, 0, relation.op))
-    except Exception:  # SymPy gives up in many ways.
-        truth = None
-    verdict = "proved" if truth in (True,) else "refuted" if truth in (False,) else "unknown"
-    return Answer(verdict, time.monotonic() - started, megabytes=peak_megabytes())
+def by_peer(peer: str, statement: Statement, seconds: float) -> Answer:
+    """A chain is put to it link by link."""
+    peers = import_module("identity_peers")
+    started, opinions, told = time.monotonic(), [], True
+    for link in statement.links:
+        try:
+            share = (started + seconds - time.monotonic()) / (len(statement.links) - len(opinions))
+            opinions.append(peers.by_sympy(link) if peer == "SymPy" else peers.by_smt(peer, link, share))
+        except Exception as error:  # The peers give up in many ways.
+            opinions.append(peers.UNKNOWN)
+            told &= not isinstance(error, peers.UntoldError | InputError)
+    verdict, knew = min(opinions, key=lambda opinion: ("refuted", "unknown", "proved").index(opinion[0]))
+    return Answer(verdict, time.monotonic() - started, megabytes=peak_megabytes(), knew=knew, told=told)
 
 
 class Runner:
@@ -103,14 +108,14 @@ def catalogue_scripts() -> dict[Statement, tuple[str, Lemmas]]:
     return scripts
 
 
-def is_wrong(expect: str, verdict: str, tells_undefined: bool) -> bool:
-    if expect == "proved":
-        return verdict in ("refuted", "undefined")
-    return verdict == "proved" or (tells_undefined and (expect, verdict) == ("undefined", "refuted"))
+def is_wrong(expect: str, answer: Answer, ours: bool) -> bool:
+    if expect == "undefined":
+        return ours and answer.verdict in ("proved", "refuted")
+    return answer.knew and answer.verdict in (("refuted", "undefined") if expect == "proved" else ("proved",))
 
 
 def row(claims: list[dict[str, str]], answers: list[Answer], ours: bool) -> list[str]:
-    """SymPy has no verdict `undefined`, so its False counts for both kinds of untrue statement."""
+    """A peer has no verdict `undefined`, so its refutation counts for both kinds of untrue statement."""
     pairs = [(claim["expect"], answer) for claim, answer in zip(claims, answers, strict=True)]
     true = [answer for expect, answer in pairs if expect == "proved"]
     untrue = [(expect, answer) for expect, answer in pairs if expect != "proved"]
@@ -120,8 +125,9 @@ def row(claims: list[dict[str, str]], answers: list[Answer], ours: bool) -> list
         f"{sum(answer.verdict == 'proved' and (answer.certified or not ours) for answer in true)} of {len(true)}",
         f"{len(caught)} of {len(untrue)}",
         f"{sum(answer.certified for answer in caught)}" if ours else "-",
-        f"{sum(is_wrong(expect, answer.verdict, ours) for expect, answer in pairs)}",
-        f"{statistics.median(answer.seconds for answer in answers):.3f}",
+        f"{sum(is_wrong(expect, answer, ours) for expect, answer in pairs)}",
+        f"{sum(not answer.told for answer in answers)}",
+        f"{statistics.median([answer.seconds for answer in answers if answer.told] or [math.nan]):.3f}",
         f"{max(answer.megabytes for answer in answers):.0f}",
         f"{sum(answer.repaired for answer in false)} of {len(false)}" if ours else "-",
     ]
@@ -144,7 +150,9 @@ def main() -> int:
         "--timeout", type=float, default=10, help="seconds; three times as many for the addition theorem"
     )
     parser.add_argument("--only", choices=CORPORA, action="append", help="run this corpus (may be repeated)")
-    parser.add_argument("--ours-only", action="store_true", help="leave SymPy out")
+    parser.add_argument("--ours-only", action="store_true", help="leave the peers out")
+    parser.add_argument("--peer", choices=PEERS, action="append", help="run this peer (may be repeated)")
+    parser.add_argument("--no-repairs", action="store_true", help="do not run each false statement again for its hints")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every answer")
     args = parser.parse_args()
 
@@ -153,7 +161,7 @@ def main() -> int:
         for name in args.only or CORPORA
     }
     scripts, warm_up = catalogue_scripts(), read_statement(WARM_UP)
-    ours, peer = Runner("by_hardcheck", warm_up, 10, None, {}, False), Runner("by_sympy", warm_up)
+    ours, peers = Runner("by_hardcheck", warm_up, 10, None, {}, False), [] if args.ours_only else args.peer or [*PEERS]
 
     def limit(claim: dict[str, str]) -> float:
         return args.timeout * (3 if claim["name"].startswith("addition-") else 1)
@@ -161,14 +169,17 @@ def main() -> int:
     def ask_hardcheck(corpus: str, statement: Statement, seconds: float) -> Answer:
         script, lemmas = scripts.get(statement, (None, {})) if corpus == "learning-theory" else (None, {})
         answer = ours(statement, seconds, script, lemmas, False, timeout=seconds)
-        if answer.verdict != "refuted":
+        if answer.verdict != "refuted" or args.no_repairs:
             return answer
         again = ours(statement, seconds, script, lemmas, True, timeout=seconds)
         return replace(answer, repaired=again.repaired, megabytes=again.megabytes)
 
+    def ask_peer(peer: str, runner: Runner, corpus: str, statement: Statement, seconds: float) -> Answer:
+        return runner(peer, statement, seconds, timeout=seconds)
+
     tools = {"hardcheck": ask_hardcheck}
-    if not args.ours_only:
-        tools[f"SymPy {metadata.version('sympy')}"] = lambda _, statement, seconds: peer(statement, timeout=seconds)
+    for peer in peers:
+        tools[f"{peer} {metadata.version(PEERS[peer])}"] = partial(ask_peer, peer, Runner("by_peer", peer, warm_up, 1))
     rows, record, wrong = [], {}, 0
     for tool, ask in tools.items():
         workers.call(len, (), timeout=60, reuse=False)  # Ends the warm worker, so that each tool's memory is its own.
@@ -178,16 +189,16 @@ def main() -> int:
             for claim, answer in zip(claims, answers, strict=True):
                 record[f"{tool}: {corpus}: {claim['name']}"] = {"expect": claim["expect"], **asdict(answer)}
                 if tool == "hardcheck" and answer.verdict != claim["expect"]:
-                    wrong += is_wrong(claim["expect"], answer.verdict, True)
+                    wrong += is_wrong(claim["expect"], answer, True)
                     print(f"{corpus}: {claim['name']}: {answer.verdict}, not {claim['expect']}", file=sys.stderr)
 
     head = ["Corpus", "Tool", "True: proved", "Untrue: caught", "Points certified", "Wrong verdicts"]
-    head += ["Median seconds", "Peak MB", "Repair hints"]
+    head += ["Cannot be told", "Median seconds", "Peak MB", "Repair hints"]
     for cells in (head, ["---"] * len(head), *sorted(rows, key=lambda cells: cells[0])):
         print(f"| {' | '.join(cells)} |")
     seconds, verdict = cold_start("-m", "hardcheck", "check", COLD_STATEMENT)
     print(f"\nCold start on {COLD_STATEMENT}: hardcheck {seconds:.2f} s ({verdict}, with repair hints)")
-    if not args.ours_only:
+    if "SymPy" in peers:
         peer_seconds, verdict = cold_start("-c", COLD_SYMPY)
         print(f"SymPy {peer_seconds:.2f} s ({verdict}); ratio {seconds / peer_seconds:.2f}")
     if args.json:
