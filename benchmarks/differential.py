@@ -34,7 +34,7 @@ from hardcheck.prover.attempts import as_witness, refutation
 from hardcheck.prover.proof.search import prove
 from hardcheck.prover.refute import trends
 from hardcheck.prover.refute.certificates import certify_point
-from hardcheck.prover.refute.judge import Judgement, judge
+from hardcheck.prover.refute.judge import Judgement, judge, judge_trend
 from hardcheck.prover.refute.search import Search
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.executor import Task, run_all
@@ -272,6 +272,7 @@ def cross_check(statement: Statement, seconds: float) -> tuple[Counter[str], lis
     if proved:
         search.widen()
         search.run(time.monotonic() + seconds / 5, lambda: search.undefined)
+    search.expand_at([] if search.pointwise else search.witnesses[:8], time.monotonic() + seconds)
     failure = search.failure
     counts["proved" if proved else failure.verdict if failure else "neither proved nor refuted"] += 1
     if proved and failure:
@@ -303,7 +304,7 @@ def at_witnesses(search: Search, proved: bool, seconds: float, counts: Counter[s
     """The prover is asked to refute the statement at a few points, true there or not."""
     statement, points = search.statement, [*search.witnesses[:1], *search.witnesses[1:][-1:]]
     points += [search.failure.point] if search.failure else []
-    if not search.pointwise and statement.relation.op not in ESTIMATES:
+    if (judged := statement.relation.op not in ESTIMATES) and not search.pointwise:
         search.allow(time.monotonic() + seconds)
         doubted = trends.doubted(statement, search.witnesses, search.scope_at, seconds / 10)[:1]
         counts["proved, and yet looks false numerically"] += proved and bool(doubted)
@@ -313,11 +314,7 @@ def at_witnesses(search: Search, proved: bool, seconds: float, counts: Counter[s
             counts["counterexamples proved by steps"] += 1
             yield from ["both a proof and a refutation"] * proved
             with contextlib.suppress(OutOfTime):
-                found = (
-                    judge(statement.relation, search.domain.scope(point, time.monotonic() + 1))
-                    if search.pointwise
-                    else None
-                )
+                found = judge_trend(statement, search.domain.scope(point, time.monotonic() + 1)) if judged else None
                 if found and found.verdict != "refuted" and not found.close:
                     yield f"at {point} the evaluator says {found.verdict} and the kernel refuted"
 

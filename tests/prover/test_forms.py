@@ -42,7 +42,7 @@ def decided(text, seconds=60, repairs=False):
     return result
 
 
-@pytest.mark.parametrize("name", sorted(NEAR_MISSES.keys() - {"central-binomial-wrong-order"}))
+@pytest.mark.parametrize("name", NEAR_MISSES)
 def test_each_near_miss_is_refuted(name):
     result = decided(NEAR_MISSES[name])
     assert result.verdict == "refuted" and (result.certified or any("Arb" in item for item in result.trusted))
@@ -135,8 +135,29 @@ def test_a_jump_is_no_root(text):
 
 def test_a_limit_that_only_looks_false_gets_no_verdict(monkeypatch):
     monkeypatch.setattr(proof_search, "disprove", lambda *_: proof_search.Attempt())
-    result = decided("limit(sin(t)/t, t, 0) = 0", seconds=1)
+    result = decided("limit(Sum(1/k^2, (k, 1, n)), n, oo) = 1", seconds=1)
     assert result.verdict == "unknown" and "looks false" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("limit(sin(t)/t, t, 0) = 1", "checked"),
+        ("limit(sin(t)/t, t, 0) = 0", "refuted"),
+        ("limit(1/t, t, 0) = oo", "refuted"),
+        ("limit(sin(x), x, oo) = 0", "unknown"),
+        ("log(n!) = n*log(n) - n + log(n)/2 + O(1) as n -> oo", "checked"),
+        ("log(n!) = n*log(n) - n + O(1) as n -> oo", "refuted"),
+        ("-x^2 <= 1 + o(1) as x -> oo", "checked"),
+        ("x^a = o(x) as x -> oo for a in {1/2, 1}", "refuted"),
+        ("x*sin(x) = Theta(x) as x -> oo", "unknown"),
+    ],
+)
+def test_without_the_prover_an_expansion_may_decide(monkeypatch, text, verdict):
+    for name in ("prove", "disprove"):
+        monkeypatch.setattr(proof_search, name, lambda *_, **__: proof_search.Attempt())
+    result = decided(text)
+    assert (result.verdict, result.certified) == (verdict, False)
 
 
 @pytest.mark.parametrize(("limit", "cause"), [("abs(t)/t", "its two sides differ"), ("1/t^2", "it is infinite")])

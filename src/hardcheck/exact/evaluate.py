@@ -1,4 +1,4 @@
-"""The value of any expression or condition but a limit. It shares nothing with the kernel's translation."""
+"""The value of any expression or condition. It shares nothing with the kernel's translation."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from functools import partial, reduce
 from flint import fmpq
 
 from hardcheck.kernel import tree
+from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import (
     ARRAY_FUNCTIONS,
     INFINITY,
@@ -16,6 +17,7 @@ from hardcheck.kernel.tree import (
     Binder,
     Call,
     Expr,
+    Limit,
     Ranged,
     Relation,
     Var,
@@ -24,7 +26,7 @@ from hardcheck.kernel.tree import (
 )
 from hardcheck.language.build import TWO, arguments_of
 
-from . import arrays, laws, properties, ranges
+from . import arrays, laws, limits, properties, ranges
 from .arrays import Array, array, entries, filled, mapped, shape_of, times
 from .failures import NoValue, Unknown
 from .objects import Function, coordinate
@@ -53,7 +55,9 @@ class Scope(Scalars):
                 return fmpq(int(holds == wanted))
             case Ranged():
                 return ranges.extreme(self, node)
-        raise Unknown("no finite computation gives a limit")
+            case Limit():
+                return limits.limit(self, node)
+        raise Unknown(f"{show(node)[:80]} has no value of its own")
 
     def _call(self, node: Call) -> Value:
         name, args = node.function, node.args

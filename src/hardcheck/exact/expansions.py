@@ -31,7 +31,7 @@ def _ball(c: Value) -> Ball:
     return balls.ball(c, ctx.prec) if isinstance(c, Term) else arb(c)
 
 
-def _sign(c: Value) -> int:
+def sign_of(c: Value) -> int:
     return balls.closed_sign(c) if isinstance(c, Term) else int(c > 0) - int(c < 0)
 
 
@@ -57,7 +57,7 @@ class Scale:
     @property
     def trend(self) -> int:
         """1 if it tends to infinity, -1 if to 0, and 0 if it is 1."""
-        return _sign(self.weights[0][1]) if self.weights else 0
+        return sign_of(self.weights[0][1]) if self.weights else 0
 
     @property
     def powers(self) -> tuple[Value, Value] | None:
@@ -187,7 +187,7 @@ class Expander:
             return self._taylor(functions.apply(name, terms.variable(0)), argument)
         if name in ("sin", "cos"):
             return [(CONSTANT, 2 * _UNIT - 1)]
-        side = _sign(self._range(self._over(argument, argument[0][0])))
+        side = sign_of(self._range(self._over(argument, argument[0][0])))
         if not side or name not in ("erf", "tanh", "atan"):
             raise Unknown(_BEYOND)
         if name == "atan":
@@ -227,13 +227,13 @@ class Expander:
         parts, result = self.expand(value), arb(0)
         for scale, c in parts:
             (p, q), log = scale.powers or (-2 * ONE, ZERO), self.start.log()
-            if scale.trend >= 0 or (_sign(p + 1), _sign(q + 1)) >= (0, 0):
-                if scale == parts[0][0] and _sign(c):
+            if scale.trend >= 0 or (sign_of(p + 1), sign_of(q + 1)) >= (0, 0):
+                if scale == parts[0][0] and sign_of(c):
                     return None
                 raise Unknown("a series or an integral may diverge")
             if scale.powers is None:
                 area = _UNIT * (scale * X * X).falling_from(self.start) / self.start
-            elif _sign(p + 1):
+            elif sign_of(p + 1):
                 rate = -_ball(p + 1)
                 area = (rate * log).gamma_upper(_ball(q + 1)) / rate ** _ball(q + 1)
             else:

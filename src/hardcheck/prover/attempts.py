@@ -1,40 +1,29 @@
 """Asks the prover for a certificate, and has the kernel replay it. Nothing else certifies a result by steps."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from typing import TYPE_CHECKING
 
 from flint import fmpq
 
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.kernel.evidence import Certificate, Rejected, require
-from hardcheck.kernel.printer import show
+from hardcheck.kernel.evidence import Certificate, Rejected
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.tree import (
-    INFINITY,
-    MINUS_INFINITY,
-    Call,
-    Expr,
-    Limit,
-    Relation,
     Statement,
-    children,
-    free_variables,
 )
-from hardcheck.kernel.witness import Formula, Witness
-from hardcheck.language.build import substitute
+from hardcheck.kernel.witness import Witness
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult
 
-from .recall import KERNEL, proved
+from .recall import KERNEL, proved, refuted
 from .refute.certificates import known_point
 from .refute.domain import Domain, Point
 from .refute.search import Search
-from .refute.witnesses import witness_coordinates, witness_of
+from .refute.witnesses import witness_of
 
 if TYPE_CHECKING:
     from .proof.search import Attempt
@@ -134,41 +123,12 @@ def refutation(statement: Statement, witness: Witness | None, deadline: float) -
     if witness is None:
         return None
     certificate = _guarded(lambda: disprove(statement, witness, deadline)).certificate
+    if certificate is None:
+        return None
     try:
-        require(certificate, "no proof was found")
         established = replay(certificate)
     except Rejected:
         return None
     if (established.establishes, established.statement) != ("refuted", statement):
         return None
-    trusted, point = (*KERNEL, *established.trusted), witness_coordinates(witness)
-    return CheckResult("refuted", show(statement), "one point", True, trusted, point, certificate=certificate)
-
-
-def missing_limit(statement: Statement, witness: Witness, deadline: float) -> CheckResult | None:
-    """`undefined`, if the kernel accepts a proof that a limit is infinite at `witness`, or that its sides differ."""
-    values = {name: x.body for name, x in witness.items() if isinstance(x, Formula) and not x.parameters}
-    pending = list(children(statement.relation))
-    while pending:
-        node = pending.pop()
-        pending += node.args if isinstance(node, Call) else ()
-        claimed = node is statement.relation.left and statement.relation.right in (INFINITY, MINUS_INFINITY)
-        if isinstance(node, Limit) and not claimed and free_variables(node) <= values.keys():
-            for relation, cause in _lacks(substitute(node, values)):
-                search = Search(Statement(relation))
-                search.run(deadline)
-                if not isinstance(shown := proof(search, deadline, None, {}), Miss):
-                    reason = f"{show(node)} has no value: {cause}. This is proved: {show(relation)}"
-                    result = CheckResult("undefined", show(statement), "one point", False, shown.trusted)
-                    return replace(result, counterexample=witness_coordinates(witness), reason=reason)
-    return None
-
-
-def _lacks(limit: Expr) -> Iterator[tuple[Relation, str]]:
-    assert isinstance(limit, Limit)
-    both = not limit.approach.side and limit.approach.point not in (INFINITY, MINUS_INFINITY)
-    sides = [replace(limit, approach=replace(limit.approach, side=side)) for side in (1, -1)] if both else [limit]
-    if both:
-        yield Relation("!=", *sides), "its two sides differ"
-    for side, end in product(sides, (INFINITY, MINUS_INFINITY)):
-        yield Relation("=", side, end), "it is infinite"
+    return replace(refuted(statement, certificate), trusted=(*KERNEL, *established.trusted))

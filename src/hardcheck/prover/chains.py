@@ -85,9 +85,9 @@ def _proved(chain: Statement, links: Sequence[CheckResult]) -> CheckResult:
         reason = f"each link is proved, but the kernel rejected the joined proof ({error})"
         return CheckResult("unknown", show(chain), reason=reason, links=tuple(links))
     outline = [
-        line
+        f"  {step}" if count else f"Link {place}: {step}"
         for place, link in enumerate(links, 1)
-        for line in (f"Link {place}.", *(f"  {step}" for step in link.outline))
+        for count, step in enumerate(link.outline)
     ]
     result = CheckResult("proved", show(chain), "the whole domain", True, (*KERNEL, *established.trusted))
     return replace(result, outline=tuple(outline), links=tuple(links), certificate=certificate)

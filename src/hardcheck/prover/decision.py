@@ -129,32 +129,31 @@ class Decision:
             self._next_turn = time.thread_time() + _BETWEEN_TURNS * (1 + self._turns / 5)
 
     def _try_the_trend(self) -> CheckResult | None:
-        """No evaluation refutes a limit, a rate or an estimate, but numbers show where the prover should try."""
+        """Numbers cannot refute a limit, a rate or an estimate, but they show where the prover should try."""
         search = self.search
         if search.pointwise:
             return None
         given = self.statement, search.witnesses, search.scope_at, _TREND_SECONDS
         search.run(self._within(_TREND_SECONDS))
         search.allow(self.deadline)
-        if self.statement.relation.op in ESTIMATES:
-            witnesses = list(islice(trends.escapes(*given), _MAX_SUSPECTS))
-        else:
-            witnesses = self._witnesses(trends.doubted(*given))
+        estimate = self.statement.relation.op in ESTIMATES
+        points = [] if estimate else trends.doubted(*given)
+        witnesses = list(islice(trends.escapes(*given), _MAX_SUSPECTS)) if estimate else self._witnesses(points)
         if witnesses:
             self.trend = f"; numerically it looks false{place(witness_coordinates(witnesses[0]))}, which was not shown"
             self._publish(no_failure(search, self.reason + self.trend))
-        found = self._disproved(witnesses, 0.4)
-        if found is None and witnesses:
-            return attempts.missing_limit(self.statement, witnesses[0], self._within(self.seconds / 10))
+        if (found := self._disproved(witnesses, 0.4)) is None:
+            search.expand_at(points, self._within(self.seconds / 10))
         return found
 
     def _try_the_opposite(self) -> CheckResult | None:
         """Where the evaluator cannot tell, the prover may show that the statement is false."""
         search = self.search
         search.look_closer(self._within(self.seconds / 10))
+        search.expand_at([] if search.pointwise else search.witnesses, self._within(self.seconds / 10))
         if search.failure:
-            return None
-        untold = () if search.pointwise or self.trend else search.witnesses
+            return None if search.pointwise else self._disproved(self._witnesses([search.failure.point]), 0.08)
+        untold = () if search.pointwise or self.trend or search.held else search.witnesses
         return self._disproved(self._witnesses([*search.suspects, *search.unconfirmed, *untold]), 0.12)
 
     def _witnesses(self, points: Iterable[Point]) -> list[Witness]:
@@ -170,7 +169,9 @@ class Decision:
         return None
 
     def _explain(self, found: Judgement, repairs: bool) -> CheckResult:
-        self._publish(failure(self.statement, found, self.deadline))
+        result = self._publish(failure(self.statement, found, self.deadline))
+        if not self.search.pointwise:
+            return result
         found = shrink(self.search, found, self._within(_SHRINK_SECONDS))
         result = self._publish(self._certified(self._publish(failure(self.statement, found, self.deadline)), found))
         if repairs:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from hardcheck.kernel.evidence import Certificate, Json
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.tree import OneOf, Statement
-from hardcheck.kernel.witness import decode_witness
+from hardcheck.kernel.tree import ESTIMATES, OneOf, Statement
+from hardcheck.kernel.witness import CONSTANT, decode_witness
 from hardcheck.language.latex import to_latex
 from hardcheck.runtime.results import CheckResult
 
@@ -38,10 +38,7 @@ def recall(cache: Cache, key: str, statement: Statement) -> CheckResult | None:
         elif statement.rest:
             return None  # The verdicts of the other links are not in the certificate.
         elif "witness" in certificate:
-            from .refute.witnesses import witness_coordinates
-
-            point = witness_coordinates(decode_witness(certificate["witness"]))
-            result = CheckResult("refuted", show(statement), "one point", counterexample=point)
+            result = refuted(statement, certificate)
         else:
             result = _failure(statement, certificate["point"])
     except Exception:  # Whatever is wrong with a record, the search takes over.
@@ -61,6 +58,15 @@ def proved(statement: Statement, certificate: Certificate, outline: tuple[str, .
     parts = zip(statement.links, constants, strict=True)
     links = (CheckResult("proved", show(link), result.scope, True, constant=c) for link, c in parts)
     return replace(result, links=tuple(links))
+
+
+def refuted(statement: Statement, certificate: Certificate) -> CheckResult:
+    """As `proved`, for a counterexample with a witness."""
+    from .refute.witnesses import witness_coordinates
+
+    point = witness_coordinates(decode_witness(certificate["witness"]))
+    reason = f"it is false there, whatever the constant {CONSTANT}" if statement.relation.op in ESTIMATES else None
+    return CheckResult("refuted", show(statement), "one point", True, (), point, reason=reason, certificate=certificate)
 
 
 def _failure(statement: Statement, point: Json) -> CheckResult:

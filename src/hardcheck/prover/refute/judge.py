@@ -6,12 +6,13 @@ from typing import Literal
 
 from flint import ctx
 
+from hardcheck.exact import limits
 from hardcheck.exact.evaluate import HOLDS_AT, Scope
 from hardcheck.exact.failures import NoValue, Undecided, Unknown
 from hardcheck.exact.numeric import Compiler
 from hardcheck.exact.quadrature import enclosed_value
 from hardcheck.exact.terms import Value
-from hardcheck.kernel.tree import Relation
+from hardcheck.kernel.tree import INFINITY, MINUS_INFINITY, Limit, Relation, Statement
 
 from .domain import Point
 
@@ -70,3 +71,21 @@ def judge(relation: Relation, scope: Scope) -> Judgement:
     except RecursionError:
         return Judgement("unknown", point, cause=Unknown("an expression is nested too deeply"))
     return Judgement("holds" if holds else "refuted", point, (left, right))
+
+
+def judge_trend(statement: Statement, scope: Scope) -> Judgement:
+    """For a rate, or a claim about a limit."""
+    relation = statement.relation
+    infinite = (relation.right == INFINITY) - (relation.right == MINUS_INFINITY)
+    try:
+        if statement.approach:
+            holds = limits.has_rate(scope, relation, statement.approach)
+        elif infinite and isinstance(relation.left, Limit):
+            holds = limits.diverges(scope, relation.left, infinite)
+        else:
+            return judge(relation, scope)
+    except NoValue as lack:
+        return Judgement("undefined" if lack.node else "unknown", scope.values, cause=lack)
+    except (Unknown, RecursionError) as doubt:
+        return Judgement("unknown", scope.values, cause=doubt)
+    return Judgement("holds" if holds else "refuted", scope.values)

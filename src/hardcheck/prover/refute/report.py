@@ -39,6 +39,8 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
         if long and (gap := found.sides[0] - found.sides[1]) != 0:
             values["difference"] = display_text(gap)
         return CheckResult("refuted", show(statement), "one point", False, trusted, point, values=values)
+    if found.verdict == "refuted":
+        return CheckResult("refuted", show(statement), "one point", False, trusted, point)
     assert isinstance(found.cause, NoValue) and found.cause.node is not None
     reason = f"{show(found.cause.node)} has no value: {found.cause}. "
     if condition := missing_condition(statement, found, deadline):
@@ -53,7 +55,7 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
 def no_failure(search: Search, reason: str) -> CheckResult:
     """`checked` or `unknown`. `reason` says why there is no proof."""
     text = show(search.statement)
-    if doubt := search.first_doubt:
+    if (doubt := search.first_doubt) and search.pointwise:
         where = place(shown_point(search.domain, doubt.point))
         reason = f"{reason}; it could not be evaluated{where}: {doubt.cause}"
     elif not (search.held or (search.witnesses and not search.pointwise)):
@@ -66,6 +68,9 @@ def no_failure(search: Search, reason: str) -> CheckResult:
 
 
 def _scope(search: Search) -> str:
+    if not search.pointwise:
+        where = f"at {_points(search.held)}, " * bool(search.domain.given)
+        return f"{where}by an expansion with a bounded remainder, which the kernel has not replayed"
     if not search.domain.plain:
         return _instances(search)
     names = ", ".join(step.name for step in search.domain.continuous if not isinstance(step, Condition))

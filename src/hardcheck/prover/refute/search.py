@@ -25,7 +25,7 @@ from . import proposals, solver
 from .chart import Chart
 from .descent import descend, slack
 from .domain import Box, Domain, Point, Variable, assignments, key_of, simple_values
-from .judge import Judgement, by_balls, judge
+from .judge import Judgement, by_balls, judge, judge_trend
 from .roots import roots
 from .sweep import sweep
 from .trials import Trials
@@ -43,7 +43,7 @@ _MAX_DESCENTS = 300
 
 
 def is_pointwise(statement: Statement) -> bool:
-    """Whether an evaluation can decide it at one point: it is no rate, no estimate, and about no limit."""
+    """Whether the sides at one point decide it: it is no rate, no estimate, and about no limit."""
     limits = any(isinstance(node, Limit) for node in walk(statement.relation))
     return not (limits or statement.approach or statement.relation.op in ESTIMATES)
 
@@ -73,6 +73,7 @@ class Search:
         self._deadline = 0.0
         self._wide = False
         self._seen: set[str] = set()
+        self._expanded: list[Point] = []
         self.pointwise = is_pointwise(statement)
         self._boxed = self.domain.plain and self.pointwise and not self.domain.limits
         sampling = self._sampling() if self._boxed else self._trying()
@@ -164,6 +165,14 @@ class Search:
             case "undefined":
                 self.undefined = self.undefined or found
         return found
+
+    def expand_at(self, points: Iterable[Point], deadline: float) -> None:
+        """Judges a limit or a rate. No single point says anything of an estimate."""
+        with contextlib.suppress(OutOfTime):
+            for point in () if self.statement.relation.op in ESTIMATES else points:
+                if not self.refuted and point not in self._expanded:
+                    self._expanded.append(point)
+                    self._record(judge_trend(self.statement, self.domain.scope(point, deadline)))
 
     def look_closer(self, deadline: float) -> None:
         """At 10,000 digits, where the sides could not be told apart."""
