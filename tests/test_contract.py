@@ -113,6 +113,7 @@ def test_every_kind_of_stored_certificate_replays():
     assert found == {
         ("proof", "proved"),
         ("point", "refuted"),
+        ("counterexample", "refuted"),
         ("training", "fits"),
         ("training", "no-fit"),
         ("training", "optimum"),

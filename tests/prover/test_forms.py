@@ -214,6 +214,18 @@ def test_a_cached_certificate_gives_the_same_answer(text):
     assert [link.constant for link in again.links] == [link.constant for link in result.links]
 
 
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [
+        ("counterexample", "is false at f = x -> -x^2, X = [(1, 1/2), (0, 1/2)]"),
+        ("counterexample-estimate", "is false at x = 1/(C + 2), for each constant C"),
+        ("proof-chain", "<~ holds with the constant 1"),
+    ],
+)
+def test_stored_samples(name, ending):
+    assert replay(json.loads((TESTS / "samples" / f"{name}.json").read_text())).summary.endswith(ending)
+
+
 def test_what_the_first_release_wrote_is_of_version_1():
     with lzma.open(TESTS / "samples" / "version-1" / "certificates.jsonl.xz", "rt") as lines:
         stored = [json.loads(line)["certificate"] for line in lines]

@@ -85,6 +85,8 @@ def findings(claim: ClaimResult) -> list[tuple[str, str]]:
     """Whatever is known beyond the verdict, as labelled lines."""
     lines = [
         ("scope", claim.scope),
+        *((f"link {place}", link.verdict) for place, link in enumerate(claim.links, 1)),
+        ("constant", claim.constant or ""),
         ("at", point_text(claim.counterexample or {})),
         *((f"{side} side", value) for side, value in (claim.values or {}).items()),
         ("reason", claim.reason or ""),
