@@ -1,4 +1,4 @@
-"""Asks the prover for a certificate, and has the kernel replay it. Nothing else certifies a result by steps."""
+"""Asks the prover for a certificate, and has the kernel replay it."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.kernel.evidence import Certificate, Rejected
+from hardcheck.kernel.evidence import Certificate, Contradicted, Rejected
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.tree import (
     Statement,
 )
 from hardcheck.kernel.witness import Witness
-from hardcheck.runtime.errors import InputError
+from hardcheck.runtime.errors import InputError, InternalError
 from hardcheck.runtime.results import CheckResult
 
 from .recall import KERNEL, proved, refuted
-from .refute.certificates import known_point
+from .refute.certificates import certify_point, known_point
 from .refute.domain import Domain, Point
+from .refute.judge import Judgement
 from .refute.search import Search
 from .refute.witnesses import witness_of
 
@@ -132,3 +133,17 @@ def refutation(statement: Statement, witness: Witness | None, deadline: float) -
     if (established.establishes, established.statement) != ("refuted", statement):
         return None
     return replace(refuted(statement, certificate), trusted=(*KERNEL, *established.trusted))
+
+
+def certified(search: Search, found: Judgement, result: CheckResult, deadline: float) -> CheckResult:
+    """`result`, with a certificate for `found`. Without one the evaluator's word stands, and `trusted` says so."""
+    try:
+        certificate = certify_point(search.statement, found, deadline)
+        return replace(result, certified=True, trusted=KERNEL, certificate=certificate)
+    except Contradicted as error:
+        raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
+    except Rejected:
+        witness = as_witness(search.domain, found.point) if found.verdict == "refuted" else None
+    if (shown := refutation(search.statement, witness, deadline)) is None:
+        return result
+    return replace(result, certified=True, trusted=shown.trusted, certificate=shown.certificate)

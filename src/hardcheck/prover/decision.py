@@ -5,19 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice
 
-from hardcheck.kernel.evidence import Contradicted, Rejected
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import ESTIMATES, Statement
 from hardcheck.kernel.witness import Witness
 from hardcheck.language.latex import to_latex
-from hardcheck.runtime.errors import InputError, InternalError
+from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult
 
 from . import attempts
 from .attempts import Abandoned, Lemmas, Miss
-from .recall import KERNEL
 from .refute import trends
-from .refute.certificates import certify_point
 from .refute.domain import Point
 from .refute.judge import Judgement
 from .refute.report import failure, no_failure, place
@@ -173,7 +170,8 @@ class Decision:
         if not self.search.pointwise:
             return result
         found = shrink(self.search, found, self._within(_SHRINK_SECONDS))
-        result = self._publish(self._certified(self._publish(failure(self.statement, found, self.deadline)), found))
+        result = self._publish(failure(self.statement, found, self.deadline))
+        result = self._publish(attempts.certified(self.search, found, result, self._within(_CERTIFY_SECONDS)))
         if repairs:
 
             def proves(search: Search, deadline: float) -> bool:
@@ -182,16 +180,3 @@ class Decision:
             for hint in suggest(self.statement, found, proves, self._within(_REPAIR_SECONDS)):
                 result = self._publish(replace(result, repairs=(*result.repairs, hint)))
         return self._publish(result)
-
-    def _certified(self, result: CheckResult, found: Judgement) -> CheckResult:
-        """Where there is no certificate to be had, the evaluator's word stands, and `trusted` says so."""
-        try:
-            certificate = certify_point(self.statement, found, self.deadline)
-            return replace(result, certified=True, trusted=KERNEL, certificate=certificate)
-        except Contradicted as error:
-            raise InternalError(f"the evaluator says {found.verdict}, but the kernel says that {error}") from None
-        except Rejected:
-            witness = attempts.as_witness(self.search.domain, found.point) if found.verdict == "refuted" else None
-        if (shown := attempts.refutation(self.statement, witness, self._within(_CERTIFY_SECONDS))) is None:
-            return result
-        return replace(result, certified=True, trusted=shown.trusted, certificate=shown.certificate)
