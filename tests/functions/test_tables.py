@@ -16,8 +16,8 @@ from hardcheck.kernel.functions import FUNCTIONS, TABLE
 from hardcheck.kernel.numbers.intervals import Interval
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.reader import read_expression, read_statement
+from hardcheck.prover.encoding import encode
 from hardcheck.prover.pipeline import decide
 from hardcheck.prover.proof.library import find
 from hardcheck.runtime.errors import InputError

@@ -7,8 +7,9 @@ import pytest
 from hardcheck.kernel.evidence import PastLimit, Rejected, integer, number_text, rational
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Binder, Call, Num, Relation, Statement, Var, free_variables
-from hardcheck.kernel.treejson import decode, encode
+from hardcheck.kernel.treejson import decode
 from hardcheck.kernel.wellformed import validate
+from hardcheck.prover.encoding import encode
 
 X, N, G, K = (["var", name] for name in "xnGk")
 ZERO, ONE, TWO = (["num", digit] for digit in "012")

@@ -58,13 +58,15 @@ def _sum(body: Term, lower: Operand, upper: Operand) -> Term:
 
 
 floor, log, sin, cos = (partial(apply, head) for head in ("floor", "log", "sin", "cos"))
-erf, asin, atan, first_kind, second_kind = (
-    partial(apply, h) for h in ("erf", "asin", "atan", "stirling1", "stirling2")
-)
+erf, asin, atan, s1, s2 = (partial(apply, head) for head in ("erf", "asin", "atan", "stirling1", "stirling2"))
 _COUNT, _DEGREE = {0: ("an argument", 0)}, {0: ("a degree", 0)}
 _FACTORS, _COUNTS = {1: ("a number of factors", 0)}, {0: ("an argument", 0), 1: ("an argument", 0)}
 _DIMENSION = {**_DEGREE, 1: ("a dimension", 2)}
 _ARC = "the inverse sine or cosine of a number outside [-1, 1]"
+# The terms of sums over j that define them.
+_STIRLING = power(-1, m - j) * power(j, n) * rgamma(j + 1) * rgamma(m - j + 1)
+_BERNOULLI = power(-1, j) * inverse(rgamma(j + 1)) * inverse(j + 1) * s2(n + 1, j + 1)
+_KRAWTCHOUK = power(-1, j) * binomial(a, j) * binomial(b, n - j)
 
 
 def _recurrent(head: str, first: int, second: int) -> Function:
@@ -213,40 +215,23 @@ TABLE: dict[str, Function] = {
         whole=_COUNTS,
         value=partial(formulas.stirling, 1),
         axioms={
-            "stirling1-0": law(eq(first_kind(0, m), power(0, m))),
-            "stirling1-step": law(
-                eq(first_kind(n, m), (n - 1) * first_kind(n - 1, m) + first_kind(n - 1, m - 1)), ge(n, 1)
-            ),
+            "stirling1-0": law(eq(s1(0, m), power(0, m))),
+            "stirling1-step": law(eq(s1(n, m), (n - 1) * s1(n - 1, m) + s1(n - 1, m - 1)), ge(n, 1)),
         },
     ),
     "stirling2": Function(
         2,
         whole=_COUNTS,
         value=partial(formulas.stirling, 2),
-        axioms={
-            "stirling2": law(
-                eq(second_kind(n, m), _sum(power(-1, m - j) * power(j, n) * rgamma(j + 1) * rgamma(m - j + 1), 0, m)),
-                ge(n),
-            )
-        },
+        axioms={"stirling2": law(eq(s2(n, m), _sum(_STIRLING, 0, m)), ge(n))},
     ),
     "bell": Function(
-        whole=_COUNT,
-        value=formulas.bell,
-        axioms={"bell": law(eq(apply("bell", n), _sum(second_kind(n, j), 0, n)), ge(n))},
+        whole=_COUNT, value=formulas.bell, axioms={"bell": law(eq(apply("bell", n), _sum(s2(n, j), 0, n)), ge(n))}
     ),
     "bernoulli": Function(  # bernoulli(1) is +1/2.
         whole=_COUNT,
         value=formulas.bernoulli,
-        axioms={
-            "bernoulli": law(
-                eq(
-                    apply("bernoulli", n),
-                    _sum(power(-1, j) * inverse(rgamma(j + 1)) * inverse(j + 1) * second_kind(n + 1, j + 1), 0, n),
-                ),
-                ge(n),
-            )
-        },
+        axioms={"bernoulli": law(eq(apply("bernoulli", n), _sum(_BERNOULLI, 0, n)), ge(n))},
     ),
     # Polynomial families
     "He": _polynomials("He", 2, "He"),
@@ -263,11 +248,7 @@ TABLE: dict[str, Function] = {
         lambda k, x, d: apply("krawtchouk", k, x, d - x),
         _DEGREE,
         value=formulas.FAMILIES["krawtchouk"],
-        axioms={
-            "krawtchouk": law(
-                eq(apply("krawtchouk", n, a, b), _sum(power(-1, j) * binomial(a, j) * binomial(b, n - j), 0, n))
-            )
-        },
+        axioms={"krawtchouk": law(eq(apply("krawtchouk", n, a, b), _sum(_KRAWTCHOUK, 0, n)))},
     ),
     "harmonic_dim": Function(
         2,

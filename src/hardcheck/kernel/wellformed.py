@@ -247,17 +247,13 @@ class Place:
 
     def _call(self, node: Call) -> Shape:
         function, args = node.function, node.args
-        require(
-            function not in tree.ORDERS, f"{function}(...) may only end a claim that has `as`, such as `as n -> oo`"
-        )
+        if function in tree.ORDERS:
+            raise Rejected(f"{function}(...) may only end a claim that has `as`, such as `as n -> oo`")
+        if function == "oo":
+            raise Rejected("oo is only an upper limit of a sum, a limit of an integral, or the end of an interval")
         require(function in _ARITY, f"unknown function {function[:40]}")
-        require(
-            function != "oo", "oo is only an upper limit of a sum, a limit of an integral, or the end of an interval"
-        )
         least, most = _ARITY[function]
-        require(
-            least <= len(args) <= (len(args) if most is None else most), f"wrong number of arguments for {function}"
-        )
+        require(least <= len(args) and (most is None or len(args) <= most), f"wrong number of arguments for {function}")
         if function == "indicator":
             self.condition(args[0])
             return ()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .evidence import Json
 from .printer import show
 from .tree import Expr
-from .treejson import decode_expression, encode_node
+from .treejson import decode_expression
 
 # In a witness against an estimate, the name of the constant that it beats.
 CONSTANT = "C"
@@ -24,15 +24,6 @@ class Formula:
 Masses = tuple[tuple[Expr, Expr], ...]
 # By name. The names of a joint law are joined by commas.
 Witness = Mapping[str, Formula | Masses]
-
-
-def encode_witness(witness: Witness) -> Json:
-    def one(given: Formula | Masses) -> Json:
-        if isinstance(given, Formula):
-            return {"of": list(given.parameters), "value": encode_node(given.body)}
-        return [list(map(encode_node, pair)) for pair in given]
-
-    return {name: one(given) for name, given in witness.items()}
 
 
 def decode_witness(data: Json) -> Witness:

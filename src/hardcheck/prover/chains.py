@@ -9,8 +9,8 @@ from hardcheck.kernel.evidence import Certificate, Rejected
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.replay import replay
 from hardcheck.kernel.tree import Statement
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.latex import to_latex
+from hardcheck.prover.encoding import encode
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 

@@ -10,8 +10,8 @@ from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.identity.checker import check_proof
 from hardcheck.kernel.identity.translate import translate
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.reader import read_statement
+from hardcheck.prover.encoding import encode
 
 SAMPLE = json.loads((Path(__file__).parents[2] / "samples" / "proof.json").read_text())
 DOMAIN = "for x in R, y in R, n in Z, s in {0, 1}, G ~ Normal(0, 1)"

@@ -10,8 +10,8 @@ from hardcheck.kernel.algebra.terms import bind, inverse, only_atom, variable
 from hardcheck.kernel.evidence import Rejected, envelope
 from hardcheck.kernel.identity import operators
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.reader import read_statement
+from hardcheck.prover.encoding import encode
 from hardcheck.prover.proof.search import prove
 
 K, J, X = variable("integer", "k"), variable("integer", "j"), variable("real", "x")

@@ -19,9 +19,10 @@ from hardcheck.kernel.identity.table import TABLE
 from hardcheck.kernel.identity.translate import at_witness, translate
 from hardcheck.kernel.numbers.intervals import Interval
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.treejson import decode, encode
-from hardcheck.kernel.witness import Formula, encode_witness
+from hardcheck.kernel.treejson import decode
+from hardcheck.kernel.witness import Formula
 from hardcheck.language.reader import read_expression, read_statement
+from hardcheck.prover.encoding import encode, encode_witness
 
 K, N, X, Y, F = (
     variable(*each) for each in [("integer", "k"), ("integer", "n"), ("real", "x"), ("real", "y"), ("function", "f")]

@@ -11,8 +11,8 @@ from hardcheck.kernel.numbers import intervals
 from hardcheck.kernel.point import evaluation
 from hardcheck.kernel.point.checker import check_in_domain
 from hardcheck.kernel.replay import replay
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.reader import read_statement
+from hardcheck.prover.encoding import encode
 
 
 def certificate(text, verdict="refuted", precision=64, **point):

@@ -10,8 +10,8 @@ import pytest
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.identity.checker import check_proof
 from hardcheck.kernel.replay import rejecting_malformed
-from hardcheck.kernel.treejson import encode
 from hardcheck.language.reader import read_statement
+from hardcheck.prover.encoding import encode
 from hardcheck.prover.refute.search import Search
 
 TRUE = [

@@ -208,11 +208,8 @@ def is_integer(term: Term) -> bool:
     if prod(map(len, sides)) > _MAX_GRID:
         return False
     points = (dict(zip(atoms, point, strict=True)) for point in grid(*sides))
-    return all(
-        sum(c * prod(point[atom] for atom in monomial) for monomial, c in term.coefficients.items()) % term.denominator
-        == 0
-        for point in points
-    )
+    values = (sum(c * prod(map(point.__getitem__, m)) for m, c in term.coefficients.items()) for point in points)
+    return all(value % term.denominator == 0 for value in values)
 
 
 def _is_sign(atom: Atom) -> bool:

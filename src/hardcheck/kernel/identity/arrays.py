@@ -132,10 +132,8 @@ class Arrays:
     def times(self, left: Value, right: Value) -> Value:
         if not (isinstance(left, Array) and isinstance(right, Array)):
             return pointwise(Term.__mul__, left, right)
-        rows, inner = left.shape
-        return Array(
-            (rows, *right.shape[1:]), lambda i, *j: self.sum(inner, lambda k: left.entry(i, k) * right.entry(k, *j))
-        )
+        shape, inner = left.shape[:1] + right.shape[1:], left.shape[1]
+        return Array(shape, lambda i, *j: self.sum(inner, lambda k: left.entry(i, k) * right.entry(k, *j)))
 
     def dot(self, left: Value, right: Value) -> Term:
         """For numbers and matrices too."""
@@ -151,9 +149,8 @@ class Arrays:
         """A small matrix that is written out has Cramer's rule."""
         if not (places := self.written_out(ONE, matrix.shape[0])) or len(places) > 4:
             return Array(matrix.shape, partial(apply, "inverse", self.code(matrix)))
-        rows, units = (
-            [[each.entry(i, j) for j in places] for i in places] for each in (matrix, identity(matrix.shape[0]))
-        )
+        rows = [[matrix.entry(i, j) for j in places] for i in places]
+        units = [[as_term(int(i == j)) for j in places] for i in places]
         scale = inverse(_determinant(rows))
         cofactors = ([_determinant([*rows[:j], unit, *rows[j + 1 :]]) for j in range(len(rows))] for unit in units)
         return literal([literal([scale * each for each in row]) for row in cofactors])

@@ -57,12 +57,8 @@ RULES: dict[str, tuple[Callable[..., Sequent], tuple[Shape, ...]]] = {
     "project": (_given(sampling.projecting), ("name", "atom", ["term"], ["term"], ["atom"], "term", ["step"])),
     "enclose": (enclosure.enclose, ("fact", [("atom", "term", "term")], "count", ["count"])),
 }
-_ARITY = (
-    PRIMITIVES
-    | FAMILIES
-    | functions.PIECES
-    | {name: each.arity for name, each in functions.TABLE.items() if not each.term}
-)
+_ARITY = {name: each.arity for name, each in functions.TABLE.items() if not each.term}
+_ARITY |= PRIMITIVES | FAMILIES | functions.PIECES
 
 _TRUSTED_TABLE = "the kernel's table of definitions"
 _TRUSTED_DERIVATIVES = "the kernel's rules of differentiation"
@@ -149,10 +145,8 @@ class _Replay:
     def shows(self, goal: Sequent) -> bool:
         if any(step.covers(goal) for step in self._proved.get(goal.fact, ())):
             return True
-        goal = _renamed(goal)
-        return any(
-            _renamed(step).covers(goal) for step in self.steps if step.fact.op == goal.fact.op and not step.hypotheses
-        )
+        goal, alike = _renamed(goal), (step for step in self.steps if step.fact.op == goal.fact.op)
+        return any(_renamed(step).covers(goal) for step in alike if not step.hypotheses)
 
     def trusted(self, statement: Statement) -> tuple[str, ...]:
         differentiates = "diff(" in show(statement) or not self.used.isdisjoint({*_CONTINUOUS, "monotone", "enclose"})

@@ -77,13 +77,12 @@ class Enclosure:
         self.fact, self.variables, self.bits = fact, variables, bits
 
     @cached_property
-    def _calculus(self) -> tuple[list[Sequent], list[Term]] | None:
+    def _calculus(self) -> tuple[list[Sequent], list[Term]]:
         with suppress(Rejected):
             smooth = Regularity(frozenset(self.variables), smooth=True, unbounded=False).demands(self.fact.term)
-            return [each for each in smooth if not each.evident], [
-                derivative(self.fact.term, x) for x in self.variables
-            ]
-        return None
+            demands = [each for each in smooth if not each.evident]
+            return demands, [derivative(self.fact.term, x) for x in self.variables]
+        return [], []
 
     def holds(self, box: Box) -> bool:
         """Directly, or by the mean value theorem, from the corner that the signs of the slopes make lowest."""
@@ -91,7 +90,7 @@ class Enclosure:
         with suppress(Rejected):
             if _shows(self.fact.op, bounds(self.fact.term, known, self.bits)):
                 return True
-            demands, slopes = self._calculus or ([], [])
+            demands, slopes = self._calculus
             if slopes and all(_shows(op, bounds(term, known, self.bits)) for op, term in (d.fact for d in demands)):
                 centre, change = {}, ZERO
                 for x, slope in zip(self.variables, slopes, strict=True):

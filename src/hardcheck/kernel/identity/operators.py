@@ -3,21 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ..algebra import terms
 from ..algebra.logic import Fact, Sequent, conclude, eq, ge, gt
 from ..algebra.polynomial import Atom, Term, as_term, product, total
 from ..algebra.quantifiers import converges, opened
-from ..algebra.terms import (
-    MEASURES,
-    bind,
-    binomial,
-    body_at,
-    is_integer,
-    power,
-    sort_of,
-    substitute,
-    unused,
-    variables_in,
-)
+from ..algebra.terms import bind, binomial, body_at, is_integer, power, sort_of, substitute, unused, variables_in
 from ..evidence import require
 from .calculus import Regularity, derivative
 from .decay import decay
@@ -97,9 +87,8 @@ class Inference:
         local = frozenset().union(*(need.assumptions for need in self.needs))
         rests = []
         for need in self.needs:
-            fitting = [
-                each for each in premises if each.fact == need.fact and each.assumptions & local <= need.assumptions
-            ]
+            barred = local - need.assumptions
+            fitting = [each for each in premises if each.fact == need.fact and barred.isdisjoint(each.assumptions)]
             require(fitting, "a fact under the sum or integral was not proved")
             rests.append(fitting[0].without(need.assumptions))
         result = conclude(self.result.fact, (), [self.result, *rests])
@@ -113,8 +102,8 @@ class Inference:
         return result
 
 
-def _require_free_of(variables: Sequence[Atom], terms: Iterable[Term]) -> None:
-    require(not any(term.mentions(variables) for term in terms), "the bound variable is not fresh")
+def _require_free_of(variables: Sequence[Atom], parts: Iterable[Term]) -> None:
+    require(not any(term.mentions(variables) for term in parts), "the bound variable is not fresh")
 
 
 def telescoping(sums: Combination, k: Atom, lower: Term, upper: Term, antidifference: Term, op: str) -> Inference:
@@ -165,27 +154,24 @@ def by_parts(
 
     continuous = frozenset(x for x in variables if x.head == "real")
     regularity = Regularity(continuous, smooth=True, unbounded=any(each.unbounded for each in measures))
-    demands = {demand for field in fields for demand in regularity.demands(field) if not demand.evident}
+    demands = [demand for field in fields for demand in regularity.demands(field)]
     sums = (inner for field in fields for atom in field.atoms for inner in (atom, *atom.inside) if inner.head == "Sum")
     require(all(each.inside.isdisjoint(continuous) for each in sums), "a field has a sum in a continuous variable")
     for each, field in paired:
         if not each.mass:
             require(not mean, "a constant has no integral over an infinite range")
-            demands |= {conclude(fact) for fact in decay(field, each.x, 0) if not fact.evident}
+            demands += map(conclude, decay(field, each.x, 0))
     closure = [fact for each in measures for fact in each.closure]
 
     integrand = total(weight * body for (weight, _), (_, body) in zip(integrals, nests, strict=True))
     if op != "=":
         require(all(head != "Mean" for head, _ in laws), "only an axiom knows when a Mean is positive")
-        demands |= {*replace(regularity, smooth=False).demands(integrand)}
-        demands |= {conclude(fact) for each in measures if not each.mass for fact in decay(integrand, each.x, 1)}
-        demands = {demand for demand in demands if not demand.evident}
+        demands += replace(regularity, smooth=False).demands(integrand)
+        demands += [conclude(fact) for each in measures if not each.mass for fact in decay(integrand, each.x, 1)]
     identity = Fact(op, integrand - mean - total(each.operator(field) for each, field in paired))
-    needs = [conclude(identity, (fact for each in measures for fact in each.interior))]
-    needs += [conclude(demand.fact, closure, [demand]) for demand in demands]
-    value = mean * product(each.mass for each in measures) + total(
-        weight * substitute(field, {each.x: as_term(point)}) for each, field in paired for weight, point in each.ends
-    )
+    needs = [conclude(identity, (fact for each in measures for fact in each.interior)), *within(demands, closure)]
+    ends = (weight * substitute(field, {each.x: as_term(at)}) for each, field in paired for weight, at in each.ends)
+    value = mean * product(each.mass for each in measures) + total(ends)
     result = Fact(op, total(weight * as_term(each) for weight, each in integrals) - value)
     guards = (guard for each in measures for guard in each.guards)
     given = [mean, integrand, *fields, *map(as_term, variables), *(fact.term for fact in closure)]
@@ -197,7 +183,7 @@ def _open_nested(binder: Atom, variables: Sequence[Atom]) -> tuple[tuple[tuple[s
     laws, body = [], as_term(binder)
     for x in variables:
         (binder,) = body.atoms
-        require(binder.head in MEASURES and body == as_term(binder), "expected an integral or an expectation")
+        require(binder.head in terms.MEASURES and body == as_term(binder), "expected an integral or an expectation")
         require(x.head == sort_of(binder.head), "a bound variable has the wrong sort")
         laws.append((binder.head, binder.args[1:]))
         body = body_at(binder, as_term(x))

@@ -54,9 +54,8 @@ def of_function(arrays: Arrays, name: str, f: Function, constant: Term = ZERO) -
     if name == "differentiable":
         v, over_v = arbitrary(arrays, Set(shape=f.sources[0].shape), "v")
         slope = t * (value(pointwise(lambda p, q: p + q * inverse(t), x, v)) - value(x))
-        return (
-            [] if f.smoothness else [every([over_x, over_v], converges(scale, [slope], arrays.dot(f.gradient(x), v)))]
-        )
+        along_lines = every([over_x, over_v], converges(scale, [slope], arrays.dot(f.gradient(x), v)))
+        return [] if f.smoothness else [along_lines]
     chord = t * value(x) + (1 - t) * value(y) - value(pointwise(lambda p, q: t * p + (1 - t) * q, x, y))
     margin = -chord if name == "concave" else chord - constant * t * (1 - t) * arrays.dot(gap, gap) / 2
     return [every([over_x, over_y, (scale, [ge(t), ge(1, t)])], ge(margin))]

@@ -7,28 +7,15 @@ facts below hold of every function h, measurable or not.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 
+from ..algebra import terms
 from ..algebra.logic import Fact, conclude, eq, ge, gt
 from ..algebra.polynomial import ONE, ZERO, Atom, Operand, Term, as_term, product, total
 from ..algebra.quantifiers import for_all
-from ..algebra.terms import (
-    MEASURES,
-    E,
-    apply,
-    bind,
-    body_at,
-    inverse,
-    only_atom,
-    power,
-    rgamma,
-    root,
-    step,
-    substitute,
-    variable,
-)
+from ..algebra.terms import E, apply, bind, body_at, inverse, only_atom, power, rgamma, root, step, substitute, variable
 from ..evidence import Rejected, require
 from ..tree import WHOLE_LAWS
 from .arrays import Arrays, Set, Value, entry_of, stacked
@@ -62,9 +49,8 @@ def conditions(law: str, parameters: Sequence[Term]) -> list[Fact]:
     first, last = (parameters[0], parameters[-1]) if parameters else (ZERO, ZERO)
     if law in ("Binomial", "Bernoulli"):
         return [ge(last), ge(1, last)]
-    return [
-        {"Normal": ge(last), "Uniform": gt(last, first), "Poisson": ge(first), "Exponential": gt(first)}.get(law, ge(1))
-    ]
+    needs = {"Normal": ge(last), "Uniform": gt(last, first), "Poisson": ge(first), "Exponential": gt(first)}
+    return [needs[law]] if law in needs else []
 
 
 def outcomes(law: str, parameters: Sequence[Term]) -> Outcomes | None:
@@ -146,18 +132,15 @@ class Sampler:
         def raw(seed: Term) -> Term:
             return entry_of(Set(law in WHOLE_LAWS).member(variable("function", self.name), seed))
 
-        def at(argument: Term) -> Term:
-            return apply("apply", as_term(h), argument)
-
+        at = partial(apply, "apply", as_term(h))
         facts = self._everywhere(lambda seed: [fact.at({each.x: raw(seed)}) for fact in each.support])
         mean = each.mean(at(as_term(each.x)))
         facts += self._each_copy(lambda i: for_all(h, [], eq(self._average("Mean", lambda s: at(raw(s)), i), mean)))
         if each.unbounded or each.density:
             rate = as_term(r := self.arrays.fresh("real", "a"))
             slow = [gt(parameters[0], rate)] if law == "Exponential" else []
-            facts += self._each_copy(
-                lambda i: for_all(r, slow, gt(self._average("Finite", lambda s: power(E, rate * raw(s)), i)))
-            )
+            moment = partial(self._average, "Finite", lambda s: power(E, rate * raw(s)))
+            facts += self._each_copy(lambda i: for_all(r, slow, gt(moment(i))))
         if law == "Normal" and self.copies is not None:
             facts.append(gt(self._binder("Isotropic", lambda point: self.arrays.code(self.value(raw, point)), 0)))
         return lambda seed: substitute(each.value, {each.x: raw(seed)}), facts + self._together()
@@ -167,19 +150,14 @@ class Sampler:
         if self.before is None:
             return []
         h, k = self.arrays.fresh("function", "h"), self.arrays.fresh("integer", "k")
-        count, index, whole = (
-            self.before + (ONE if self.copies is None else self.copies),
-            as_term(k),
-            replace(self, before=ZERO),
-        )
+        count, index = self.before + (ONE if self.copies is None else self.copies), as_term(k)
+        at = partial(apply, "apply", as_term(h))
 
         def alike(head: str, copy: Term) -> Fact:
-            return for_all(
-                h, [], eq(*(self._average(head, partial(apply, "apply", as_term(h)), i) for i in (copy, ONE)))
-            )
+            return for_all(h, [], eq(self._average(head, at, copy), self._average(head, at, ONE)))
 
         def factor(point: Term) -> Term:
-            return apply("apply", as_term(h), index, whole.seed(point, index))
+            return at(index, apply("apply", as_term(SEEDS), point, index))
 
         def joint(head: str) -> Term:
             return self._binder(head, lambda point: bind("Product", k, factor(point), 1, count))
@@ -220,17 +198,16 @@ def projecting(
     def dot(left: Term, right: Term) -> Term:
         return bind("Sum", t, left * right, 1, d)
 
-    averaged = (inner for atom in body.atoms for inner in atom.inside if inner.head in MEASURES)
+    averaged = (inner for atom in body.atoms for inner in atom.inside if inner.head in terms.MEASURES)
     require(all(each.inside.isdisjoint(variables) for each in averaged), "the body may not be measurable")
     needs = within(Regularity(frozenset(variables), smooth=False, unbounded=True).demands(body), [])
     whole = bind(head, s, substitute(body, {s: dot(p, w), t: dot(q, w)}))
     x, y = as_term(s), as_term(t)
     flat = substitute(body, {s: a * x, t: b * x + c * y * (root(1 - x * x) if sphere else ONE)})
-    mean = (
-        _on_sphere(s, _on_sphere(t, flat, d - 1) if c else flat, d)
-        if sphere
-        else bind("Normal", s, bind("Normal", t, flat))
-    )
+    if sphere:
+        mean = _on_sphere(s, _on_sphere(t, flat, d - 1) if c else flat, d)
+    else:
+        mean = bind("Normal", s, bind("Normal", t, flat))
     guards = [gt(as_term(marker)), eq(dot(p, p), a * a), eq(dot(p, q), a * b), eq(dot(q, q), b * b + c * c)]
     require(head in ("Mean", "Finite"), "this rule gives a Mean, or that it is Finite")
     result = conclude(eq(whole, mean) if head == "Mean" else gt(whole), [*guards, ge(d, 2 if c and sphere else 1)])

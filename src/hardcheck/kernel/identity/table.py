@@ -47,6 +47,7 @@ def _size(term: Term) -> Term:
 
 _BOUNDED = ge(f(u)), for_all(_X, [ge(f(x))], ge(b, x))
 _ARRAYS, _F, _G = Arrays(), Array((n, n), f), Array((n, n), g)
+_TILTED = bind("Normal", _X, power(E, b * x - a * x * x))
 _N_FACTORIAL = inverse(rgamma(n + 1))
 _ALTERNATING = power(-1, j) * rgamma(j + 1)
 _ADDED = eq(power(b, u + v), power(b, u) * power(b, v))
@@ -101,13 +102,7 @@ TABLE: dict[str, Sequent] = {
     "gaussian-sin": _law(eq(bind("Normal", _X, sin(b * x)))),
     "gaussian-cos": _law(eq(bind("Normal", _X, cos(b * x)), power(E, -b * b / 2))),
     "gaussian-tail": _law(eq(2 * root(a) * bind("Tail", _X, power(E, -a * x * x), 0), root(PI)), gt(a)),
-    "gaussian-integral": _law(
-        eq(
-            bind("Normal", _X, power(E, b * x - a * x * x)) * root(1 + 2 * a),
-            power(E, b * b * inverse(1 + 2 * a) / 2),
-        ),
-        ge(a),
-    ),
+    "gaussian-integral": _law(eq(_TILTED * root(1 + 2 * a), power(E, b * b * inverse(1 + 2 * a) / 2)), ge(a)),
     "gaussian-density": _law(
         eq(bind("HalfNormal", _X, f(x)) * root(PI), root(2) * bind("Tail", _X, f(x) * power(E, -x * x / 2), 0))
     ),

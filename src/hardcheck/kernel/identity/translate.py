@@ -18,12 +18,19 @@ from ..wellformed import Name, Place
 from ..witness import CONSTANT, Formula, Masses, Witness
 from .arrays import Arrays, Set, Value, array, entry_of, literal, pointwise, shape_of
 from .calculus import Regularity, derivative
+from .expectations import drawing
+from .limits import approached
 from .operators import within
 from .properties import Function
 from .scope import Scope
+from .site import Site
 
 # Stands for the constant of an estimate, where that is to be beaten.
 ANY_CONSTANT = as_term(variable("real", "%constant"))
+# Other ways to show that something has a value. "limits": an infinite sum or integral is the limit of its first parts,
+# which must converge. "ends": so is an integral near its finite ends. "density": a function of one normal variable
+# falls fast once it is multiplied by the density. "pieces": abs, relu, max and min are atoms.
+WAYS = ("limits", "ends", "density", "pieces")
 
 
 def scope_of(statement: Statement, ways: Collection[str] = ()) -> Scope:
@@ -44,6 +51,7 @@ def translate(
 
     An estimate is to hold with `constant`.
     """
+    require(set(ways) <= set(WAYS), "unknown way to show a value")
     require(not link.rest, "a chain is translated link by link")
     require(link.relation.op not in tree.ESTIMATES or (constant or 0) > 0, "an estimate needs a positive constant")
     scope = scope_of(link, ways)
@@ -60,7 +68,7 @@ def _claim(scope: Scope, link: Statement, constant: Term) -> Fact:
         small, large = map(scope.term, tree.children(relation)[:: 1 if relation.op == "<~" else -1])
         return ge(constant * large, small)
     if isinstance(limit := relation.left, tree.Limit) and relation.right in (INFINITY, MINUS_INFINITY):
-        x, sides = scope.approached(limit.approach, lambda inner: inner.term(limit.body))
+        x, sides = approached(scope, limit.approach, lambda inner: inner.term(limit.body))
         bound, sign = scope.arrays.fresh("real", "M"), 1 if relation.right == INFINITY else -1
         return for_all(bound, [], eventually(x, [ge(sign * side, as_term(bound)) for side in sides]))
     return scope.fact(relation)
@@ -72,13 +80,13 @@ def _rate(scope: Scope, relation: tree.Relation, approach: tree.Approach) -> Fac
     order, (scale,) = last.function if isinstance(last, tree.Call) else "", tree.children(last)
     c = as_term(constant := scope.arrays.fresh("real", "c"))
 
-    def bounds(inner: Scope) -> list[Fact]:
+    def bounds(inner: Site) -> list[Fact]:
         error, size = inner.term(relation.left) - total(map(inner.term, leading)), term_of("abs", inner.term(scale))
         signs = {"=": (1, -1), "<=": (1,), ">=": (-1,)}[relation.op]
         above = [ge(c * size, sign * error) for sign in signs] if order != "Omega" else []
         return above + [ge(c * term_of("abs", error), size)] * (order in ("Theta", "Omega"))
 
-    x, sides = scope.approached(approach, bounds)
+    x, sides = approached(scope, approach, bounds)
     near = eventually(x, [fact for side in sides for fact in side])
     return for_all(constant, [gt(c)], near) if order == "o" else some([(constant, [gt(c)])], [near])
 
@@ -119,11 +127,9 @@ def _given(scope: Scope, base: Scope, binding: tree.Binding, given: Formula | Ma
     match binding, given:
         case tree.Law(names, space, copies), tuple():
             where = scope.set(space)
-            masses = [
-                (entry_of(_value(base, Formula(mass), ())), member(where, Formula(point))) for point, mass in given
-            ]
+            masses = [(entry_of(_value(base, Formula(p), ())), member(where, Formula(x))) for x, p in given]
             scope.demand(eq(total(mass for mass, _ in masses), 1), *(gt(mass) for mass, _ in masses))
-            return scope.drawing(names, scope.term(copies) if copies else None, [masses], lambda drawn: drawn[0])
+            return drawing(scope, names, scope.term(copies) if copies else None, [masses], lambda drawn: drawn[0])
         case tree.Map(name, sources, target), Formula():
             return scope.naming(name, _function(base, list(map(scope.set, sources)), scope.set(target), given))
         case tree.Array(name, space), Formula():
@@ -137,10 +143,8 @@ def _read(scope: Scope, body: Expr) -> Value:
     """Of a formula, which is checked first. The sizes in reach are numerals."""
     place = Place()
     for name, meaning in scope.names.items():
-        sizes = (
-            [] if isinstance(meaning, Function) else [tree.Num(size.value or Fraction()) for size in shape_of(meaning)]
-        )
-        place = place.bind(name, Name(shape=tuple(sizes)))
+        sizes = () if isinstance(meaning, Function) else shape_of(meaning)
+        place = place.bind(name, Name(shape=tuple(tree.Num(size.value or Fraction()) for size in sizes)))
     place.shape(body)
     return scope.value(body)
 
@@ -172,9 +176,7 @@ def _function(base: Scope, sources: Sequence[Set], target: Set, formula: Formula
     inner.demand(*base.arrays.contains(target, body))
 
     def at(value: Value, *args: Value) -> Value:
-        values = {
-            x: entry_of(arg, *index) for arg, entries in zip(args, places, strict=True) for index, x in entries.items()
-        }
+        values = {x: entry_of(arg, *i) for arg, own in zip(args, places, strict=True) for i, x in own.items()}
         return pointwise(lambda term: substitute(term, values), value)
 
     def gradient(point: Value) -> Value:

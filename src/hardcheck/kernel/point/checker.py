@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..evidence import Certificate, Contradicted, Established, Json, Rejected, integer, number_text, rational, require
 from ..numbers.values import BEYOND, Value, number, square_root
 from ..printer import show
-from ..tree import RELATIONS, Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
+from ..tree import RELATIONS, Binding, Call, Integers, OneOf, Random, Reals, Relation, Statement, Var
 from ..treejson import decode
 from .evaluation import NoValue, Scope
 
@@ -22,11 +22,8 @@ def check_point(certificate: Certificate) -> Established:
     try:
         holds = scope.holds(link.relation)
     except NoValue as lack:
-        require(
-            certificate["verdict"] == "undefined",
-            f"the statement has no value{where}, so it is not false there",
-            Contradicted,
-        )
+        claimed = certificate["verdict"] == "undefined"
+        require(claimed, f"the statement has no value{where}, so it is not false there", Contradicted)
         return Established("undefined", f"{show(statement)} has no value{where}: {lack}", statement)
     require(certificate["verdict"] == "refuted", f"the statement has a value{where}", Contradicted)
     require(not holds, f"the statement holds{where}", Contradicted)
@@ -40,27 +37,21 @@ def check_in_domain(statement: Statement, point: Json) -> None:
 
 def _located(statement: Statement, point: Json, bits: int) -> tuple[Scope, str]:
     """The scope at a point of the domain, and the point in words."""
-    scope, words = Scope(bits), []
+    scope, words = Scope(bits), list[str]()
     for binding in statement.bindings:
         if isinstance(binding, Random):
             scope = replace(scope, laws={**scope.laws, binding.name: binding})
-        elif isinstance(binding, Relation):
-            require(scope.holds(binding), f"the point is outside the domain: {show(binding)} fails", Contradicted)
-        elif not isinstance(binding, Integers | Reals | OneOf):
+        elif isinstance(binding, OneOf):
+            # By position, since intervals cannot show that a number equals a member such as pi.
+            member = dict(enumerate(binding.values))[integer(point[binding.name]["member"])]
+            scope, words = scope.bind(binding.name, scope.value(member)), [*words, f"{binding.name} = {show(member)}"]
+        elif isinstance(binding, Integers | Reals):
+            value, text = _coordinate(point[binding.name])
+            scope, words = scope.bind(binding.name, value), [*words, f"{binding.name} = {text}"]
+        elif not isinstance(binding, Relation):
             raise Rejected(BEYOND + show(binding)[:80])
-        else:
-            if isinstance(binding, OneOf):
-                # By position, since intervals cannot show that a number equals a member such as pi.
-                member = dict(enumerate(binding.values))[integer(point[binding.name]["member"])]
-                value, text = scope.value(member), show(member)
-            else:
-                value, text = _coordinate(point[binding.name])
-            scope = scope.bind(binding.name, value)
-            for condition in () if isinstance(binding, OneOf) else _conditions(binding):
-                require(
-                    scope.holds(condition), f"the point is outside the domain: {show(condition)} fails", Contradicted
-                )
-            words.append(f"{binding.name} = {text}")
+        for condition in _conditions(binding):
+            require(scope.holds(condition), f"the point is outside the domain: {show(condition)} fails", Contradicted)
     require(point.keys() == scope.values.keys(), "the point names a variable that the statement does not have")
     return scope, f" at {', '.join(words)}" if words else ""
 
@@ -75,7 +66,9 @@ def _coordinate(data: Json) -> tuple[Value, str]:
     return square_root(m) * b + a, f"{number_text(a)} + {root}".removeprefix("0 + ").replace("+ -", "- ")
 
 
-def _conditions(binding: Integers | Reals) -> list[Relation]:
+def _conditions(binding: Binding) -> list[Relation]:
+    if not isinstance(binding, Integers | Reals):
+        return [binding] if isinstance(binding, Relation) else []
     x, whole = Var(binding.name), isinstance(binding, Integers)
     closed = (True, True) if isinstance(binding, Integers) else (binding.lower_closed, binding.upper_closed)
     conditions = [Relation("=", x, Call("floor", (x,)))] if whole else []

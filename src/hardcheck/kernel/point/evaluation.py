@@ -168,11 +168,9 @@ class Scope:
         return positive_power(base * side, exponent, self.bits) * (-1 if odd else 1)
 
     def _floor(self, x: Value) -> int:
-        interval = x.interval(self.bits)
-        require(
-            math.floor(interval.low) == math.floor(interval.high), "the precision is too low to tell a floor", Imprecise
-        )
-        return math.floor(interval.low)
+        whole = intervals.floor(x.interval(self.bits), self.bits)
+        require(whole.low == whole.high, "the precision is too low to tell a floor", Imprecise)
+        return int(whole.low)
 
     def _integer(self, x: Value, role: str, least: int | None = None) -> int:
         whole = self._floor(x)
@@ -195,9 +193,9 @@ class Scope:
             fractional = (x - steps).interval(self.bits)
             require(0 < fractional.low <= fractional.high <= 1, "the precision is too low for gamma", Imprecise)
             seed = number(intervals.gamma(fractional, self.bits))
-        return (
-            seed * formulas.rising(x - steps, steps) if steps >= 0 else self._quotient(seed, formulas.rising(x, -steps))
-        )
+        if steps < 0:
+            return self._quotient(seed, formulas.rising(x, -steps))
+        return seed * formulas.rising(x - steps, steps)
 
     def _sum_or_product(self, node: Binder) -> Value:
         require(not {node.lower, node.upper} & {INFINITY, MINUS_INFINITY}, BEYOND + "an infinite sum or product")

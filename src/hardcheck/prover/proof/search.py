@@ -14,8 +14,8 @@ from ...kernel.algebra.terms import ALL
 from ...kernel.evidence import Certificate, Json, Rejected, envelope, number_text
 from ...kernel.identity.translate import at_witness, translate
 from ...kernel.tree import ESTIMATES, Integers, OneOf, Reals, Statement
-from ...kernel.treejson import encode
-from ...kernel.witness import Witness, encode_witness
+from ...kernel.witness import Witness
+from ..encoding import encode, encode_witness
 from ..versions import versioned
 from . import clock
 from .context import Stuck, context_of

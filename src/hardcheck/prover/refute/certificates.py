@@ -10,7 +10,7 @@ from hardcheck.kernel.evidence import Certificate, Imprecise, Json, Rejected, en
 from hardcheck.kernel.point.checker import DEFAULT_PRECISION, MAX_PRECISION, check_in_domain
 from hardcheck.kernel.replay import rejecting_malformed, replay
 from hardcheck.kernel.tree import OneOf, Statement
-from hardcheck.kernel.treejson import encode
+from hardcheck.prover.encoding import encode
 
 from ..versions import versioned
 from .domain import Domain
