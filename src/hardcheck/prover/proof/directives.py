@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -27,7 +27,7 @@ from .integrands import discharged, rewrite_integrand
 from .library import Lemma, find, statement_of
 from .notation import condition_text
 from .script import Given, Line, parse_script
-from .setting import WHOLE, Setting
+from .setting import OUTCOME, WHOLE, Setting
 from .solver import solve
 from .splitting import by_definitions
 from .steps import Step, assume, axiom, cut, infer, noted
@@ -204,6 +204,7 @@ class Director:
         inner, ranges = setting.over(line.ranges)
         conditions, plan = inner.conditions(line.texts[0]), self._block(line.script, inner)
         facts = [fact for each in conditions for fact in inner.scope.condition(each)]
+        ranges = [*ranges, *_outcomes(fact.term for fact in facts)]
         alone = isinstance(conditions[0], tree.Relation) and len(facts) == 1 and not ranges
         left = inner.scope.value(tree.children(conditions[0])[0]) if alone else None
         said = line.texts[0] + f" for {line.ranges}" * bool(ranges)
@@ -294,6 +295,7 @@ class Director:
 
         def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
             steps = [_applied(line, _inside(goal, ranges), step) for step in sources(goal, trail)]
+            steps = [_for_all(_outcomes([step.fact.term]), step) for step in steps]
             return _using([_for_all(ranges, step) for step in steps], None, rest, goal, trail)
 
         return setting, move
@@ -333,6 +335,7 @@ class Director:
     ) -> Step:
         step, left = theorem()
         lemma, left = infer("instance", step, list(values.items())), substitute(left, values)
+        ranges = [*ranges, *_outcomes([lemma.fact.term])]
         if ranges or has_objects(lemma.fact.term, *goal.terms):
             return _using([_for_all(ranges, _applied(line, _inside(goal, ranges), lemma))], None, rest, goal, trail)
         random = [variable(sort_of(x.law), x.name) for x in self.statement.bindings if isinstance(x, Random)]
@@ -379,6 +382,11 @@ def _applied(line: Line, goal: Goal, step: Step) -> Step:
 
 def _inside(goal: Goal, ranges: Ranges) -> Goal:
     return goal.assuming(*(guard for _, guards in ranges for guard in guards))
+
+
+def _outcomes(terms: Iterable[Term]) -> Ranges:
+    """What speaks of a random variable outside every E is to hold at each outcome."""
+    return [(OUTCOME, [])] * any(term.mentions([OUTCOME]) for term in terms)
 
 
 def _for_all(ranges: Ranges, step: Step) -> Step:
@@ -446,13 +454,16 @@ def _matched(
     if own_only:
         scope = reader.scope
         own = {name: variable(_sort(scope.names.get(name.removesuffix("%grad"))), name) for name in givens}
-    if unknown := givens.keys() - own.keys():
+    laws = {",".join(each.names): each.names for each in bindings if isinstance(each, tree.Law) and not each.copies}
+    if unknown := givens.keys() - own.keys() - {name for names in laws.values() for name in names}:
         raise line.error(f"{line.name} has no variable {min(unknown)}")
     declared = {name: each for each in bindings for name in tree.names_of(each)}
     values: dict[Atom, Term] = {}
     for name, x in sorted(own.items(), key=lambda pair: (pair[1].head == "function", pair[0])):
         binding = declared.get(name.removesuffix("%grad"))
-        if name.endswith("%grad") and name not in givens:
+        if not givens.keys().isdisjoint(laws.get(name, ())):
+            values[x] = reader.random([givens.get(each, Given(each, each)).text for each in laws[name]])
+        elif name.endswith("%grad") and name not in givens:
             function = only_atom(values[own[name[:-5]]]) if name[:-5] in own else variable("function", name[:-5])
             if not function or function.head != "function":
                 raise line.error(f"give the gradient too, as in grad_{name[:-5]}(x) = ...")

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from typing import cast
 
 from ...kernel import tree
 from ...kernel.algebra.logic import Fact
 from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
 from ...kernel.algebra.quantifiers import Ranges
 from ...kernel.algebra.terms import apply, bind, is_integer, only_atom, sort_of, substitute, variable
-from ...kernel.identity.arrays import Array, Set, Value, array, entry_of, pointwise, shape_of
+from ...kernel.identity.arrays import Array, Set, Value, array, entry_of, literal, pointwise, shape_of
+from ...kernel.identity.expectations import _drawn
 from ...kernel.identity.properties import Function
 from ...kernel.identity.scope import Scope
 from ...kernel.identity.translate import scope_of
@@ -23,6 +26,8 @@ from ...runtime.errors import InputError
 from .script import Given
 
 _NO_VARIABLE = variable("real", "%unused")
+# On a sample space, a random variable outside every E stands for its value here.
+OUTCOME = variable("real", "%outcome")
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Setting:
 
     @classmethod
     def of(cls, statement: Statement) -> Setting:
-        return cls(tuple(filter(_declares, statement.bindings)), scope_of(statement))
+        return cls(tuple(filter(_declares, statement.bindings)), _at_outcome(scope_of(statement)))
 
     def _read(self, claim: str, *more: str) -> Statement:
         listed = ", ".join([*map(show, self.bindings), *filter(None, more)])
@@ -73,13 +78,26 @@ class Setting:
         if head.strip() in (*tree.PROPERTIES, *tree.QUANTIFIERS) and rest:
             found = self._read("0 = 0", text).bindings
             return [each for each in found if isinstance(each, tree.Condition)][-1:]
-        return [link.relation for link in self._read(text).links]
+        try:
+            return [link.relation for link in self._read(text).links]
+        except InputError as error:
+            return [cast(tree.Condition, tree.children(self._inside_mean(f"indicator({text})", error))[0])]
 
     def facts(self, text: str) -> list[Fact]:
         return [fact for each in self.conditions(text) for fact in self.scope.condition(each)]
 
     def expression(self, text: str) -> Expr:
-        return self._read(f"{text} = 0").relation.left
+        try:
+            return self._read(f"{text} = 0").relation.left
+        except InputError as error:
+            return self._inside_mean(text, error)
+
+    def _inside_mean(self, text: str, error: InputError) -> Expr:
+        """Read as it would be under E. Raises `error` if that does not help."""
+        with suppress(InputError):
+            if self.scope.sampled:
+                return tree.children(self._read(f"E({text}) = 0").relation.left)[0]
+        raise error
 
     def value(self, text: str) -> Value:
         return self.scope.value(self.expression(text))
@@ -145,6 +163,11 @@ class Setting:
             variables.append(x)
         return _abstracted(variables, inner.value(given.text), self.scope)
 
+    def random(self, texts: Sequence[str]) -> Term:
+        """What to put for a random variable, or for several that have a joint law."""
+        values = list(map(self.value, texts))
+        return _abstracted([OUTCOME], literal(values) if values[1:] else values[0], self.scope)
+
     def _of_function(self, name: str, function: Function) -> Term:
         codes = [self.scope.arrays.fresh(each.sort if not each.shape else "real", "x") for each in function.sources]
         points = (_decoded(as_term(x), each.shape) for x, each in zip(codes, function.sources, strict=True))
@@ -155,6 +178,10 @@ class Setting:
 
 # In place of a shape: the argument is an integer.
 WHOLE: tuple[Term, ...] = (as_term(-1),)
+
+
+def _at_outcome(scope: Scope) -> Scope:
+    return cast(Scope, _drawn(scope, ((source, [as_term(OUTCOME)]) for source in scope.sources if scope.sampled)))
 
 
 def _declares(binding: Binding) -> bool:

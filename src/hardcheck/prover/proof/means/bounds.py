@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import combinations
 from itertools import product as grid
 
-from ....kernel.algebra.logic import Fact, ge
+from ....kernel.algebra.logic import Fact, eq, ge
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
 from ....kernel.algebra.terms import apply, body_at, inverse, only_atom, root, substitute, variable
 from ....kernel.evidence import Rejected
@@ -26,7 +26,7 @@ from . import maxima, products
 from .finite import Finiteness
 from .products import certain
 from .space import has, heads
-from .theorems import exp, for_each, given, indices, square, stored
+from .theorems import exp, for_each, given, indices, linearity, square, stored
 
 Parts = Sequence[tuple[Term, Term]]
 # A way to get some facts. It may raise Stuck.
@@ -195,6 +195,16 @@ class Bounds(Finiteness):
                 parts.append((self.normal(powers[1], context).value, body))
                 rest = powers.get(0, ZERO)
         return [*parts, (self.normal(rest, context).value, ONE)]
+
+    def equated(self) -> Step:
+        """The goal's equation, as the mean of one at each outcome."""
+        whole = total(weight * body for weight, body in self._as_parts(self.goal.fact.term, self.context))
+        pointwise = self.solve(eq(whole), self.context, self.support(whole, self.context), self.goal.budget)
+        return (
+            Known.by(linearity(self.point, [(1, whole)], ZERO, pointwise))
+            .through(self.expect(whole, self.context))
+            .step
+        )
 
     def _compared(self, parts: Parts) -> list[Step]:
         return [noted(self.averaged(parts, self.context), lambda: "Compare the two sides at each outcome.")]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial, reduce
 
-from ....kernel.algebra.logic import eq, ge, gt
+from ....kernel.algebra.logic import ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term
 from ....kernel.algebra.quantifiers import opened
 from ....kernel.algebra.terms import apply, body_at, inverse, is_integer, only_atom, substitute, variable
@@ -25,7 +25,7 @@ from .planes import finite_in_plane
 from .products import is_exp
 from .space import has, settled
 from .tame import Tame
-from .theorems import Finite, added_up, exp, indices, size, size_above, square, stored, weaker
+from .theorems import Finite, added_up, exp, indices, size, size_above, square, stored, within_one
 from .values import Values
 
 _SEED, _RATE = variable("real", "%s"), variable("real", "%r")
@@ -238,19 +238,19 @@ class Finiteness(Values):
                 return self.rules.multiple(rest, term, size(low) + size(high), [above, below])
         return None
 
-    def _ends(self, atom: Atom, context: Context) -> tuple[Step, Step] | None:
+    def _ends(self, atom: Atom, context: Context) -> Sequence[Step] | None:
         """That it lies between two numbers."""
         term = as_term(atom)
         if atom.head in ("step", "sin", "cos", "tanh", "erf", "Phi"):
             low, high = context.show(ge(term)) or context.show(ge(term, -1)), context.show(ge(1, term))
             return (low, high) if low and high else None
-        if (law := self.power_law(atom, context)) and law.fact == eq(term * term, 1):
-            return _within_one(term, weaker(law, -1))
+        if bounds := self.sign_bounds(atom, context):
+            return bounds
         if atom.head not in ("apply", "floor"):
             return None
         return self.interval(term, context) or self._on_sphere(atom, context)
 
-    def _on_sphere(self, atom: Atom, context: Context) -> tuple[Step, Step] | None:
+    def _on_sphere(self, atom: Atom, context: Context) -> list[Step] | None:
         """An entry of a unit vector."""
         for law in self.support(as_term(atom), context):
             series = only_atom(law.fact.term + 1) if law.fact.op == "=" else None
@@ -259,7 +259,7 @@ class Finiteness(Values):
                 entry = apply("apply", *atom.args[:-1], as_term(k))
                 if body == entry * entry:
                     top = products.one_term(k, atom.args[-1], series.args[2], square(entry), context)
-                    return _within_one(x, added_up(">=", (1, top), (-1, law)))
+                    return within_one(x, added_up(">=", (1, top), (-1, law)))
         return None
 
     def _of_series(self, monomial: Monomial, context: Context) -> Step | None:
@@ -343,7 +343,10 @@ class Finiteness(Values):
             law = cut(instance("pow-add-nonnegative", b=base, u=atom.args[1], v=atom.args[1]), [sign])
             above = combine(ge(1 + base, term), (1, square(term - HALF)), (1, law))
             return self._between(term, [self.everywhere(ge(term), context), above], context)
-        return self._by_extreme(atom, context) or self._by_unit(atom, context)
+        plane = tame.by_moments(
+            self.point, term, lambda body, sign: finite_in_plane(self, body, context.assuming(sign))
+        )
+        return plane or self._by_extreme(atom, context) or self._by_unit(atom, context)
 
     def _by_unit(self, atom: Atom, context: Context) -> Tame | None:
         """One that the support keeps between -1 and 1, such as an entry of a unit vector."""
@@ -387,12 +390,6 @@ class Finiteness(Values):
             above = cut(instance(stored("exponential-on-an-interval"), **values), ends)
             return self._between(term, [context.need(ge(term)), above], context)
         return self._by_extreme(atom, context) or self._by_unit(atom, context)
-
-
-def _within_one(x: Term, step: Step) -> tuple[Step, Step]:
-    """From x^2 <= 1."""
-    low, high = (added_up(">=", (HALF, step), (HALF, square(1 + side * x))) for side in (1, -1))
-    return low, high
 
 
 def _attempt(way: Callable[[], Step | None]) -> Step | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
 from ....kernel.algebra.logic import Fact, ge
-from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.quantifiers import opened
-from ....kernel.algebra.terms import ALL, BINDERS, MEASURES, bind, body_at, only_atom, sort_of, variable
+from ....kernel.algebra.terms import ALL, BINDERS, MEASURES, bind, body_at, has_sort, only_atom, sort_of, variable
 from ....kernel.identity.sampling import SEEDS
 from ..algebra import factors
 from ..analysis.moves import generalised
@@ -19,8 +20,10 @@ from ..goals import Disproved, Goal, Hints
 from ..objects.known import is_object, the_atom
 from ..objects.linearity import Range, summed
 from ..quantifiers import specialized, universal
+from ..setting import lambdas
 from ..steps import Step, assume, combine, cut, instance, multiply
 from ..structure import HALF, deep_atoms, fresh, is_root, monomials, ordered, variables_of
+from .theorems import for_each, given, indices, stored
 
 INTEGRALS = tuple(MEASURES.keys() - {"Mean"})
 MEAN = Range("Mean", ())
@@ -80,7 +83,7 @@ def settled(step: Step, context: Context, kept: Iterable[Fact] = ()) -> Step | N
     return cut(step, filter(None, premises)) if all(premises) else None
 
 
-class Space:
+class Space(ABC):
     """`context` has the facts without quantifier or Mean, and `hypotheses` the others that the user gave.
 
     The steps that this package builds rest on the goal's facts and on those of the context that they are given, which
@@ -95,6 +98,8 @@ class Space:
         self.independence: dict[Term, Step] = {}
         self.finite_facts: list[Step] = []
         self.supports: dict[Atom, list[Step]] = {}
+        # What a script has shown of each outcome.
+        self.pointwise: list[Step] = []
         self.hypotheses: list[Step] = []
         # Side conditions that were dear to prove, and that the goal that is left will need again.
         self.learned: dict[Fact, Step] = {}
@@ -104,14 +109,23 @@ class Space:
         for fact in goal.context.facts:
             if is_law(fact):
                 self._file(assume(fact))
-            elif universal(fact) and (own := self.randoms & {*variables_of(fact.term)}) and not has(fact.term, "Mean"):
-                self.supports.setdefault(ordered(own)[0], []).append(assume(fact))
+            elif subject := self._supported(fact):
+                self.supports.setdefault(subject, []).append(assume(fact))
+            elif universal(fact) and fact.term.mentions(self.randoms) and not has(fact.term, "Mean"):
+                self.pointwise.append(assume(fact))
             elif has(fact.term, "Mean", *ALL.values()):
                 self.hypotheses.append(assume(fact))
             else:
                 plain.append(fact)
         self.context = context_of(tuple(plain))
         self.integrals = {atom for fact in plain for atom in fact.term.atoms if atom.head in INTEGRALS}
+
+    def _supported(self, fact: Fact) -> Atom | None:
+        """The random variable, if this says of it at every seed what its binding might."""
+        quantifier, own = universal(fact), self.randoms & {*variables_of(fact.term)}
+        if not quantifier or quantifier.head != "AllReal" or len(own) != 1 or fact.term.mentions([SEEDS]):
+            return None
+        return None if has(fact.term, "Mean") else own.pop()
 
     def _file(self, step: Step) -> None:
         fact, quantifier = step.fact, universal(step.fact)
@@ -253,15 +267,18 @@ class Space:
         for draw in self.draws(term):
             for step in self.supports.get(self.subject(draw), ()):
                 for argument in draw.args[1:]:
-                    step = specialized(step, argument) if universal(step.fact) else step
+                    fits = (quantifier := universal(step.fact)) and has_sort(argument, sort_of(quantifier.head))
+                    step = specialized(step, argument) if fits else step
                 found.append(settled(step, context))
         inner = (x for atom in term.atoms for x in atom.inside if x.head == "apply" and self.varies(x))
+        shown = self.pointwise if term.mentions([self.point]) else ()
         loose = ordered({self.subject(x) for x in inner if not is_closed(x)} & self.supports.keys())
-        return [*filter(None, found), *(step for x in loose for step in self.supports[x])]
+        return [*filter(None, found), *(step for x in loose for step in self.supports[x]), *shown]
 
     def evidently(self, fact: Fact, context: Context) -> Step | None:
         """A quick proof of an inequality at the sample point."""
         known = [step for step in self.support(fact.term, context) if not universal(step.fact)]
+        known += (step for atom in ordered(fact.term.atoms) for step in self.sign_bounds(atom, context))
         if step := context.assuming(*(each.fact for each in known)).show(fact):
             return cut(step, known)
         if fact.op != ">=" or len(fact.term.coefficients) != 1 or not fact.term.atoms:
@@ -271,9 +288,19 @@ class Space:
             over, k, body, inside = self.opened(atom, context)
             each = self.evidently(ge(body), inside)
             return each and multiply(">=", [summed(over, k, [(as_term(1), body)], each, context)], weight)
+        if weight > 0 and atom and atom.head == "Product" and atom.args[1] == ONE:
+            _, k, body, inside = self.opened(atom, context)
+            if each := self.evidently(ge(body), inside):
+                values = {"f": lambdas([k], body), "n": atom.args[2], "j": atom.args[2]}
+                law = given(stored("first-factors-nonnegative"), for_each(k, each, *indices(k, atom.args[2])), **values)
+                return (whole := settled(law, context)) and multiply(">=", [whole], weight)
         if weight > 0 and atom and atom.head == "pow" and (base := self.evidently(ge(atom.args[0]), context)):
             return (inner := context.assuming(base.fact).show(fact)) and cut(inner, [base])
         return None
+
+    @abstractmethod
+    def sign_bounds(self, atom: Atom, context: Context) -> list[Step]:
+        """That it is at least -1 and at most 1, if its square is 1."""
 
     def everywhere(self, fact: Fact, context: Context, known: Sequence[Step] = ()) -> Step:
         """A proof of a fact at the sample point."""

@@ -60,6 +60,9 @@ def _prove(goal: Goal) -> Step:
 
 def _in_normal_form(space: Tails, fact: Fact) -> Step:
     context, budget = space.context, space.goal.budget
+    if fact.op == "=" and space.pointwise and has(space.goal.fact.term, "Mean"):
+        with suppress(Stuck):
+            return space.solve(fact, context, [space.equated()], budget)
     if fact.op in ("=", "!=") or not space.bodies or fact.term.mentions([space.point]):
         return space.solve(fact, context, space.support(fact.term, context), budget)
     with suppress(Stuck):

@@ -8,6 +8,7 @@ from functools import partial
 from ....kernel.algebra.logic import ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.terms import apply, inverse, only_atom, substitute, variable
+from ..algebra import lowest_terms
 from ..context import Context, Stuck, context_of
 from ..normalform import fractions
 from ..objects.known import Equal, Known, grouped, of_monomial, replaced, the_atom
@@ -49,7 +50,7 @@ class Tails(Bounds):
         inner = self._absolute(margin)
         first = any(map(is_exp, deep_atoms(self.goal.fact.term)))
         yield from [partial(self._chernoff, margin, side, inner)] * first
-        level = size(inner) - margin if inner is not None else -grouped(margin, self.varies).get((), ZERO)
+        level = inner[0] * size(inner[1]) - margin if inner is not None else -grouped(margin, self.varies).get((), ZERO)
         levels = [level] if inner is not None else [level, -self.value(margin)]
         for level in dict.fromkeys(levels):
             for n in (1, 2, 4):
@@ -59,11 +60,13 @@ class Tails(Bounds):
             yield partial(self._cantelli, margin, side)
         yield from [partial(self._chernoff, margin, side, inner)] * (not first)
 
-    def _absolute(self, margin: Term) -> Term | None:
-        """The u such that `margin` is |u| less a constant."""
+    def _absolute(self, margin: Term) -> tuple[Term, Term] | None:
+        """The a and u such that `margin` is a * |u| less a constant."""
         for atom in (atom for atom in ordered(margin.atoms) if atom.head == "step" and self.varies(atom)):
-            if not (margin - size(atom.args[0])).mentions([self.point]):
-                return atom.args[0]
+            top, bottom = lowest_terms(margin.by_power(atom).get(1, ZERO), 2 * atom.args[0])
+            scale = top / (bottom.value or 1)
+            if not (margin - scale * size(atom.args[0])).mentions([self.point]) and not scale.mentions([self.point]):
+                return scale, atom.args[0]
         return None
 
     def _in_general(self, gap: Term, values: dict[Atom, Term], known: list[Step], *facts: Term) -> Step:
@@ -95,11 +98,12 @@ class Tails(Bounds):
         step = self.discriminant(variable_t, infer("cases", ge(t), rising, falling), leading)
         return [noted(step, lambda: "Cantelli's inequality, which is the second moment method."), gap]
 
-    def _chernoff(self, margin: Term, side: int, inner: Term | None) -> list[Step]:
+    def _chernoff(self, margin: Term, side: int, inner: tuple[Term, Term] | None) -> list[Step]:
         """The event lies below exp(t * margin). The bound on the mean of that is least at one t."""
         t = as_term(rate := self.variable("real", self.context, margin))
-        context, level = self.context.assuming(ge(t)), ZERO if inner is None else size(inner) - margin
-        halves = [margin] if inner is None else [inner - level, -inner - level]
+        context, (a, x) = self.context.assuming(ge(t)), inner or (ONE, margin)
+        level = a * size(x) - margin if inner else ZERO
+        halves = [a * x - level, -a * x - level] if inner else [margin]
         exponents, bounds = zip(*(_tidy(*self.exponential(t * half, context), context) for half in halves), strict=True)
         powers = exponents[0].by_power(rate)
         if len(set(exponents)) > 1 or powers.keys() != {1, 2} or any(each.mentions([rate]) for each in powers.values()):
@@ -107,7 +111,7 @@ class Tails(Bounds):
         best = -powers[1] * inverse(2 * powers[2])
         sign = self.solve(ge(best), self.context, self.signs)
         name = ("exponential-above-a-tail" if inner is None else "exponentials-above-two-tails") + "-open" * (side < 0)
-        pointwise = instance(stored(name), x=margin if inner is None else inner, c=level, t=t)
+        pointwise = instance(stored(name), a=a, x=x, c=level, t=t)
         parts = [*((ONE, exp(t * half)) for half in halves), (-ONE, _event(margin, side))]
         step = added_up(">=", (1, self.averaged(parts, context, pointwise)), *((1, each) for each in bounds))
         step = cut(infer("instance", step, [(rate, best)]), [sign])

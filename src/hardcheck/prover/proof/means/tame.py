@@ -1,6 +1,6 @@
 """A function is tame if all its moments are finite. Unlike finite functions, tame ones are closed under products."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -91,6 +91,12 @@ def _assumed(body: Term) -> Tame:
 
 def constant(point: Atom, value: Term) -> Tame:
     return Tame(point, value, instance(_constant(), a=value))
+
+
+def by_moments(point: Atom, body: Term, finite: Callable[[Term, Fact], Step | None]) -> Tame | None:
+    """`finite` may show of each moment that it is finite, given the sign of its order."""
+    step = finite(power(1 + body * body, p), ge(p))
+    return Tame(point, body, for_each(_P, step, ge(p))) if step else None
 
 
 def light(point: Atom, body: Term, rate: Term, exponentials: Step) -> Tame:

@@ -56,6 +56,11 @@ def added_up(op: str, *parts: tuple[Operand, Step]) -> Step:
     return combine(Fact(op, total(step.fact.term * weight for weight, step in parts)), *parts)
 
 
+def within_one(x: Term, step: Step) -> list[Step]:
+    """From x^2 <= 1, that x is at least -1 and at most 1."""
+    return [added_up(">=", (HALF, step), (HALF, square(1 + side * x))) for side in (1, -1)]
+
+
 def linearity(point: Atom, parts: Sequence[tuple[Operand, Term]], constant: Term, premise: Step) -> Step:
     """If some multiples of functions add up to a constant, so do those of their means."""
     means = [(as_term(weight), the_atom(bind("Mean", point, body))) for weight, body in parts]

@@ -39,7 +39,7 @@ from .named import evaluated
 from .planes import projected
 from .products import is_exp, times
 from .space import MEAN, Space, has, heads
-from .theorems import delta, exp, for_each, given, idempotent, linearity
+from .theorems import delta, exp, for_each, given, idempotent, linearity, weaker, within_one
 
 _SEED = variable("real", "%s")
 
@@ -212,8 +212,20 @@ class Values(Space):
                 return None
             one = replace_argument(the_atom(power(x * x, n)), 0, sign)
             return combine(eq(as_term(atom) ** 2, 1), (1, one), (-1, instance("pow-product-integer", a=x, b=x, n=n)))
+        if atom.head == "Product" and atom.args[1] == ONE and context.show(ge(count := atom.args[2])):
+            _, k, body, inside = self.opened(atom, context)
+            sign = self.power_law(factor, inside) if (factor := only_atom(body)) else None
+            if not sign or sign.fact != eq(body * body, 1):
+                return None
+            ones = products.each_factor(k, count, Equal.of(body * body, sign), context)
+            whole = products.gathered(k, count, [body, body], context).then(ones)
+            return whole.then(products.multiplied(k, count, ONE, context)).step
         laws = self.support(as_term(atom), context) if atom.head in ("floor", "apply") else ()
         return next((law for law in laws if law.fact.op == "=" and atom in law.fact.term.atoms), None)
+
+    def sign_bounds(self, atom: Atom, context: Context) -> list[Step]:
+        law = self.power_law(atom, context) if self.varies(atom) else None
+        return within_one(as_term(atom), weaker(law, -1)) if law and law.fact == eq(as_term(atom) ** 2, 1) else []
 
     def _one_sum(self, term: Term, context: Context) -> Equal:
         """With the sums over one range added up."""
