@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from hardcheck import InputError
-from hardcheck.formats import decimals
-from hardcheck.formats.cells import BadCell, exact
+from hardcheck.formats import cells, decimals
+from hardcheck.formats.cells import END, BadCell, Column, exact
 from hardcheck.problems.data import Matrix, dense_row
 
 RANDOM = np.random.default_rng(0)
@@ -85,3 +85,19 @@ def test_a_large_file_is_held_as_a_matrix_and_its_fault_is_placed(read):
     assert rows[-1].values == tuple(Fraction(f"{value:.18e}") for value in table[-1])
     with pytest.raises(InputError, match=r"line 2501 .*column 3: the value is missing"):
         read(file.getvalue() + "1,2,NaN,4,1\n")
+
+
+@pytest.mark.parametrize("edge", [2**63 - 2, 2**63 - 1, 2**63, 2**64 + 1, 10**30])
+@pytest.mark.parametrize("form", ["{}", "-{}", "0.{}", "-000{}e-3"])
+def test_numbers_at_the_edge_of_a_word_stay_exact(edge, form):
+    column = ["1", form.format(edge), "-2.5"]
+    assert bulk([column]) == bulk([Column(END.join(["", *column, ""]))]) == one_by_one([column])
+
+
+def test_a_column_is_its_cells_whatever_the_size_of_its_pieces(monkeypatch):
+    monkeypatch.setattr(cells, "_PIECE", 3)
+    texts = ["", "1,5", "", "", "a longer one", "2", ""]
+    column = Column(END.join(["", *texts, ""]))
+    assert (list(column), len(column), column[-2]) == (texts, 7, "2")
+    with pytest.raises(BadCell):
+        bulk([Column(END.join(["", "1", "2,3", "4", ""]))])

@@ -42,8 +42,10 @@ def run(args: argparse.Namespace) -> int:
     from hardcheck.api.sources import Source
     from hardcheck.api.train import TrainingRun
     from hardcheck.problems.models import parse_model
+    from hardcheck.runtime.workers import warm_up
     from hardcheck.training import plot
 
+    warm_up(fork=args.alone)
     model = parse_model(args.model)
     guard([args.certificate, args.plot], [args.data])
     picture_format = plot.format_of(args.plot) if args.plot else None

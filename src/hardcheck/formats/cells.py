@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from numbers import Integral, Rational, Real
 from typing import Any, TypeVar
 
@@ -17,6 +18,37 @@ T = TypeVar("T")
 _NUMERIC = re.compile(r"[-+\N{MINUS SIGN}]?[.,]?\d([\d.,/]|[\s'’](?=\d{3}))*+(e[-+]?\d+)?|true|false", re.IGNORECASE)
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"})
 _TRUTH = {"true": 1, "false": 0}
+# No text file holds this, so it can stand between the cells of a column.
+END = "\0"
+_PIECE = 2**18
+
+
+class Column(Sequence[str]):
+    """Cells as one string, with END around each, which takes a fraction of the room of a list."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def pieces(self) -> Iterator[str]:
+        """Runs of whole cells, with END after each cell."""
+        start = 1
+        while start < len(self.text):
+            end = self.text.find(END, start + _PIECE) + 1 or len(self.text)
+            yield self.text[start:end]
+            start = end
+
+    @cached_property
+    def _cells(self) -> list[str]:
+        return list(iter(self))
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(piece[:-1].split(END) for piece in self.pieces())
+
+    def __len__(self) -> int:
+        return self.text.count(END) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._cells[index]
 
 
 class BadCell(Exception):

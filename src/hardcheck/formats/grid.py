@@ -11,18 +11,16 @@ from typing import NamedTuple
 from hardcheck.problems.data import MAX_CELLS
 from hardcheck.runtime.errors import InputError
 
-from .cells import is_missing, is_numeric, quoted
+from .cells import END, Column, is_missing, is_numeric, quoted
 from .header import Doubt, is_header, names_numbers
 from .lines import text_lines
 from .names import is_id_name, is_label_name
 from .reading import Choices, counted
 
-# No text file holds this, so it can stand between the cells of a column.
-END = "\0"
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces", ":": "colons"}
 _SAMPLE = 200
 _TOO_LARGE = "the table passes the limit of 10 million cells"
-_BATCH = 50_000
+_BATCH = 10_000
 _SPACED_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d+ ")
 
 
@@ -33,7 +31,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
-    """`lines` has each row's line number. To save room, a column is one string, with END around each cell."""
+    """`lines` has each row's line number. Each of `columns` is the text of a Column."""
 
     separator: str
     titles: int
@@ -41,8 +39,8 @@ class Grid:
     lines: list[int]
     columns: list[str]
 
-    def cells(self, column: int) -> list[str]:
-        return self.columns[column].split(END)[1:-1]
+    def cells(self, column: int) -> Column:
+        return Column(self.columns[column])
 
     def row_name(self, row: int) -> str:
         return f"line {self.lines[row]} (row {row + 1})"
@@ -112,8 +110,10 @@ def _columns(lines: Iterator[Line], width: int, separator: str, source: str) -> 
             if len(line.cells) != width:
                 _fit(line, width, separator, source)
         numbers += [line.number for line in batch]
-        for part, cells in zip(parts, zip(*[line.cells for line in batch], strict=True), strict=True):
-            part.append(END.join(map(str.strip, cells)))
+        cells = list(chain.from_iterable([line.cells for line in batch]))
+        for column, part in enumerate(parts):
+            text = END.join(own := cells[column::width])
+            part.append(text if text.split(None, 1) == [text] else END.join(map(str.strip, own)))
     return numbers, [END.join([*parts.pop(), ""]) for _ in range(width)][::-1]
 
 

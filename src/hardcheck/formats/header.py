@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from .cells import folded, is_missing, is_numeric, quoted
 from .names import is_id_name, is_label_name
@@ -18,7 +19,7 @@ def names_numbers(first: Sequence[str], below: Callable[[int], Sequence[str]]) -
         return False
     found = False
     for column, name in enumerate(first):
-        cells = below(column)[:200]
+        cells = list(islice(below(column), 200))
         if name and name in cells and not is_label_name(name):
             return False
         found = found or (not is_missing(name) and 2 * sum(map(is_numeric, cells)) > len(cells))

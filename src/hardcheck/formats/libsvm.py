@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from operator import lt
 
 from hardcheck.kernel.evidence import number_text
 from hardcheck.problems.data import MAX_CELLS, DataSet, Number, Row, check_size, sparse_row
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, converted, decimal_text, exact, quoted
+from .cells import END, BadCell, Column, converted, decimal_text, exact, quoted
 from .lines import text_lines
 from .numeric import MANY_CELLS
 from .reading import Reading, counted, labelled
 
-_ENTRY = re.compile(r"([0-9]{1,18}):(\S*)")
+_ENTRY = re.compile(r"([0-9]{1,18}):[^:]*")
+_ENTRIES = re.compile(r"(?:[0-9]{1,18}+:[^ :]*+ )*+")
 _QUERY = re.compile(r"qid:[0-9]+")
 _LINE = re.compile(r"^[ \t]*[-+.0-9]+([ \t]+qid:\S+)?([ \t]+[0-9]+:\S+)+[ \t]*(#.*)?$", re.MULTILINE)
 
@@ -49,32 +51,37 @@ def parse(text: str, source: str, model: str, positive: object) -> Reading:
         raise InputError(f"{source}: the file passes the limit of 10 million cells")
     numbers, labels = [], []
     # The entries of all rows, one after another. Those of row r lie between starts[r] and starts[r + 1].
-    indices, values, starts = array("q"), list[str](), [0]
+    indices, texts, starts = array("q"), [""], [0]
+    spelled, columns = list[str](), array("q")  # The indices of the last row, which dense data repeats.
     for number, line in enumerate(text_lines(text), 1):
         if not (words := line.partition("#")[0].split()):
             continue
         if ":" in words[0]:
             raise InputError(f"{source}, line {number}: the label is missing before {quoted(words[0])}")
-        last = -1
         # SVMlight's query id groups rows for ranking. It is no input.
-        for word in words[2 if words[1:] and _QUERY.fullmatch(words[1]) else 1 :]:
-            entry = _ENTRY.fullmatch(word)
-            if not entry or (index := int(entry[1])) <= last:
-                cause = "the indices must ascend" if entry else "expected INDEX:VALUE"
-                raise InputError(f"{source}, line {number}, at {quoted(word)}: {cause}")
-            indices.append(last := index)
-            values.append(entry[2])
+        entries = words[2 if words[1:] and _QUERY.fullmatch(words[1]) else 1 :]
+        if not _ENTRIES.fullmatch(joined := " ".join([*entries, ""])):
+            _check(entries, f"{source}, line {number}")
+        halves = joined.replace(":", " ").split(" ")[:-1]
+        if halves[::2] != spelled:
+            columns = array("q", map(int, spelled := halves[::2]))
+            if not all(map(lt, columns, columns[1:])):
+                _check(entries, f"{source}, line {number}")
+        if entries:
+            indices += columns
+            texts.append(END.join(halves[1::2]))
         numbers.append(number)
         labels.append(words[0])
-        starts.append(len(values))
-        check_size(len(labels), last, source)
-    if not values:
+        starts.append(len(indices))
+        check_size(len(labels), columns[-1] if columns else 0, source)
+    if not indices:
         raise InputError(f"{source}: {'the rows have labels and no inputs' if labels else 'the file is empty'}")
     # scikit-learn counts from 0 unless told otherwise.
     first = min(min(indices), 1)
     dimension = max(indices) + 1 - first
     check_size(len(labels), dimension, source)
-    indices = array("q", (index - first for index in indices))
+    indices, values = array("q", map((-first).__add__, indices)), Column(END.join([*texts, ""]))
+    del texts
     try:
         rows = _rows(indices, values, starts, dimension)
     except BadCell as error:
@@ -85,7 +92,18 @@ def parse(text: str, source: str, model: str, positive: object) -> Reading:
     return replace(reading, account=(layout, *reading.account))
 
 
-def _rows(columns: Sequence[int], values: list[str], starts: list[int], dimension: int) -> Sequence[Row]:
+def _check(entries: Sequence[str], place: str) -> None:
+    """Raise InputError for the first entry that is at fault."""
+    last = -1
+    for word in entries:
+        entry = _ENTRY.fullmatch(word)
+        if not entry or int(entry[1]) <= last:
+            cause = "the indices must ascend" if entry else "expected INDEX:VALUE"
+            raise InputError(f"{place}, at {quoted(word)}: {cause}")
+        last = int(entry[1])
+
+
+def _rows(columns: Sequence[int], values: Column, starts: list[int], dimension: int) -> Sequence[Row]:
     if len(values) >= max(MANY_CELLS, len(starts) * dimension // 10):
         from .decimals import scattered_matrix
 

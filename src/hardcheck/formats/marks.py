@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hardcheck.runtime.errors import InputError
 
-from .cells import quoted
-from .grid import END, Grid
+from .cells import END, quoted
+from .grid import Grid
 
 MARKS = {"point": ".", "comma": ","}
 _OTHER = {".": ",", ",": "."}

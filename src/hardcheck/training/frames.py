@@ -18,6 +18,7 @@ from .points import Exact, Floats, Indices, Points
 # A prime whose square fits in an int64.
 _PRIME = 2_147_483_587
 _SPARSE = 0.25
+_BLOCK = 12_000
 
 
 class WhiteFrame:
@@ -33,11 +34,17 @@ class WhiteFrame:
             spans = np.abs(shifted).max(axis=0)
         self._spans = [int(span) or 1 for span in spans]
         scaled = (shifted / np.array(self._spans, dtype=shifted.dtype)).astype(float, copy=False)
+        del shifted
         scaled -= scaled.mean(axis=0)
-        left, singular, right = np.linalg.svd(scaled, full_matrices=False)
+        # LAPACK makes four copies of its matrix. The triangles of a tall one's blocks have the same singular values.
+        blocks = np.array_split(scaled, 1 + len(scaled) // max(_BLOCK, 10 * scaled.shape[1]))
+        short = np.vstack([np.linalg.qr(block, mode="r") for block in blocks]) if blocks[1:] else scaled
+        left, singular, right = np.linalg.svd(short, full_matrices=False)
         kept = singular > 1e-13 * singular.max(initial=0)
         self._back = right[kept].T / singular[kept]
-        self.coordinates: Floats = np.column_stack([left[:, kept] * len(points) ** 0.5, np.ones(len(points))])
+        self.coordinates: Floats = np.ones((len(points), kept.sum() + 1))
+        self.coordinates[:, :-1] = scaled @ self._back if blocks[1:] else left[:, kept]
+        self.coordinates[:, :-1] *= len(points) ** 0.5
 
     def direction(self, weights: Floats) -> list[int]:
         """The normal vector, on the points' own coordinates, of the plane with these weights."""
