@@ -2,97 +2,117 @@
 
     python benchmarks/guards.py [PART_OF_A_PATH]
 
-A guard is a `require(...)` or a `raise`. One run of the tests notes which of them trip each guard. Then the guard is
-deleted in a copy of the source, and those tests run again. Exit code 1 means that some deletion went unnoticed.
+A guard is a `require(...)` or a `raise`. The kernel is loaded with a switch on each. One run of the tests notes which
+of them trip each guard; then a fork of this process runs those again, with that guard off. Exit code 1 means that some
+deletion went unnoticed.
 """
 
 import ast
-import json
+import builtins
 import os
-import shutil
-import subprocess
+import signal
 import sys
-import tempfile
-import traceback
 from collections import defaultdict
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
 
+import pytest
+from _pytest.runner import runtestprotocol
+
 ROOT = Path(__file__).resolve().parents[1]
-KERNEL = Path("src/hardcheck/kernel")
 TESTS = ["tests/kernel", "tests/cli/test_certify.py"]
-SECONDS = 180
+# A guard on size may be all that keeps a test from running for ever. To use this much CPU time is to fail.
+SECONDS = 5
 
 
-def pytest_configure() -> None:
-    """As a pytest plugin, this module notes where each test is rejected."""
-    from hardcheck.kernel.evidence import Rejected
-    from hardcheck.kernel.replay import Unreadable
+class Switches(ast.NodeTransformer):
+    """Makes `require(ok, ...)` into `require(ok or not _trips(name), ...)`, and puts `if _trips(name)` on `raise`."""
 
-    def note(error: Exception, *args: object) -> None:
-        Exception.__init__(error, *args)
-        test = os.environ.get("PYTEST_CURRENT_TEST", "").partition("[")[0].removesuffix(" (call)")
-        with open(os.environ["GUARD_LOG"], "a") as log:
-            for frame in traceback.extract_stack(limit=3):
-                log.write(json.dumps([frame.filename, frame.lineno, test]) + "\n")
+    def __init__(self, path: Path) -> None:
+        self.path, self.names = path.relative_to(ROOT), []
 
-    Rejected.__init__ = Unreadable.__init__ = note
+    def _trips(self, node: ast.AST) -> ast.expr:
+        self.names.append(f"{self.path}:{node.lineno}")
+        return ast.Call(ast.Name("_trips", ast.Load()), [ast.Constant(self.names[-1])], [])
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func) == "require":
+            node.args[0] = ast.BoolOp(ast.Or(), [node.args[0], ast.UnaryOp(ast.Not(), self._trips(node))])
+        return node
 
-def guards(path: Path) -> Iterator[ast.stmt]:
-    for node in ast.walk(ast.parse(path.read_text())):
-        match node:
-            case ast.Expr(value=ast.Call(func=ast.Name(id="require"))):
-                yield node
-            case ast.Raise(exc=ast.Call(func=ast.Name(id="Rejected" | "PastLimit" | "Unreadable"))):
-                yield node
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        guard = isinstance(node.exc, ast.Call) and ast.unparse(node.exc.func) in ("Rejected", "PastLimit", "Unreadable")
+        return ast.If(self._trips(node), [node], []) if guard else node
 
 
-def passes(tests: list[str], *options: str, **environment: str) -> bool:
-    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", *options, *tests]
-    try:
-        ran = subprocess.run(command, cwd=ROOT, env=os.environ | environment, capture_output=True, timeout=SECONDS)
-    except subprocess.TimeoutExpired:
-        return False  # A guard on size was all that kept the test from running for ever.
-    return ran.returncode == 0
+class Loader(SourceFileLoader):
+    @classmethod
+    def find_spec(cls, name, path, target=None):
+        if name.startswith("hardcheck.kernel.") and (spec := PathFinder.find_spec(name, path)):
+            spec.loader = cls(name, spec.origin)
+            return spec
+        return None
+
+    def get_code(self, name):
+        path = Path(self.path).resolve()
+        switched = Switches(path).visit(ast.parse(path.read_text()))
+        return compile(ast.fix_missing_locations(switched), path, "exec")
 
 
-def tripped() -> dict[tuple[Path, int], set[str]]:
-    found = defaultdict(set)
-    with tempfile.NamedTemporaryFile("r") as log:
-        if not passes(TESTS, "-p", "guards", GUARD_LOG=log.name, PYTHONPATH=str(ROOT / "benchmarks")):
-            sys.exit("the tests fail with every guard in place")
-        for file, line, test in map(json.loads, log):
-            if "::" in test and not test.endswith(")"):
-                found[Path(file).resolve(), line].add(test)
-    return found
+class Deletion:
+    """A pytest plugin that takes the place of its loop over the tests."""
 
+    def __init__(self, guards: list[str]) -> None:
+        self.guards, self.unnoticed = guards, None
+        self.off, self.running, self.tripped = None, None, defaultdict(dict)
 
-def is_missed(path: Path, guard: ast.stmt, tests: list[str]) -> bool:
-    lines = path.read_text().splitlines(keepends=True)
-    lines[guard.lineno - 1 : guard.end_lineno] = [" " * guard.col_offset + "pass\n"]
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(ROOT / "src", Path(folder, "src"))
-        Path(folder, path.relative_to(ROOT)).write_text("".join(lines))
-        return bool(tests) and not passes(tests, PYTHONPATH=str(Path(folder, "src")))
+    def trips(self, guard: str) -> bool:
+        if self.running:
+            self.tripped[guard][self.running] = True
+        return guard != self.off
+
+    def passes(self, test: pytest.Item) -> bool:
+        self.running = test
+        return not any(report.failed for report in runtestprotocol(test, log=False))
+
+    def is_missed(self, guard: str) -> bool:
+        if child := os.fork():
+            return os.waitpid(child, 0)[1] != 0
+        try:
+            self.off = guard
+            for test in list(self.tripped[guard]):
+                signal.setitimer(signal.ITIMER_PROF, SECONDS)
+                if not self.passes(test):
+                    os._exit(1)
+        finally:
+            os._exit(0)
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if failed := [test.nodeid for test in session.items if not self.passes(test)]:
+            pytest.exit(f"with every guard in place, these fail: {', '.join(failed)}")
+        self.unnoticed = [guard for guard in self.guards if not self.is_missed(guard)]
+        return True
 
 
 def main(part: str = "") -> int:
-    seen = tripped()
-    cases = [
-        (path, guard, sorted({test for line in range(guard.lineno, guard.end_lineno + 1) for test in seen[path, line]}))
-        for path in sorted((ROOT / KERNEL).rglob("*.py"))
-        for guard in guards(path)
-        if part in str(path)
-    ]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        missed = list(pool.map(lambda case: is_missed(*case), cases))
-    for (path, guard, tests), noticed in zip(cases, missed, strict=True):
-        if not noticed:
-            print(f"{path.relative_to(ROOT)}:{guard.lineno}: {'tests pass without it' if tests else 'never tripped'}")
-    print(f"{sum(missed)} of {len(cases)} deleted guards make a test fail")
-    return 0 if all(missed) else 1
+    guards = []
+    for path in sorted((ROOT / "src/hardcheck/kernel").rglob("*.py")):
+        (switches := Switches(path)).visit(ast.parse(path.read_text()))
+        guards += [name for name in switches.names if part in name]
+    deletion = Deletion(guards)
+    builtins._trips = deletion.trips
+    sys.meta_path.insert(0, Loader)
+    os.chdir(ROOT)
+    pytest.main(
+        ["-qq", "--tb=no", "-p", "no:cacheprovider", "--ignore", "tests/kernel/test_independence.py", *TESTS],
+        [deletion],
+    )
+    if deletion.unnoticed is None:
+        return 2
+    for guard in deletion.unnoticed:
+        print(f"{guard}: {'tests pass without it' if deletion.tripped[guard] else 'never tripped'}")
+    print(f"{len(guards) - len(deletion.unnoticed)} of {len(guards)} deleted guards make a test fail")
+    return 1 if deletion.unnoticed else 0
 
 
 if __name__ == "__main__":

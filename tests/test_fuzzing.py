@@ -3,8 +3,10 @@
 import contextlib
 import copy
 import json
+import lzma
 import os
 import tomllib
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -17,9 +19,13 @@ from hardcheck.formats.datafile import read_data
 from hardcheck.formats.manifest import read_manifest
 from hardcheck.formats.reading import Choices
 from hardcheck.kernel.evidence import Rejected
+from hardcheck.kernel.identity.checker import RULES
+from hardcheck.kernel.identity.translate import WAYS, translate
 from hardcheck.kernel.printer import show
-from hardcheck.kernel.replay import Unreadable, load, replay
-from hardcheck.language.reader import read_statement
+from hardcheck.kernel.replay import Unreadable, load, rejecting_malformed, replay
+from hardcheck.kernel.treejson import decode
+from hardcheck.language.reader import read_definitions, read_statement
+from hardcheck.prover.encoding import encode
 from hardcheck.prover.proof.search import parse_script
 from hardcheck.suite.claimsfile import read_claims
 
@@ -33,9 +39,33 @@ FUZZ = settings(
     suppress_health_check=list(HealthCheck),
 )
 CERTIFICATES = [json.loads(path.read_text()) for path in sorted(SAMPLES.glob("*.json"))]
+SECOND = lzma.decompress((SAMPLES / "version-2/certificates.jsonl.xz").read_bytes()).splitlines()
+PROOFS = [json.loads(line)["certificate"] for line in SECOND]
 STATEMENTS = [entry["typed"] for entry in tomllib.loads((HERE / "corpus/spellings.toml").read_text())["spelling"]]
 STATEMENTS += [entry["statement"] for entry in tomllib.loads((HERE / "corpus/traps.toml").read_text())["claim"]]
+FORMS = [
+    show(read_statement(claim["statement"], read_definitions(corpus.get("let", []))))
+    for corpus in (tomllib.loads((HERE / f"corpus/{name}.toml").read_text()) for name in ("analysis", "objects"))
+    for claim in corpus["claim"]
+]
 PIECES = [*"\n\r\t\0 ,;:.\"'\\/-+^_=%#(){}[]|!019ex²−∑", "1e400", "9" * 5000, "nan", "\ufeff", "oo", " for ", " in "]
+PIECES += [
+    " as ",
+    " -> ",
+    " ~ ",
+    " <~ ",
+    "O(",
+    "E(",
+    "R^d",
+    "[i]",
+    "all(",
+    "\\|",
+    "\\sup_",
+    "\\lim_{",
+    "\\top",
+    "⟨",
+    "∀",
+]
 ODD_VALUES = [None, True, -1, 0, 1, 2, 10**30, "", "0", "-1", "1/2", "x", "=", ">=", [], [[]], [0], {}]
 
 
@@ -57,20 +87,29 @@ def places(node):
 
 
 @st.composite
-def forged(draw):
-    certificate = copy.deepcopy(draw(st.sampled_from(CERTIFICATES)))
-    for _ in range(draw(st.integers(1, 3))):
-        found = list(places(certificate))
-        (node, key), (other, other_key) = (found[draw(st.integers(0, len(found) - 1))] for _ in range(2))
-        if draw(st.integers(0, 4)):
-            node[key] = copy.deepcopy(draw(st.just(other[other_key]) | st.sampled_from(ODD_VALUES)))
-        else:
+def forged(draw, originals):
+    """One of `originals`, with a few parts lost, made odd, or replaced by a part of the same type."""
+    random = draw(st.randoms(use_true_random=True))
+    content = copy.deepcopy(random.choice(originals))
+    for _ in range(random.randint(1, 3)):
+        # The statement and the witness are short, and would hardly ever be hit beside the steps.
+        part = random.choice([content, *(each for each in content.values() if each and isinstance(each, list | dict))])
+        node, key = random.choice(list(places(part)) or [({0: 0}, 0)])
+        donor = random.choice([content, random.choice(originals)])
+        alike = [other[place] for other, place in places(donor) if type(other[place]) is type(node[key])]
+        if (choice := random.randrange(8)) == 0:
             del node[key]
-    return certificate
+        else:
+            node[key] = copy.deepcopy(random.choice(alike if choice > 2 and alike else ODD_VALUES))
+    return content
+
+
+def test_the_proofs_to_forge_use_each_rule_of_version_2():
+    assert {step[0] for proof in PROOFS for step in proof["steps"]} >= set(list(RULES)[list(RULES).index("stein>=") :])
 
 
 @FUZZ
-@given(forged())
+@given(forged(CERTIFICATES) | forged(PROOFS))
 def test_a_forged_certificate_is_rejected_or_is_about_what_it_says(certificate):
     with contextlib.suppress(Rejected):
         established = replay(certificate)
@@ -78,7 +117,24 @@ def test_a_forged_certificate_is_rejected_or_is_about_what_it_says(certificate):
 
 
 @FUZZ
-@given(damaged(STATEMENTS))
+@given(forged([encode(read_statement(text)) for text in FORMS]), st.sets(st.sampled_from(WAYS)))
+def test_a_legal_tree_prints_as_itself_and_is_translated_or_refused(content, ways):
+    with contextlib.suppress(Rejected):
+        with rejecting_malformed():
+            statement = decode(content)
+        with contextlib.suppress(InputError):
+            # The reader takes a limit to be over the integers where only those can have a value.
+            assert over_the_reals(show(read_statement(show(statement)))) == over_the_reals(show(statement))
+        for link in statement.links:
+            translate(link, ways, Fraction(1))
+
+
+def over_the_reals(text):
+    return text.replace("oo in Z", "oo").replace("oo, Z)", "oo)")
+
+
+@FUZZ
+@given(damaged(STATEMENTS) | damaged(FORMS))
 def test_a_damaged_statement_is_refused_or_has_a_stable_reading(text):
     try:
         statement = read_statement(text)

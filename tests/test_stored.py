@@ -13,13 +13,16 @@ from hardcheck.kernel.replay import parse, replay
 from hardcheck.suite.claimsfile import read_claims
 
 FIRST = Path(__file__).parent / "samples" / "version-1"
-with lzma.open(FIRST / "certificates.jsonl.xz", "rt") as lines:
-    STORED = {json.loads(line)["name"]: line for line in lines}
+STORED = {
+    json.loads(line)["name"]: line
+    for path in sorted(FIRST.parent.glob("version-*/certificates.jsonl.xz"))
+    for line in lzma.decompress(path.read_bytes()).splitlines()
+}
 
 
 @pytest.mark.parametrize("name", STORED)
-def test_a_certificate_of_version_1_establishes_what_it_did(name):
-    """The whole catalogue, and one for each rule, axiom and head. An axiom's spells out its fact and its guards."""
+def test_a_stored_certificate_establishes_what_it_did(name):
+    """Of version 1, the whole catalogue, and one for each rule, axiom and head. Of version 2, one for each new rule."""
     stored = parse(STORED[name])
     established = replay(stored["certificate"])
     assert (established.establishes, established.summary) == (stored["establishes"], stored["summary"])
