@@ -21,7 +21,8 @@ def main(arguments: list[str]) -> int:
         print(f"{arguments[0]}: {error}", file=sys.stderr)
         return 2
     except Rejected as error:
-        print(f"invalid: {error}")
+        # The reason may quote the certificate, which must not be able to write over it on a terminal.
+        print(f"invalid: {str(error).encode('unicode_escape').decode()}")
         return 1
     except KeyboardInterrupt:
         return 130

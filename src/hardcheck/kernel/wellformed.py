@@ -95,7 +95,7 @@ class Place:
 
     def after(self, binding: Binding, outermost: bool = False) -> Place:
         match binding:
-            case Call("differentiable" | "smooth") | tree.Random() | tree.Law() if not outermost:
+            case tree.Random() | tree.Law() if not outermost:
                 raise Rejected(f"{show(binding)[:80]} may only follow the statement's own `for`")
             case Relation() | tree.Ranged() | Call():
                 self.condition(binding, outermost)

@@ -191,6 +191,7 @@ def erf(x: Fraction, bits: int) -> Interval:
 
 def gamma(x: Interval, bits: int) -> Interval:
     """For 0 < x <= 1. Euler's integral up to N is a series, which falls as x grows; the rest is below exp(-N)."""
+    require(x.low > 0 and x.high <= 1, "the precision is too low for gamma", Imprecise)
     end = exact(bits)
 
     def series(s: Fraction) -> Interval:

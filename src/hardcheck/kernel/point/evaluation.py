@@ -190,9 +190,7 @@ class Scope:
         if start in (HALF, 1):
             seed = number(1 if start == 1 else intervals.sqrt(intervals.pi(self.bits), self.bits))
         else:
-            fractional = (x - steps).interval(self.bits)
-            require(0 < fractional.low <= fractional.high <= 1, "the precision is too low for gamma", Imprecise)
-            seed = number(intervals.gamma(fractional, self.bits))
+            seed = number(intervals.gamma((x - steps).interval(self.bits), self.bits))
         if steps < 0:
             return self._quotient(seed, formulas.rising(x, -steps))
         return seed * formulas.rising(x - steps, steps)
