@@ -81,6 +81,8 @@ def test_an_estimate_states_its_constant():
         ("norm(x, 1) <~ norm(x) for d in 1.., x in R^d", "d = "),
         ("limit(g^n, n, oo) = 0 for g in [0, 1]", "g = 1"),
         ("a(n) <= 1 for n in 0.., a: Z -> R, a(0) = 1, all(a(t + 1) = a(t)/2 + 1 for t in 0..)", "n = 1, a = t -> "),
+        ("norm(grad(f, v)) <= 2 for v in R^2, f: R^2 -> R, smooth(f, 3), strongly_convex(f, 1)", "v = ["),
+        ("norm(x, 1) <= 4*norm(x) for d in 1.., x in R^d", "d = 17"),
         ("tanh(10^6) = 1", ""),
         ("sin(x) != 1/3 for x in R", "x = asin(1/3)"),
         ("(exp(x) - 3)^2 > 0 for x in R", "x = log(3)"),

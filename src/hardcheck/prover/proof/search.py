@@ -17,7 +17,7 @@ from ...kernel.tree import ESTIMATES, Integers, OneOf, Reals, Statement
 from ...kernel.witness import Witness
 from ..encoding import encode, encode_witness
 from ..versions import versioned
-from . import clock
+from . import clock, quadratics
 from .context import Stuck, context_of
 from .directives import Director, Lemmas, goal_of
 from .goals import Disproved
@@ -142,7 +142,7 @@ def _first(tries: Sequence[Callable[[float], Attempt]], deadline: float) -> Atte
 
 def _solved(link: Statement, goals: Sequence[Sequent]) -> list[Step]:
     search = Director(link, {}).search
-    return [goal_of(goal, search).solve() for goal in goals]
+    return [quadratics.prove(goal_of(goal, search)) for goal in goals]
 
 
 def _proof(

@@ -23,10 +23,18 @@ from .mending import Mender
 
 # By how far the integers may be from their boundary, the share of the work.
 _SHARES = {0: 1.5, 1: 6, 2: 3, 3: 1.2, 5: 0.8, 9: 0.6}
+# Only for numbers, vectors and sequences of numbers.
+_FAR_SHARES = {24: 0.5, 62: 0.4}
 _MAX_DRAWS = 4000
 _DRAWS_A_DESCENT = 40
 _STEPS = [fmpq(text) for text in ["1", "1", "1/2", "1/2", "1/4", "1/10", "1/50", "2"]]
 _FACTORS = [fmpq(text) for text in ["2", "1/2", "2", "1/2", "-1", "0", "10", "1/10", "5/4", "4/5"]]
+
+
+def _is_heavy(variable: Given) -> bool:
+    if isinstance(variable, tree.Map):
+        return any(space.shape for space in (*variable.sources, variable.target))
+    return isinstance(variable, tree.Array) and len(variable.space.shape) > 1
 
 
 class Trials:
@@ -35,7 +43,7 @@ class Trials:
         self.sampler = Sampler(self.rng)
         self.mender = Mender(domain, self.sampler, scope_at)
         # These narrow the search to small points, once a counterexample is known.
-        self.max_reach = max(_SHARES)
+        self.max_reach = max(_FAR_SHARES)
         self.wanted: Callable[[Point], bool] = lambda _: True
 
     def draw(self, reach: int, variety: int) -> Point | None:
@@ -52,14 +60,15 @@ class Trials:
     def points(self) -> Iterator[Point | None]:
         """The plainest first. None is a miss."""
         good: list[Point] = []
-        work = {reach: 2 * reach for reach in _SHARES}
+        shares = _SHARES | ({} if self.domain.laws or any(map(_is_heavy, self.domain.given)) else _FAR_SHARES)
+        work = {reach: 2 * reach for reach in shares}
         for count in range(_MAX_DRAWS):
             if count < 12:
                 point = self.draw(count // 4 if count % 2 else 0, 1 if count < 2 else 3)
             elif good and self.domain.given and self.rng.random() < (0.6 if self.mender.conditions else 0.2):
                 point = self._varied(self.rng.choice(good[-30:]))
             else:
-                reach, before = min(_SHARES, key=lambda each: work[each] / _SHARES[each]), self.mender.moves
+                reach, before = min(shares, key=lambda each: work[each] / shares[each]), self.mender.moves
                 point = self.draw(reach, self.rng.choice((3, 5, 8) if count < 50 else (3, 5, 8, 12, 20)))
                 good += [point] if point else []
                 work[reach] += (2 + self.mender.moves - before) * (reach + 1)
