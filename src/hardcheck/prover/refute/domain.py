@@ -87,7 +87,7 @@ class Domain:
 
     def admits(self, binding: Given | Condition, scope: Scope) -> bool:
         """Most points differ from an earlier one in a single variable, so the answers for objects are remembered."""
-        if self.plain:
+        if self.plain or id(binding) not in self._depends:
             return _admits(binding, scope)
         values = [scope.values[key] for key in self._depends[id(binding)]]
         if (key := (id(binding), *map(id, values))) not in self._known:

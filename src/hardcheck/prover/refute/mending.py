@@ -1,6 +1,6 @@
 """Changes a point until it meets the side conditions: one variable at a time, for the first condition that fails.
 
-Which change suits which condition is learnt on the way, so no condition is recognised by its form.
+Which change suits which condition is learnt on the way.
 """
 
 import random
@@ -23,6 +23,7 @@ from hardcheck.exact.regions import simplest_between
 from hardcheck.exact.terms import HALF, ONE, ZERO, Term, Value, bits
 from hardcheck.kernel import tree
 from hardcheck.kernel.tree import Call, Condition, Expr, Integers, Ranged, Relation, Var, free_variables, names_of
+from hardcheck.language import build
 
 from .domain import Domain, Given, Point, key_of, simple_values
 from .instances import Sampler, is_sequence, numbers_in, styles, with_numbers
@@ -50,7 +51,8 @@ class Mender:
         self.rng: random.Random = sampler.rng
         self._tried, self._worked = Counter[object](), defaultdict[object, float](float)
         self.moves = 0
-        self.conditions = [x for x in domain.members if isinstance(x, Condition) and x not in domain.limits]
+        stated = [x for x in domain.members if isinstance(x, Condition) and x not in domain.limits]
+        self.conditions = [each for x in stated for each in (*_implied(x), x)]
 
     @cached_property
     def free(self) -> list[Given]:
@@ -132,7 +134,7 @@ class Mender:
                     return False
             return self.domain.admits(binding, scope)
         except (NoValue, Unknown):
-            return False
+            return binding not in self.domain.members  # A minimum may be at a kink.
 
     def _choose(self, place: int) -> tuple[int, int, str]:
         lone = {_named(side) for side in tree.children(_core(self.conditions[place]))}
@@ -181,6 +183,14 @@ class Mender:
         name, endless = _named(target), _is_endless(condition) and relation.op == "="
         if endless and isinstance(f := point[name], Function) and len(f.binding.sources) == 1:
             return {**point, name: self._unrolled(condition, target, source, point)}
+        if (
+            isinstance(condition, Ranged)
+            and _is_continuous(condition)
+            and isinstance(target, Var)
+            and relation.op != "="
+        ):
+            kind = "sup" if (relation.op == ">=") == (target is relation.left) else "inf"
+            return {**point, name: self.scope_at(point).value(Ranged(kind, source, condition.bindings))}
         for count, indices in enumerate(_cases(condition, self.scope_at(point))):
             scope = self.scope_at({**point, **indices})
             if isinstance(target, Var) and count and scope.value(relation):
@@ -272,6 +282,19 @@ def _is_endless(condition: Condition) -> bool:
 
 def _is_short(value: Value) -> bool:
     return all(bits(x) <= 12 for x in numbers_in(value))
+
+
+def _implied(condition: Condition) -> Iterator[Relation]:
+    """Equations that follow from it where they have a value, and are easier to solve."""
+    match condition:
+        case Relation("=" | "<=", Call("norm" | "frobenius", (vector, *_)), right) if right == build.ZERO:
+            yield Relation("=", vector, right)
+        case Ranged("all", Relation("<=" | ">=", Call("apply", (f, x)), Call("apply", (g, y))), (z,)) if f == g:
+            if isinstance(z, tree.Array | tree.Reals) and Var(z.name) in (x, y):
+                where = z.space.entries if isinstance(z, tree.Array) else replace(z, name="")
+                fixed = [each for each in (x, y) if z.name not in free_variables(each)]
+                for best in fixed if where == tree.Reals("") else ():
+                    yield Relation("=", build.call("grad", f, best), build.ZERO)
 
 
 def _core(condition: Expr) -> Expr:
