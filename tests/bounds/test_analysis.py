@@ -13,6 +13,8 @@ from hardcheck import InputError
 from hardcheck.bounds.analysis import run_analysis
 from hardcheck.bounds.gaussian import GaussianLink
 from hardcheck.bounds.hypercube import leap_bounds
+from hardcheck.bounds.law import link_of
+from hardcheck.bounds.profile import Profile
 from hardcheck.bounds.reals import Real, precise, up_to
 from hardcheck.bounds.result import AnalyzeResult, Request
 from hardcheck.exact.failures import Unknown
@@ -291,3 +293,9 @@ def test_worked_hypercube_alignments():
 def test_bad_links(link, message):
     with pytest.raises(InputError, match=message):
         analysis(link)
+
+
+def test_a_link_may_have_many_kinks():
+    profile = Profile(link_of(" + ".join(f"relu(x - {k}/10)" for k in range(1, 21))), "x")
+    slope = sum(mpmath.ncdf(-k / 10) for k in range(1, 21))
+    assert float(profile.correlation(1, 1).lower) == pytest.approx(slope)

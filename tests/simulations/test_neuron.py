@@ -37,7 +37,7 @@ def test_a_step_has_the_law_of_the_plain_loop(method):
     d, rate, batch, count, target = 6, 0.2, 5, 4000, link("He(3, x)")
     objective, random = OBJECTIVES[method](target, d), np.random.default_rng(0)
     drawn = neuron._draw(random, count, batch, d, objective.radial)
-    ours = neuron.step(target, objective, rate, np.full(count, d**-0.5), drawn)
+    ours = neuron.step(target, rate, np.full(count, d**-0.5), neuron.responded(objective, drawn))
     theirs = np.array([PLAIN["plain_loop"](method, d, rate, batch, random, batch)[1] for _ in range(count)])
     assert agree(ours, theirs) and agree(ours**2, theirs**2)
 
@@ -87,14 +87,16 @@ def test_a_run_does_not_depend_on_its_company():
 
 @pytest.mark.parametrize(("pull", "deadline", "status"), [(1e300, math.inf, "diverged"), (1, 0, "timeout")])
 def test_a_run_that_fails_says_so(monkeypatch, pull, deadline, status):
-    monkeypatch.setitem(OBJECTIVES, "sgd", lambda f, d: Objective(lambda y, a, s: y * pull * pull, f.signal, False))
+    monkeypatch.setitem(
+        OBJECTIVES, "sgd", lambda f, d: Objective(lambda a, s: (0 * a, a**0 * pull * pull), f.signal, False)
+    )
     with np.errstate(all="ignore"):
         (run,) = neuron.descend(link("x"), "sgd", 1000, [0], deadline)
     assert (run.status, run.samples) == (status, None) and run.used > 0
 
 
 def test_a_run_that_gets_nowhere_is_stalled(monkeypatch):
-    monkeypatch.setitem(OBJECTIVES, "sgd", lambda f, d: Objective(lambda y, a, s: a, f.signal, False))
+    monkeypatch.setitem(OBJECTIVES, "sgd", lambda f, d: Objective(lambda a, s: (0 * a, a), f.signal, False))
     assert next(neuron.descend(link("x"), "sgd", 1000, [0], math.inf)).status == "stalled"
 
 

@@ -13,7 +13,7 @@ from hardcheck.exact.calculus import coefficients, derivative, numerator
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import Unknown
 from hardcheck.exact.integrals import Integrand
-from hardcheck.exact.regions import Cell, Region
+from hardcheck.exact.regions import Cell, Region, Split
 from hardcheck.exact.terms import Value
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Relation, children, free_variables, walk
@@ -26,14 +26,19 @@ _WINDOW = 20
 
 
 def as_function(node: Expr, variable: str) -> Integrand:
-    """Every coefficient asks for the same formulas on the same intervals, so they are kept."""
-    formulas: dict[str, Value] = {}
+    """Every coefficient asks for the same formulas on the same intervals, so they are kept, as are the cuts."""
+    formulas: dict[str, Value | Split] = {}
 
     def function(region: Region, x: Value) -> Value:
         key = repr((region.cells, x))
         if key not in formulas:
-            formulas[key] = Scope(region, {variable: x}, {}).value(node)
-        return formulas[key]
+            try:
+                formulas[key] = Scope(region, {variable: x}, {}).value(node)
+            except Split as split:
+                formulas[key] = split
+        if isinstance(formula := formulas[key], Split):
+            raise formula.with_traceback(None)
+        return formula
 
     return function
 

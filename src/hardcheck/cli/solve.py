@@ -29,7 +29,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from hardcheck.api.solve import solve
+    from hardcheck.runtime.workers import warm_up
 
+    warm_up(fork=args.alone)
     with progress("solving"):
         result = solve(args.file, args.via, colors=args.colors, timeout=args.timeout)
     for warning in result.warnings:

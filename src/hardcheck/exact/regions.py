@@ -72,9 +72,12 @@ class Region:
     def cut(self, cell: Cell, work: Callable[[Region, Term], T]) -> Iterator[tuple[Cell, T]]:
         """`work` on each piece of `cell`. The points between pieces, their `lower` ends, are left to the caller."""
         pending = deque([cell])
-        # An unbounded cell that keeps splitting will do so for ever.
-        for _ in range(MAX_TRIES // 10 if cell.lower is None or cell.upper is None else MAX_TRIES):
+        unbounded = 0
+        for _ in range(MAX_TRIES):
             piece = pending.popleft()
+            unbounded += piece.lower is None or piece.upper is None
+            if unbounded > MAX_TRIES // 10:  # An unbounded piece that keeps splitting will do so for ever.
+                break
             try:
                 result = work(*self.enter(piece))
             except Split as split:

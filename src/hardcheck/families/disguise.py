@@ -1,7 +1,7 @@
 """Random invertible integer affine maps. They change neither which labels a network can fit nor any circuit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from operator import mul
 from random import Random
 from typing import Any, NamedTuple
@@ -63,8 +63,3 @@ class AffineMap:
         for targets, sources, signs in self.shears:
             weights[sources] -= signs.astype(weights.dtype) * weights[targets]
         return weights
-
-
-def shuffled(data: DataSet, rng: Random) -> DataSet:
-    rows, labels = zip(*rng.sample(list(zip(data.rows, data.labels, strict=True)), len(data.rows)), strict=True)
-    return replace(data, rows=rows, labels=labels)

@@ -1,7 +1,12 @@
-"""A source problem with a known answer, carried through the reductions to training data with a certificate."""
+"""A source problem with a known answer, carried through the reductions to training data with a certificate.
+
+Only a worker builds one, so the libraries for that are imported late.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
+from random import Random
 from typing import Any
 
 from hardcheck.kernel.evidence import Json
@@ -10,11 +15,7 @@ from hardcheck.problems.data import DataSet, Row, check_size
 from hardcheck.problems.hypergraphs import Hypergraph
 from hardcheck.problems.networks import Hypothesis, Network
 from hardcheck.problems.problem import Problem
-from hardcheck.reducing.graph import chain
-from hardcheck.training.sharing import refute
-from hardcheck.training.trainer import train_here
 
-from .disguise import AffineMap, shuffled
 from .family import Instance, Request
 
 # The 3-node reduction adds 6 points in 3 dimensions to the quadrant's data.
@@ -35,13 +36,15 @@ class Reduced:
     """The data of one source instance. Certificates are built on its plain form, and the disguise comes last."""
 
     def __init__(self, request: Request, index: int, problem: Problem, source: Any) -> None:
+        from hardcheck.reducing.graph import chain
+
         assert request.model
         self._model, self._source = request.model, source
         self._chain = chain(problem, request.model)
         self._random = request.random(index, "disguise") if request.disguise else None
         *_, hypergraph, data = self._chain.stages(source)
         self.hypergraph: Hypergraph = hypergraph
-        self.data: DataSet = shuffled(data, self._random) if self._random else data
+        self.data: DataSet = _shuffled(data, self._random) if self._random else data
         self._rows = {example: row for row, example in enumerate(zip(self.data.rows, self.data.labels, strict=True))}
 
     def row(self, members: Sequence[int], label: int) -> int:
@@ -95,10 +98,17 @@ class Reduced:
     def solved(self) -> Instance | None:
         """A no by SAT solving, or None if the answer is yes. Neither search looks at the clock."""
         if not self._model.threshold:
+            from hardcheck.training.trainer import train_here
+
             result = train_here(self.data, self._model)
             return Instance(self.data, dict(result.certificate or {})) if result.answer == "no-fit" else None
-        found = refute(len(self.data.rows), self._model.size, self.obstructions())
+        found = self._refute(self.obstructions())
         return self.refuted(*found) if found else None
+
+    def _refute(self, obstructions: Sequence[Any]) -> tuple[list[int], dict[str, Json]] | None:
+        from hardcheck.training.sharing import refute
+
+        return refute(len(self.data.rows), self._model.size, obstructions)
 
     def _circuit(self, members: Sequence[int]) -> Circuit:
         """1_C + (|C| - 1) 0 = the sum of e_i over C, with the positive points on the left."""
@@ -116,7 +126,7 @@ class Reduced:
 
         positive, negative = pairs_by_sum(1), pairs_by_sum(-1)
         circuits = [(pair + negative[total], [1] * 4) for total, pair in positive.items()]
-        found = refute(len(self.data.rows), self._model.size, list(positive.values()))
+        found = self._refute(list(positive.values()))
         assert found
         kept, proof = found
         return {"circuits": _from_one([circuits[j] for j in kept]), **proof}
@@ -124,6 +134,8 @@ class Reduced:
     def _finish(self, evidence: Hypothesis | list[dict[str, Json]], version: int = 1) -> Instance:
         data, weight_bound = self.data, None
         if self._random:
+            from .disguise import AffineMap
+
             disguise = AffineMap.random(data.dimension, self._random)
             data = disguise.data(data)
             # Weights -2 and 2 (|C| - 1) with bias 1 fit the plain data with margin 1, if anything does.
@@ -133,6 +145,11 @@ class Reduced:
             return Instance(data, fit_certificate(self._model, data, evidence), weight_bound=weight_bound)
         certificate = no_fit_certificate(self._model, data, evidence) | {"version": version}
         return Instance(data, certificate, weight_bound=weight_bound)
+
+
+def _shuffled(data: DataSet, rng: Random) -> DataSet:
+    rows, labels = zip(*rng.sample(list(zip(data.rows, data.labels, strict=True)), len(data.rows)), strict=True)
+    return replace(data, rows=rows, labels=labels)
 
 
 def _element(literal: int) -> int:

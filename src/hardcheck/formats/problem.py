@@ -9,11 +9,18 @@ from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.files import AnyPath
 from hardcheck.runtime.text import read_text
 
-from . import dimacs, libsvm, milp, npz, table
+from . import dimacs, libsvm, milp, table
 from .dnf_problem import dnf_formula
 from .smtlib import smtlib_text
 
-_DATA_WRITERS = {"csv": table.render, "npz": npz.render, "libsvm": libsvm.render}
+
+def _npz(data: DataSet) -> bytes:
+    from . import npz  # Loads NumPy.
+
+    return npz.render(data)
+
+
+_DATA_WRITERS = {"csv": table.render, "npz": _npz, "libsvm": libsvm.render}
 DATA_FORMATS = tuple(_DATA_WRITERS)
 FORMATS = (*DATA_FORMATS, "smt2", "cnf", "lp", "mps")
 _ALIASES = {"svm": "libsvm", "smt": "smt2", "smtlib": "smt2", "dimacs": "cnf"}

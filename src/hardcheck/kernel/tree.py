@@ -226,6 +226,8 @@ def children(node: Expr | Binding | Space | None) -> tuple[Expr, ...]:
     match node:
         case Call():
             return node.args
+        case Num() | Var():
+            return ()
         case Binder():
             return node.body, node.lower, node.upper
         case Relation():

@@ -14,6 +14,7 @@ from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
 from hardcheck.exact.terms import Term, Value
 from hardcheck.kernel.evidence import Rejected
 from hardcheck.kernel.printer import show
+from hardcheck.kernel.replay import rejecting_malformed
 from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Num, Reals, Relation, Statement, free_variables, walk
 from hardcheck.kernel.wellformed import validate
 
@@ -298,7 +299,7 @@ class _Mender:
     def _holds_at(self, candidate: Statement, points: list[Point]) -> bool:
         scopes = [self.domain.scope(point, self._within(_GLANCE_SECONDS)) for point in points]
         try:
-            validate(candidate)
-            return all(judge(candidate.relation, scope).verdict == "holds" for scope in scopes)
-        except (OutOfTime, Rejected):
+            with rejecting_malformed():  # Few edits hold, and `_test` asks of those whether they are legal.
+                return all(judge(candidate.relation, scope).verdict == "holds" for scope in scopes)
+        except (OutOfTime, Rejected, AssertionError):
             return False

@@ -5,6 +5,7 @@ Only a process that has no threads, and has run no code but ours, is safe to cop
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -17,6 +18,13 @@ def above_standard(descriptor: int) -> int:
     higher = above_standard(os.dup(descriptor))
     os.close(descriptor)
     return higher
+
+
+def can_fork() -> bool:
+    """On Linux, with one thread. NumPy, once loaded, would no longer heed a worker's limit on its threads."""
+    with suppress(OSError):
+        return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1 and "numpy" not in sys.modules
+    return False
 
 
 class Forked:

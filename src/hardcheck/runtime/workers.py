@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, TypeVar
 
 from .errors import InputError
 from .files import AnyPath, descriptor_of
-from .forked import Forked, above_standard
+from .forked import Forked, above_standard, can_fork
 from .keeper import fork_worker
 from .worker import NO_MEMORY, report, serve
 
@@ -193,8 +193,7 @@ def warm_up(fork: bool = False) -> None:
 
     A command that has this process to itself may ask to `fork`. The worker then has all that has been imported.
     """
-    fork = fork and sys.platform == "linux" and os.path.isdir("/proc/self/fd") and not _alive
-    _idle.append(_Worker(fork=True) if fork else _take())
+    _idle.append(_Worker(fork=True) if fork and can_fork() else _take())
 
 
 def check_timeout(seconds: object) -> float:

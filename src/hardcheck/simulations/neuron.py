@@ -77,11 +77,17 @@ def _squared_sum(squares: Array, cosines: Array) -> Array:
     return sums[0]
 
 
-def step(link: SingleIndex, objective: Objective, rate: float, m: Array, batch: Sequence[Array]) -> Array:
+def responded(objective: Objective, drawn: Sequence[Array]) -> list[Array]:
+    """The samples, after the neuron's prediction and slope on each. These do not depend on the overlap."""
+    a, b, rest, *cosines = drawn
+    return [*objective.respond(a, b * b + rest if cosines else None), *drawn]
+
+
+def step(link: SingleIndex, rate: float, m: Array, batch: Sequence[Array]) -> Array:
     """The overlaps after one step. Each array of `batch` has a row for each run."""
-    a, b, rest, *cosines = batch
+    prediction, slope, a, b, rest, *cosines = batch
     across = np.sqrt(1 - m * m)
-    pull = objective.pull(link(m[:, None] * a + across[:, None] * b), a, b * b + rest if cosines else None)
+    pull = (link(m[:, None] * a + across[:, None] * b) - prediction) * slope
     along = rate * np.einsum("ij,ij->i", pull, b)
     squares = pull * pull
     beside = _squared_sum(squares * rest, *cosines) if cosines else squares.sum(axis=1) * rest[:, 0]
@@ -97,9 +103,9 @@ def descend(link: SingleIndex, method: str, d: int, seeds: Sequence[int], deadli
     live, m, used = np.array(seeds), np.full(len(seeds), d**-0.5), 0
     while live.size:
         draws = [_draw(randoms[seed], steps, plan.batch, d, objective.radial) for seed in live.tolist()]
-        block = [np.stack(arrays, axis=1) for arrays in zip(*draws, strict=True)]
+        block = responded(objective, [np.stack(arrays, axis=1) for arrays in zip(*draws, strict=True)])
         for i in range(steps):
-            m, used = step(link, objective, plan.rate, m, [array[i] for array in block]), used + plan.batch
+            m, used = step(link, plan.rate, m, [array[i] for array in block]), used + plan.batch
             going = np.abs(m) < GOAL
             if not going.all():
                 for seed, overlap in zip(live[~going].tolist(), m[~going], strict=True):

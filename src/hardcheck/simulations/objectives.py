@@ -41,16 +41,23 @@ class SingleIndex:
 
     def signal(self, m: Array) -> Array:
         """The derivative in the overlap m of E[f(<w, x>) f(<theta, x>)]."""
-        return Polynomial(np.square(self.coefficients)).deriv()(m)
+        return np.polyval(np.polyder(np.square(self.coefficients)[::-1]), m)
 
 
 @dataclass(frozen=True)
 class Objective:
-    """`signal` is the slope of the population's gain in the overlap. Unless it is `radial`, `pull` ignores s."""
+    """`signal` is the slope of the population's gain in the overlap.
 
-    pull: Callable[[Array, Array, Array], Array]
+    `respond` gives a prediction and a slope from a and s, of which it ignores s unless it is `radial`.
+    """
+
+    respond: Callable[[Array, Array], tuple[Array, Array]]
     signal: Callable[[Array], Array]
     radial: bool
+
+    def pull(self, y: Array, a: Array, s: Array) -> Array:
+        prediction, slope = self.respond(a, s)
+        return (y - prediction) * slope
 
 
 def _gauss(means: Array, squares: Array) -> Rule:
@@ -75,7 +82,7 @@ def sphere_rule(count: int, d: int) -> Rule:
 
 
 def squared_loss(link: SingleIndex, d: int) -> Objective:
-    return Objective(lambda y, a, s: (y - link(a)) * link.slope(a), link.signal, radial=False)
+    return Objective(lambda a, s: (link(a), link.slope(a)), link.signal, radial=False)
 
 
 def smoothed_loss(link: SingleIndex, d: int) -> Objective:
@@ -94,9 +101,10 @@ def smoothed_loss(link: SingleIndex, d: int) -> Objective:
         a, r = along.ravel(), np.sqrt(square).ravel()
         return (weights @ (slope(shrink * (a + shifts * r)) * (1 - shifts * (a / r)))).reshape(along.shape)
 
-    return Objective(
-        lambda y, a, s: y * averaged(link.slope, a, s), lambda m: averaged(link.signal, m, 1 - m * m), radial=True
-    )
+    def respond(a: Array, s: Array) -> tuple[Array, Array]:
+        return np.zeros_like(a), averaged(link.slope, a, s)
+
+    return Objective(respond, lambda m: averaged(link.signal, m, 1 - m * m), radial=True)
 
 
 def harmonic_loss(link: SingleIndex, d: int) -> Objective:
@@ -123,16 +131,16 @@ def harmonic_loss(link: SingleIndex, d: int) -> Objective:
     values: Array = top.coef[::-1]
     slopes = np.polyder(values)
 
-    def pull(y: Array, a: Array, s: Array) -> Array:
+    def respond(a: Array, s: Array) -> tuple[Array, Array]:
         factor = np.interp(np.sqrt(s + a * a), grid, table)
         if l == 2:
-            return (y - factor * (a * a - 1)) * 2 * factor * a
-        return (y - factor * a - np.polyval(values, a)) * (factor + np.polyval(slopes, a))
+            return factor * (a * a - 1), 2 * factor * a
+        return factor * a + np.polyval(values, a), factor + np.polyval(slopes, a)
 
     def signal(m: Array) -> Array:
         return strength * 2 * m * d / (d - 1) if l == 2 else strength + k * abs(link.coefficients[k]) * m ** (k - 1)
 
-    return Objective(pull, signal, radial=True)
+    return Objective(respond, signal, radial=True)
 
 
 OBJECTIVES = {"sgd": squared_loss, "smoothed": smoothed_loss, "harmonic": harmonic_loss}
