@@ -227,7 +227,9 @@ def _suggested(fact: Fact, blocks: list[Block], free: list[Column]) -> Iterator[
     for rows, basis in blocks:
         scale = product(row.fact.term for row in rows)
         entries += [(a * b * scale, 1.0 if a is b else 2**0.5) for j, b in enumerate(basis) for a in basis[: j + 1]]
-    if len(entries) > 4_000:
+    # Clarabel gives up, and may panic, where the numbers span more than a float's digits.
+    sizes = [abs(c) for term in (fact.term, *(each for each, _ in entries)) for c in term.coefficients.values()]
+    if len(entries) > 4_000 or max(sizes) > 10**9:
         return
     keys = {
         m: place
@@ -249,9 +251,13 @@ def _suggested(fact: Fact, blocks: list[Block], free: list[Column]) -> Iterator[
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.time_limit = False, max(min(clock.remaining(), 2.0), 0.01)
     matrix = sparse.csc_matrix((data, (row, column)), shape=(len(target), count))
-    found = clarabel.DefaultSolver(
-        sparse.csc_matrix((count, count)), np.zeros(count), matrix, target, cones, settings
-    ).solve()
+    solver = clarabel.DefaultSolver(sparse.csc_matrix((count, count)), np.zeros(count), matrix, target, cones, settings)
+    try:
+        found = solver.solve()
+    except BaseException as error:
+        if type(error).__module__ == "pyo3_runtime":  # A panic in Rust, whose class cannot be imported.
+            return
+        raise
     if "Solved" not in str(found.status):
         return
     numbers, grams = iter(found.x[len(free) :]), []
