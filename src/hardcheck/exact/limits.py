@@ -84,7 +84,7 @@ def diverges(scope: Scalars, node: Limit, sign: int) -> bool:
 
 
 def has_rate(scope: Scalars, relation: Relation, approach: Approach) -> bool:
-    leading, _, last = tree.remainder(relation.right)
+    leading, sign, last = tree.remainder(relation.right)
     assert isinstance(last, Call)
     harmless = {"=": None, "<=": -1, ">=": 1}[relation.op]
     holds = True
@@ -98,4 +98,6 @@ def has_rate(scope: Scalars, relation: Relation, approach: Approach) -> bool:
             if not (size if truth == upper else error).sign or size is _NOTHING:
                 raise Unknown("an expansion does not show a rate")
             holds &= truth
+        if last.function in ("Theta", "Omega") and (leading or sign < 0):
+            holds &= sign * error.sign * size.sign >= 0
     return holds

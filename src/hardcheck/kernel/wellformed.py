@@ -157,9 +157,8 @@ class Place:
         leading, sign, last = tree.remainder(relation.right)
         if not (isinstance(last, Call) and last.function in tree.ORDERS and len(last.args) == 1):
             raise Rejected("after `as`, the right side must end with O(...), o(...), Theta(...) or Omega(...)")
-        upper = last.function in ("O", "o")
-        fits = relation.op == "=" or (upper and relation.op == ("<=" if sign > 0 else ">="))
-        require(fits and (upper or sign > 0), "write f = g + Theta(h), f <= g + O(h) or f >= g - O(h)")
+        one_sided = last.function in ("O", "o") and relation.op == ("<=" if sign > 0 else ">=")
+        require(relation.op == "=" or one_sided, "write f = g + Theta(h), f <= g + O(h) or f >= g - O(h)")
         self.numbers(relation.left, *leading, *last.args)
 
     def condition(self, node: Expr, outermost: bool = False) -> None:

@@ -12,6 +12,7 @@ from hardcheck.kernel.identity import operators
 from hardcheck.kernel.replay import replay
 from hardcheck.language.reader import read_statement
 from hardcheck.prover.encoding import encode
+from hardcheck.prover.pipeline import decide
 from hardcheck.prover.proof.search import prove
 
 K, J, X = variable("integer", "k"), variable("integer", "j"), variable("real", "x")
@@ -38,6 +39,21 @@ def test_the_power_rule_is_not_for_an_exponent_that_varies(order):
     text = f"diff(x^x, x, {order}) = ff(x, {order})*x^(x - {order}) for x in (0, oo), n in 0.."
     attempt = prove(read_statement(text), deadline=time.monotonic() + 60)
     assert attempt.certificate is None and "no derivative of symbolic order" in attempt.reason
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("1/2 - t = 1/2 + Omega(t) as t -> 0+", "refuted"),
+        ("cos(t) = 1 + Theta(t^2) as t -> 0", "refuted"),
+        ("cos(t) = 1 - Theta(t^2) as t -> 0", "proved"),
+        ("exp(t) = 1 + Theta(t) as t -> 0", "proved"),
+        ("-n = Theta(n) as n -> oo", "proved"),
+    ],
+)
+def test_a_loss_is_no_advantage(text, verdict):
+    result = decide(read_statement(text), 60, repairs=False)
+    assert (result.verdict, result.certified) == (verdict, True)
 
 
 def test_the_size_of_a_summand_does_not_depend_on_the_index():

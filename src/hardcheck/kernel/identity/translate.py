@@ -75,16 +75,20 @@ def _claim(scope: Scope, link: Statement, constant: Term) -> Fact:
 
 
 def _rate(scope: Scope, relation: tree.Relation, approach: tree.Approach) -> Fact:
-    """Near the point, the error is at most c times the scale in size (O, o), at least 1/c times (Omega), or both."""
-    leading, _, last = tree.remainder(relation.right)
+    """Near the point, the error is at most c times the scale in size (O, o), at least 1/c times (Omega), or both.
+
+    In g + Omega(h) and g + Theta(h) it also has the sign of h, and after a minus the other sign.
+    """
+    leading, sign, last = tree.remainder(relation.right)
     order, (scale,) = last.function if isinstance(last, tree.Call) else "", tree.children(last)
     c = as_term(constant := scope.arrays.fresh("real", "c"))
 
     def bounds(inner: Site) -> list[Fact]:
-        error, size = inner.term(relation.left) - total(map(inner.term, leading)), term_of("abs", inner.term(scale))
-        signs = {"=": (1, -1), "<=": (1,), ">=": (-1,)}[relation.op]
-        above = [ge(c * size, sign * error) for sign in signs] if order != "Omega" else []
-        return above + [ge(c * term_of("abs", error), size)] * (order in ("Theta", "Omega"))
+        error, h = inner.term(relation.left) - total(map(inner.term, leading)), inner.term(scale)
+        sides, size = {"=": (1, -1), "<=": (1,), ">=": (-1,)}[relation.op], term_of("abs", h)
+        above = [ge(c * size, side * error) for side in sides]
+        below = [ge(c * term_of("abs", error), size), *([ge(sign * error * h)] if leading or sign < 0 else [])]
+        return {"Omega": below, "Theta": above + below}.get(order, above)
 
     x, sides = approached(scope, approach, bounds)
     near = eventually(x, [fact for side in sides for fact in side])

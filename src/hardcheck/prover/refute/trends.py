@@ -66,10 +66,12 @@ def doubted(statement: Statement, points: Sequence[Point], scope_at: ScopeAt, se
 def _test(statement: Statement, compiler: Compiler) -> Callable[[Point], bool]:
     relation, approach = statement.relation, statement.approach
     if approach:
-        leading, _, last = tree.remainder(relation.right)
+        leading, sign, last = tree.remainder(relation.right)
         error = subtract(relation.left, add(*leading)) if leading else relation.left
         order, (scale,) = last.function if isinstance(last, Call) else "", tree.children(last)
         size = {"=": call("abs", error), "<=": call("relu", error), ">=": call("relu", call("neg", error))}[relation.op]
+        if order in ("Theta", "Omega") and (leading or sign < 0):
+            size = call("relu", call("mul", error if sign > 0 else call("neg", error), call("sign", scale)))
         measure = compiler.near(approach, compiler(call("div", size, call("abs", scale))))
     elif relation.right in (INFINITY, MINUS_INFINITY):
         order, measure = "oo", compiler(relation.left if relation.right == INFINITY else call("neg", relation.left))
