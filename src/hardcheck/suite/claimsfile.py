@@ -13,6 +13,7 @@ from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Statement
 from hardcheck.language.cursor import Definition
 from hardcheck.language.reader import read_definition, read_statement
+from hardcheck.prover.proof.script import Script
 from hardcheck.runtime.cache import key_of
 from hardcheck.runtime.claims import Effort, Expectation
 from hardcheck.runtime.errors import InputError
@@ -89,7 +90,7 @@ def read_claims(path: Path) -> list[Entry]:
                     raise InputError("an earlier claim has this name")
                 keys[name] = ""
                 statement = reader.read(_text(table, "statement"))
-                script = _text(table, "proof") if "proof" in table else None
+                script = Script.under(reader.definitions[0], _text(table, "proof")) if "proof" in table else None
                 timeout = check_timeout(table["timeout"]) if "timeout" in table else None
         except InputError as error:
             entries.append(unreadable(name, str(table.get("statement", "")), str(path), line, error, named))
@@ -99,7 +100,7 @@ def read_claims(path: Path) -> list[Entry]:
         text = show(statement)
         # A script that was edited, or whose lemmas were, has to work again.
         used = [key for lemma, key in keys.items() if lemma in script] if script else []
-        keys[name] = key_of(text, script, *used)
+        keys[name] = key_of(text, script, *used, *(lets if script else ()))
         cached = keys[name], statement
         entries.append(Entry(name, "identity", expect, text, str(path), line, run, timeout, notes, cached=cached))
         earlier[name] = statement, script

@@ -26,7 +26,7 @@ from .induction import Descent, induct
 from .integrands import discharged, rewrite_integrand
 from .library import Lemma, find, statement_of
 from .notation import condition_text
-from .script import Given, Line, parse_script
+from .script import Given, Line, Script, parse_script
 from .setting import OUTCOME, WHOLE, Setting
 from .solver import solve
 from .splitting import by_definitions
@@ -107,7 +107,8 @@ class Director:
         goal = goal_of(claim or translate(self.statement)[1], self.search)
         kept = tuple(step for step in known if _is_worth_keeping(step, goal))
         lines = parse_script(script or "")
-        plan = self._block(lines, Setting.of(self.statement)) if lines else _search
+        definitions = script.definitions if isinstance(script, Script) else {}
+        plan = self._block(lines, Setting.of(self.statement, definitions)) if lines else _search
         proof = cut(plan(goal.assuming(*(step.fact for step in kept)), Trail(kept)), kept)
         if claim:
             return proof

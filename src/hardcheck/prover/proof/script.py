@@ -5,7 +5,9 @@ This is their layout. What a line's mathematics means depends on the statement, 
 
 import re
 from dataclasses import dataclass
+from types import MappingProxyType
 
+from ...language.cursor import Definitions
 from ...runtime.errors import InputError
 
 _NAME = r"[A-Za-z][A-Za-z0-9_]*"
@@ -22,6 +24,18 @@ _FORMS = {
     "expand": "expand",
 }
 _WITH_SCRIPTS = ("have", "obtain", "suppose", "induction")
+
+
+class Script(str):
+    """The text of a script, with the definitions of the file that it stands in."""
+
+    definitions: Definitions = MappingProxyType({})
+
+    @classmethod
+    def under(cls, definitions: Definitions, text: str) -> "Script":
+        script = cls(text)
+        script.definitions = dict(definitions)
+        return script
 
 
 @dataclass(frozen=True)

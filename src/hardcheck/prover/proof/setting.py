@@ -21,6 +21,7 @@ from ...kernel.identity.scope import Scope
 from ...kernel.identity.translate import scope_of
 from ...kernel.printer import show
 from ...kernel.tree import Binding, Expr, Integers, Random, Reals, Space, Statement, Var
+from ...language.cursor import Definitions
 from ...language.reader import read_statement
 from ...runtime.errors import InputError
 from .script import Given
@@ -39,16 +40,17 @@ class Setting:
 
     bindings: tuple[Binding, ...]
     scope: Scope
+    definitions: Definitions
     named: Mapping[str, tuple[Sequence[Fact], Sequence[str]]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, statement: Statement) -> Setting:
-        return cls(tuple(filter(_declares, statement.bindings)), _at_outcome(scope_of(statement)))
+    def of(cls, statement: Statement, definitions: Definitions) -> Setting:
+        return cls(tuple(filter(_declares, statement.bindings)), _at_outcome(scope_of(statement)), definitions)
 
     def _read(self, claim: str, *more: str) -> Statement:
         listed = ", ".join([*map(show, self.bindings), *filter(None, more)])
         try:
-            statement = read_statement(f"{claim} for {listed}" if listed else claim)
+            statement = read_statement(f"{claim} for {listed}" if listed else claim, self.definitions)
         except InputError as error:  # Its columns are those of a text that the user never wrote.
             raise InputError(re.sub(r"^column \d+: |`", "", str(error).partition("\n")[0])) from None
         if not any(more) and (new := _names(statement.bindings) - _names(self.bindings)):

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....kernel.algebra.logic import Fact, ge
-from ....kernel.algebra.polynomial import Atom, Term, as_term
+from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
 from ....kernel.algebra.quantifiers import for_all, some
-from ....kernel.algebra.terms import body_at, substitute, variable
+from ....kernel.algebra.terms import apply, body_at, only_atom, substitute, variable
 from .. import quantifiers
 from ..context import Context
 from ..library import lemma
 from ..steps import Step, assume, by_contradiction, cut, instance
-from ..structure import slope
-from .known import Known, function_of
+from ..structure import in_fixed_order, is_root, slope
+from .known import Known, function_of, the_atom
 from .linearity import Range
 from .universals import Universal
 
@@ -62,9 +62,29 @@ class Supremum:
         return step if self.atom in step.fact.term.atoms or not step.fact.term else None
 
     def above_all(self) -> Iterator[Universal]:
-        """That a maximum over a finite range is at least each value."""
+        """That a maximum over a finite range, or an operator norm, is at least each value."""
         if step := self._lemma("max-upper", m=as_term(self.law.variables[0])):
             yield Universal.schema(Known.by(step), self.law.variables, self.law.guards)
+        if step := self._of_matrix("opnorm-upper"):
+            yield Universal.schema(Known.by(step), self.law.variables, in_fixed_order(step.sequent.assumptions))
+
+    def sign(self, context: Context) -> Iterator[Known]:
+        if (step := self._of_matrix("opnorm-nonnegative")) and (shown := context.discharge(step)):
+            yield Known.by(shown)
+
+    def _of_matrix(self, name: str) -> Step | None:
+        """A lemma on opnorm(A), if this is one."""
+        (x, *others), norm, law = self.law.variables, only_atom(self.value), lemma(name)
+        rows = only_atom(norm.args[0]) if norm and is_root(norm) and x.head == "function" and not others else None
+        if not (law and rows and rows.head == "Sum"):
+            return None
+        i, j = (variable("integer", letter) for letter in ("%a", "%b"))
+        for row in (each for each in body_at(rows, as_term(i)).atoms if each.head == "Sum"):
+            entry = body_at(row, as_term(j)).by_power(the_atom(apply("apply", as_term(x), as_term(j)))).get(1, ZERO)
+            step = instance(law, A=function_of([i, j], entry), m=rows.args[2], n=row.args[2], x=as_term(x))
+            if self.atom in step.fact.term.atoms:
+                return step
+        return None
 
     def attained(self, context: Context) -> Step | None:
         """That some index of a finite range gives the maximum: they are not all below it."""

@@ -14,7 +14,7 @@ from .. import quantifiers
 from ..algebra import factor
 from ..library import lemma
 from ..steps import Step, combine, cut, instance
-from ..structure import key, ordered
+from ..structure import is_root, key, ordered
 from .known import Known, depending_on, grouped, is_object, is_plain, of_monomial
 from .linearity import Range
 from .networks import network
@@ -39,6 +39,8 @@ class Space:
     # The factors of each inner product that was written as one.
     pairs: dict[tuple[Term, Term], None] = field(default_factory=dict)
 
+    products: list[Sequence[Term]] = field(default_factory=list)
+
     @property
     def indices(self) -> list[Atom]:
         return [place.index for place in reversed(self.inner.up_to(self.outer))]
@@ -61,18 +63,37 @@ class Space:
             self.basis.update(dict.fromkeys(map(of_monomial, monomials)))
         return vector
 
-    def see_product(self, factors: Sequence[Term], written: bool = False) -> None:
-        """The ways to read a sum of this product as an inner product."""
+    def keep(self, largest: int) -> None:
+        """Forget the vectors whose squares have more factors than this."""
+        for vectors in (self.vectors, self.basis):
+            for vector in [each for each in vectors if 2 * max(map(size, self.coordinates(each))) > largest + 1]:
+                del vectors[vector]
+
+    def see_product(self, factors: Sequence[Term], written: bool = False, whole: bool = False) -> None:
+        """The ways to read a sum of this product as an inner product. If `whole`, one factor may be 1."""
+        self.products.append(factors)
+        whole = whole or len(factors) == 1 or any(map(_is_sign, factors))
         distinct = list(dict.fromkeys(factors))
         if all(factors.count(each) % 2 == 0 for each in distinct):
             self.see(product(each ** (factors.count(each) // 2) for each in distinct))
         if len(factors) <= _MAX_FACTORS:
-            for size in range(len(factors) != 1 and not any(_is_sign(x) for x in factors), len(factors) // 2 + 1):
+            for size in range(not whole, len(factors) // 2 + 1):
                 for chosen in combinations(range(len(factors)), size):
                     u = self.see(product(factors[place] for place in chosen))
                     v = self.see(product(each for place, each in enumerate(factors) if place not in chosen))
                     if written and u and v:
                         self.pairs[u, v] = None
+
+
+def size(monomial: Monomial) -> int:
+    """The number of factors that are entries or values of functions, those inside sums and norms too."""
+
+    def of_atom(atom: Atom) -> int:
+        if atom.head == "Sum" or is_root(atom):
+            return max(map(size, atom.args[0].coefficients), default=0)
+        return is_object(atom) and atom.head != "step"
+
+    return sum(map(of_atom, monomial))
 
 
 def _is_sign(term: Term) -> bool:
@@ -210,7 +231,11 @@ def weighted(space: Space, weight: Known) -> Form:
     def positive(u: Term) -> Known:
         return space.inner.summed(space.outer, weight.times(Known(ge(u * u), lambda: instance("square", u=u))))
 
-    return Form(space, positive)
+    own = Space(space.outer, space.inner)
+    for factors in (list(each) for each in space.products if weight.term in each):
+        factors.remove(weight.term)
+        own.see_product(factors, written=True, whole=True)
+    return Form(own, positive)
 
 
 def triangles(form: Form, vectors: Sequence[Term]) -> Iterator[Known]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from ....kernel.algebra.logic import Fact, ge
 from ....kernel.algebra.polynomial import Atom, Term, as_term
@@ -17,6 +18,7 @@ from ..quantifiers import generalized
 from ..steps import Step, cut, instance, noted
 from ..structure import in_fixed_order, ordered, variables_of
 from .known import function_of
+from .properties import quantified
 from .universals import decoded, is_closed
 
 _X = variable("function", "%x")
@@ -47,14 +49,14 @@ def _discharged(goal: Goal, step: Step) -> Step:
 def existence(goal: Goal) -> Step | None:
     """If the goal says that a matrix is invertible: by the inverse that the claim gives it, or as it is definite."""
     matrix = next((each for each in _inverted(goal.fact.term) if goal.fact in _invertible(each)), None)
-    if matrix is None or goal.budget < 1:
+    if matrix is None or goal.budget < 2:
         return None
     inner, own = goal.deeper(goal.fact), _entries(Arrays().inverse(matrix))
     sides = [side for side in goal.search.sides if isinstance(side, Array) and side.shape == matrix.shape]
     for other in (side for side in sides if own in map(_entries, sides) and _entries(side) != own):
         with suppress(Stuck, Disproved):
             value = _discharged(inner, instance("inverse", f=_entries(matrix), g=_entries(other), n=matrix.shape[0]))
-            return cut(replace(goal, budget=0).assuming(value.fact).solve(), [value])
+            return cut(replace(goal, budget=1).assuming(value.fact).solve(), [value])
     name = ("definite-right-inverse", "definite-left-inverse")[_invertible(matrix).index(goal.fact)]
     if not (law := lemma(name)):
         return None
@@ -62,8 +64,26 @@ def existence(goal: Goal) -> Step | None:
     return noted(step, lambda: "The matrix is invertible, since it is positive definite.")
 
 
+def by_definition(goal: Goal) -> Step | None:
+    """If the goal gives the inverse of a matrix, that their products are the identity."""
+    for matrix, other in product(_inverted(goal.fact.term), goal.search.sides):
+        if isinstance(other, Array) and other.shape == matrix.shape:
+            step = instance("inverse", f=_entries(matrix), g=_entries(other), n=matrix.shape[0])
+            with suppress(Stuck, Disproved):
+                if step.fact == goal.fact and goal.budget > 1:
+                    return _discharged(goal.deeper(goal.fact), step)
+    return None
+
+
 def inherited(goal: Goal) -> Iterator[Tactic]:
     """The inverse of a symmetric matrix is symmetric, and that of a psd one is psd."""
+    if (
+        goal.search.kept.setdefault(
+            ("inherited", quantified(goal.context.facts), *map(_entries, _inverted(goal.fact.term))), goal
+        )
+        is not goal
+    ):
+        return
     plain = tuple(fact for fact in goal.context.facts if not any(True for _ in _inverted(fact.term)))
     found = []
     for matrix in (each for each in _inverted(goal.fact.term) if {*_invertible(each)} <= {*goal.context.facts}):
@@ -78,14 +98,12 @@ def inherited(goal: Goal) -> Iterator[Tactic]:
         yield lambda: cut(goal.assuming(*(step.fact for step in found)).solve(), found)
 
 
-def cancellations(goal: Goal) -> Iterator[Tactic]:
+def cancellations(goal: Goal, budget: int) -> Iterator[Tactic]:
     """An entry of a vector is 0 if an invertible matrix sends the vector to 0."""
 
     def cancel(law: Step, matrix: Array, inverse: Array, i: Atom) -> Step:
         values = {"A": _entries(matrix), "G": _entries(inverse), "x": function_of([i], goal.fact.term)}
-        step = _discharged(
-            replace(goal, budget=goal.budget - 3), instance(law, n=matrix.shape[0], i=as_term(i), **values)
-        )
+        step = _discharged(replace(goal, budget=budget), instance(law, n=matrix.shape[0], i=as_term(i), **values))
         return noted(step, lambda: "Multiply both sides by an invertible matrix.")
 
     law = lemma("matrix-cancels")

@@ -1,7 +1,7 @@
 """The laws of finite sums, and of Mean: linearity, swapping, shifting and telescoping."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
@@ -12,6 +12,7 @@ from ..steps import Step, assume, combine, cut, infer, instance
 from .known import function_of, the_atom
 
 _NOTHING = context_of(())
+_bind = lru_cache(maxsize=20_000)(bind)
 
 
 class Range(NamedTuple):
@@ -33,7 +34,7 @@ class Range(NamedTuple):
         return self.head == "Mean" or (self.head == "Sum" and all(map(is_integer, self.args)))
 
     def bind(self, k: Atom, body: Term) -> Term:
-        return bind(self.head, k, body, *self.args)
+        return _bind(self.head, k, body, *self.args)
 
     def guards(self, k: Atom) -> list[Fact]:
         return [ge(as_term(k), self.args[0]), ge(self.args[1], as_term(k))] if self.args else []

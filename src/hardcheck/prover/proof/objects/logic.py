@@ -124,18 +124,29 @@ def _arity(f: Atom, terms: list[Term]) -> int:
     return next((len(call.args) - 1 for call in calls if call.args[0] == as_term(f)), 1)
 
 
-def suprema(goal: Goal, term: Term) -> Iterator[Tactic]:
-    """Name the index at which a maximum is attained; bound a supremum by each value, or each value by the goal."""
-    found = list(filter(None, (Supremum.of(atom) for atom in deep_atoms(term, *goal.terms) if atom.head == "Sup")))
-    for supremum in found:
+def _suprema(*terms: Term) -> list[Supremum]:
+    return list(filter(None, (Supremum.of(atom) for atom in deep_atoms(*terms) if atom.head == "Sup")))
+
+
+def attained(goal: Goal, *terms: Term) -> Iterator[Tactic]:
+    """Name the index at which a maximum in these terms is attained."""
+    for supremum in _suprema(*terms):
         if (step := supremum.attained(goal.context)) and step.fact not in goal.context.facts:
             yield partial(_knowing, goal, step)
             return
-    for supremum in (each for each in found if not each.attained(goal.context) and goal.budget > 2):
+
+
+def suprema(goal: Goal) -> Iterator[Tactic]:
+    """Bound each value by what the goal allows, or the supremum by each value."""
+    for supremum in (each for each in _suprema(*goal.terms) if not each.attained(goal.context) and goal.budget > 2):
         parts = goal.fact.term.by_power(supremum.atom)
         if goal.fact.op == ">=" and max(parts, default=0) == 1 and (sign := goal.context.show(gt(-parts[1]))):
             yield partial(_least, goal, supremum, quotient(parts.get(0, ZERO), sign.fact.term))
-        if supremum.upper(ZERO).fact not in goal.context.facts and not _is_bounding(goal, supremum):
+        if (
+            not any(supremum.above_all())
+            and supremum.upper(ZERO).fact not in goal.context.facts
+            and not _is_bounding(goal, supremum)
+        ):
             yield partial(_upper, goal, supremum)
             return
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations, count, product
 
 from ....kernel.algebra.logic import eq
@@ -83,9 +83,13 @@ class Node:
         return found
 
 
-def network(atom: Atom, serials: Iterator[int] | None = None, bound: Sequence[Atom] = ()) -> Node | None:
+@lru_cache(maxsize=5_000)
+def network(atom: Atom) -> Node | None:
     """None unless the body is a monomial. A sum whose range depends on another index counts as a factor."""
-    serials = serials or count()
+    return _network(atom, count(), ())
+
+
+def _network(atom: Atom, serials: Iterator[int], bound: Sequence[Atom]) -> Node | None:
     index = variable(sort_of(atom.head), f"%n{next(serials)}")
     body = body_at(atom, as_term(index))
     if body.denominator != 1 or list(body.coefficients.values()) != [1]:
@@ -93,7 +97,7 @@ def network(atom: Atom, serials: Iterator[int] | None = None, bound: Sequence[At
     factors, children, bound = [], [], (*bound, index)
     for each in ordered(next(iter(body.coefficients))):
         free = each.head == "Sum" and Range.of(each).is_linear and not any(end.mentions(bound) for end in each.args[1:])
-        if child := network(each, serials, bound) if free else None:
+        if child := _network(each, serials, bound) if free else None:
             children.append(child)
         else:
             factors.append(each)
@@ -119,7 +123,8 @@ def outermost(root: Node, symmetric: Symmetric, patterns: Sequence[Node]) -> Nod
     outlines = {node: outline_of(root, node, symmetric) for node in nodes} if patterns else {}
     for pattern in patterns:
         wanted = [outline_of(pattern, node, symmetric) for node in pattern.nodes]
-        for chosen in product(*([node for node in nodes if outlines[node] == each] for each in wanted)):
+        # The root comes first among its ties, and should stay outermost if it can.
+        for chosen in product(*([node for node in reversed(nodes) if outlines[node] == each] for each in wanted)):
             pairs = combinations(zip(pattern.nodes, chosen, strict=True), 2)
             fits = all(_adjacent(pattern, a, b) == _adjacent(root, c, d) and c is not d for (a, c), (b, d) in pairs)
             if fits and len(chosen) < len(nodes):

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
 from itertools import product as grid
 from math import isqrt
@@ -68,6 +68,7 @@ _MAX_WRITTEN_OUT = 12
 _MAX_NESTING = 60
 _MAX_MATCHES = 30
 _HOLE = variable("real", "%hole")
+_body_at = lru_cache(maxsize=20_000)(body_at)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +104,8 @@ def _nesting(atom: Atom) -> int:
 class Theory:
     """What a normal form may use. `bounds` are inequalities about one atom, and `facts` have no quantifier.
 
-    A sum is cut back to the limit in `shortest` that differs from its own by a numeral.
+    A sum is cut back to the limit in `shortest` that differs from its own by a numeral, and a power to the
+    exponent in `lowest`.
     """
 
     rules: list[Rule] = field(default_factory=list)
@@ -112,9 +114,11 @@ class Theory:
     facts: list[Known] = field(default_factory=list)
     unrolled: set[Term] = field(default_factory=set)
     shortest: dict[Term, Term] = field(default_factory=dict)
+    lowest: dict[Term, Term] = field(default_factory=dict)
     patterns: list[Node] = field(default_factory=list)
     given: Sequence[Fact] = ()
     search: Search | None = None
+    undecided: list[Fact] = field(default_factory=list)
     nesting: int = 0
 
 
@@ -146,7 +150,7 @@ class Place:
         return self.over.bind(self.index, body)
 
     def body(self, binder: Atom) -> Term:
-        return body_at(binder, as_term(self.index))
+        return _body_at(binder, as_term(self.index))
 
     @cached_property
     def bare(self) -> Place:
@@ -226,6 +230,9 @@ class Place:
         if head == "entry" and (code := only_atom(args[0])) and code.head == "Vec":
             i = variable("integer", "%i")
             return self.use("vec-entry", f=function_of([i], body_at(code, as_term(i))), n=code.args[1], m=args[1])
+        if head == "pow" and (least := self.theory.lowest.get(residue(args[1]))) and (offset(args[1], least) or 0) > 0:
+            values = {"b": args[0], "m": least, "n": args[1] - least}
+            return self.use("pow-add-natural", **values) or self.use("pow-add-integer", **values)
         if head == "pow" and (n := args[1].value) and n < 0 and n.denominator == 1:
             base, inner = args[0], only_atom(args[0])
             if n < -1:
@@ -313,17 +320,22 @@ class Place:
         return self._by_rules(the_atom(term)) or Equal.same(term)
 
     def _collapsed(self, inner: Place, monomial: Term) -> Step | None:
-        """A sum with the factor delta(k, m) is its term at m."""
-        k, (atoms,) = inner.index, monomial.coefficients
-        for atom in ordered(atoms) if inner.over.head == "Sum" else ():
-            if atom.head == "step" and slope(u := atom.args[0], k) == 1 and the_atom(step(-u)) in atoms:
-                rest = of_monomial(each for each in atoms if each not in (atom, the_atom(step(-u))))
-                (lower, upper), law, m = inner.over.args, lemma("sum-delta"), as_term(k) - u
-                if (
-                    law
-                    and is_integer(m)
-                    and (found := self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper))
-                ):
+        """A sum with the factor delta(k, m) is its term at m. At an end of the range, one of its two steps is 1."""
+        k, (atoms,), law = inner.index, monomial.coefficients, lemma("sum-delta")
+        for atom in ordered(each for each in atoms if each.head == "step") if law and inner.over.args else ():
+            (u,), (lower, upper) = atom.args, inner.over.args
+            if (rate := slope(u, k)) not in (1, -1) or not is_integer(m := as_term(k) - u * (rate or 1)):
+                continue
+            other = the_atom(step(-u))
+            rest = of_monomial(each for each in atoms if each not in (atom, other))
+            one = None if other in atoms else inner.use("step-one", u=-u)
+            if law and (one or other in atoms):
+                found = self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper)
+                if found and one:
+                    premise = combine(eq(monomial, monomial * as_term(other)), (-monomial, one))
+                    same = linearity.congruent(inner.over, k, monomial, premise, self.context)
+                    return combine(eq(same.fact.term + found.fact.term), (1, same), (1, found))
+                if found:
                     return found
         return None
 
@@ -475,21 +487,23 @@ class Place:
             if rule.time and not self._unrolls(values[rule.time], atom):
                 continue
             if (there := substitute(as_term(rule.pattern), values)) == term:
-                yield from filter(None, [self.instance(law, values)])
+                yield from filter(None, [self.instance(law, values, law.body.op == "=")])
             elif atom.head == "Sum" or self.theory.symmetric:
                 one, other = self.bare.normal(there), self.bare.normal(term)
-                if one.value == other.value and only_atom(there) and (known := self.instance(law, values)):
+                if one.value == other.value and only_atom(there) and (known := self.instance(law, values, True)):
                     yield known.through(replaced(known.term, {the_atom(there): one.then(other.reversed())}))
 
     def _unrolls(self, time: Term, atom: Atom) -> bool:
         index = only_atom(time)
         return bool(index and str(index.name).startswith("%k")) or not self.theory.unrolled.isdisjoint(atom.args)
 
-    def instance(self, law: Universal, values: Values) -> Known | None:
-        """None unless the guards can be shown."""
+    def instance(self, law: Universal, values: Values, asking: bool = False) -> Known | None:
+        """None unless the guards can be shown. If `asking`, one that may or may not hold is noted."""
         guards = []
         for guard in law.guards:
-            if not (shown := self.holds(guard.at(values))):
+            if not (shown := self.holds(fact := guard.at(values))):
+                if asking and self is self.top and is_linear(fact.term) and not self.context.show(fact.negated()):
+                    self.theory.undecided.append(fact)
                 return None
             guards.append(shown)
         return Known(law.body.at(values), lambda: cut(law.prove(values), guards))

@@ -55,6 +55,7 @@ def about(place: Place, atom: Atom, others: Sequence[Atom]) -> Iterator[Known]:
             yield from _known(place.use(tangent, u=point, c=args[0]))
         for point in points[1:] if (opposite := lemma("log-of-inverse")) else ():
             yield from _known(place.use(tangent, u=args[0], c=inverse(point)))
+            yield from _known(place.use(tangent, u=inverse(point), c=args[0]))
             yield from _known(opposite and place.use(opposite, u=point))
     elif head == "pow" and args[0] == E and (tangent := lemma("exp-tangent-at")):
         powers = (each for each in kin if each.args[0] == E and (not place.parent or place.index not in each.inside))

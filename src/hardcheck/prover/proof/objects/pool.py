@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import combinations, islice
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, islice, permutations
 from itertools import product as grid
 
 from ....kernel.algebra.logic import Fact, ge, gt
@@ -20,15 +21,16 @@ from ....kernel.algebra.terms import (
     substitute,
     variable,
 )
+from ....kernel.functions import term_of
 from .. import clock
 from ..algebra import factor
 from ..library import lemma
 from ..steps import Step, cut, instance
-from ..structure import deep_atoms, in_fixed_order, is_root, key, offset, ordered
+from ..structure import deep_atoms, in_fixed_order, is_root, key, offset, ordered, variables_of
 from . import forms, linearity, numbers
 from .extremes import Supremum
 from .forms import Form, Spaces
-from .known import Known, function_of, grouped, is_object, is_plain, of_monomial, the_atom
+from .known import Known, added, function_of, grouped, is_object, is_plain, of_monomial, the_atom
 from .linearity import Range
 from .multipliers import quotient
 from .networks import Node, network
@@ -61,6 +63,8 @@ class Pool:
         # The hypotheses and their instances, without what holds of all vectors and numbers.
         self.given: list[Known] = []
         self._indices = [each.index for each in place.up_to(place.top)]
+        self._atoms: dict[Atom, None] = {}
+        self._first: list[Monomial] = []
         self._tried: set[Hashable] = set()
 
     def _is_unknown(self, atom: Atom) -> bool:
@@ -74,7 +78,9 @@ class Pool:
     def see(self, term: Term) -> Term:
         self.written.append(term)
         value = self.place.normal(term).value
-        self.monomials.update(dict.fromkeys(self._monomials(value)))
+        for monomial in self._monomials(value):
+            self.monomials[monomial] = None
+            self._atoms.update(dict.fromkeys(monomial))
         for slot, argument in arguments(value):
             self.sight.setdefault(slot, {})[argument] = None
         return value
@@ -99,20 +105,31 @@ class Pool:
 
     @property
     def atoms(self) -> list[Atom]:
-        return list(dict.fromkeys(atom for monomial in self.monomials for atom in monomial))
+        return list(self._atoms)
 
     def _in_sight(self, term: Term) -> bool:
         return all(monomial in self.monomials for monomial in grouped(term, self._is_unknown) if monomial)
 
+    def _has_atoms(self, term: Term) -> bool:
+        return self._atoms.keys() >= {*filter(is_object, term.atoms)}
+
     def grow(self) -> Pool:
+        # The normal form of a hypothesis may have lost a point, as that of grad(f, x) = 0 has.
+        for slot, argument in arguments(*(fact.term for fact in self.place.theory.given)) if not self.outer else ():
+            if not is_integer(argument):
+                self.sight.setdefault(slot, {})[self.place.normal(argument).value] = None
+        if not self.outer:
+            self._of_bounds(seen=True)
+        self._first = list(self.monomials)
         for _ in range(2 if self.effort else 1):
-            self._instantiate()
+            self._instantiate(self.laws)
         if self.place.depth < _MAX_DEPTH:
             for over in self._ranges():
                 self._sum_over(over)
-            if self.effort:
-                self._instantiate()
+            self._instantiate([law for law in self.laws if self.effort or len(law.variables) == 1])
         self._of_terms()
+        if self.effort and not self.outer:
+            self._of_overlaps()
         self._of_numbers()
         self._of_forms()
         self._multiply()
@@ -120,14 +137,17 @@ class Pool:
 
     # Instances
 
-    def _instantiate(self) -> None:
+    def _instantiate(self, laws: Sequence[Universal]) -> None:
+        laws, count = list(laws), len(self.laws)
         for atom in self.atoms:
             if atom.head == "Sup" and self._new(atom) and (supremum := Supremum.of(atom)):
                 self.laws += supremum.above_all()
+                for known in supremum.sign(self.place.context):
+                    self.add(known, given=True)
         self._of_averages()
         if self.effort and self._new("descents"):
             self._see_descents()
-        found = [known for law in self.laws for known in islice(self._instances(law), _MAX_INSTANCES)]
+        found = [known for law in (*laws, *self.laws[count:]) for known in islice(self._instances(law), _MAX_INSTANCES)]
         if self.functions.laws and not self.effort:
             # The lemmas on a function mostly do better than its norms and absolute values, which cost far more.
             kinks = {each.head == "step" or is_root(each) for each in self.atoms if is_object(each)}
@@ -137,6 +157,8 @@ class Pool:
                 if True in kinks
                 or not any(y.head == "step" or is_root(y) for y in self.place.known(x).term.atoms if is_object(y))
             ]
+            slopes = _gradients(*(as_term(atom) for pool in self._nest for atom in pool.atoms))
+            found = [each for each in found if not slopes or _gradients(self.place.known(each).term) <= slopes]
         for known in found:
             self.add(known, given=True)
 
@@ -267,7 +289,9 @@ class Pool:
 
     def _ranges(self) -> list[Range]:
         """Those of the sums in sight, and those of the hypotheses that a sum or a recurrence could reach."""
-        summed = [node.over for atom in self.atoms for node in nodes_of(atom)]
+        slots = {slot for law in self.laws for x in law.variables if x.head == "integer" for slot, _ in law.triggers[x]}
+        graphs = [nodes for atom in self.atoms if (nodes := nodes_of(atom))]
+        summed = [node.over for nodes in graphs for node in nodes if not _is_bare(nodes[0], node, slots)]
         laws = [*self.laws, *(rule.law for rule in self.place.theory.rules if rule.time)] if not self.outer else []
         ruled = [over for law in laws for x in law.variables[:1] if x.head == "integer" and (over := law.range_of(x))]
         return [over for over in dict.fromkeys((*ruled, *summed)) if over.is_linear and over.head == "Sum"]
@@ -319,7 +343,8 @@ class Pool:
             return False
         states = [
             retimed(of_monomial(monomial), end + shift, k + shift)
-            for monomial in self.monomials
+            for monomial in (self.monomials if self.effort else self._first)
+            if not any(node.over == inner.over for atom in monomial for node in nodes_of(atom))
             for end in (lower, upper + 1)
             for shift in range(min(shifts), max(shifts))
         ]
@@ -355,11 +380,22 @@ class Pool:
                 self.add(signs[-1], seen=False)
             inner, law = self.place.inside(Range.of(atom)), lemma("term-below-sum")
             for m in indices if law and (not self.outer or self.effort) else ():
-                term = self.place.normal(body_at(atom, m)).value
-                if term.atoms and all(each in self.atoms for each in term.atoms if is_object(each)):
+                calls = [each for each in deep_atoms(self.place.normal(body_at(atom, m)).value) if each.head == "apply"]
+                if calls and all(any(each in (x, *x.inside) for x in self.atoms) for each in calls):
                     a, (lower, upper) = function_of([inner.index], inner.body(atom)), inner.over.args
                     if law and (known := self._discharged(instance(law, a=a, m=m, lo=lower, hi=upper))):
                         self.add(known, seen=False, given=not self.outer)
+
+    def _of_overlaps(self) -> None:
+        """An equation between vectors, times a vector in sight, may be rewritten by another equation."""
+        self._see_vectors()
+        for rule in (rule for rule in self.place.theory.rules if rule.pattern.head == "Sum"):
+            if len(rule.law.variables) == 1 and (over := rule.law.range_of(i := rule.law.variables[0])):
+                inner = self.place.inside(over)
+                known = inner.instance(rule.law, {i: as_term(inner.index)}) if i.head == "integer" else None
+                for vector in list(self.spaces.at(inner).basis)[:_MAX_VECTORS] if known else ():
+                    assert known
+                    self.add(self.place.bare.known(inner.summed(self.place, added("=", (vector, known)))), given=True)
 
     def _of_numbers(self) -> None:
         calls = (atom for pool in self._nest for term in pool.targets for atom in ordered(term.atoms) if atom.args)
@@ -368,9 +404,12 @@ class Pool:
             if is_object(atom) and (not self.outer or self.place.index in atom.inside):
                 for known in numbers.about(self.place, atom, others):
                     self.add(known, seen=atom.head != "pow" or self.effort > 0)
-        for known in list(self.given):
+        self._of_bounds(seen=self.effort > 0)
+
+    def _of_bounds(self, seen: bool) -> None:
+        for known in [each for each in self.given if self._new("bound", each)]:
             for each in numbers.consequences(self.place, known):
-                self.add(each, seen=not any(map(is_root, known.term.atoms)) or self.effort > 0, given=True)
+                self.add(each, seen=seen or not any(map(is_root, known.term.atoms)), given=True)
 
     def _sign(self, monomial: Monomial) -> Known | None:
         """That the monomial is at least 0, from the signs of its atoms."""
@@ -427,8 +466,24 @@ class Pool:
                 self.spaces.see_written(as_term(atom))
                 self.spaces.see_normal(atom)
 
+    def _of_psd_matrices(self) -> None:
+        """An entry of one is its form at two unit vectors, and the product of two has a trace that is at least 0."""
+        found = [
+            (over, _matrix(law)) for law in self.laws if _is_form(law) and (over := law.range_of(law.variables[0]))
+        ]
+        for over, matrix in found:
+            space, names = self.spaces.at(self.place.inside(over)), variables_of(matrix or ZERO)
+            entries = (x for x in self.atoms if x.head == "apply" and len(x.args) == 3 and x.args[0].mentions(names))
+            for index in (index for atom in entries for index in atom.args[1:]):
+                space.see(term_of("delta", as_term(space.inner.index), index))
+        for (over, a), (_, b) in permutations(found, 2) if not self.outer else ():
+            law = a and b and lemma("trace-of-psd-product")
+            if a and b and law and (known := self._discharged(instance(law, A=a, B=b, n=over.args[1]))):
+                self.add(known, seen=False, given=True)
+
     def _of_forms(self) -> None:
         self._see_vectors()
+        self._of_psd_matrices()
         if squared := [
             atom for monomial in self.monomials if len(set(monomial)) == 1 < len(monomial) for atom in monomial
         ]:
@@ -453,14 +508,15 @@ class Pool:
                 ):
                     self.forms.append(Form(space, _of_law(law, space.indices)))
         for form in self.forms:
+            if not self.place.theory.patterns:  # Nothing shrinks a product, so a large one could cancel nothing.
+                form.space.keep(max((forms.size(monomial) for monomial in self.monomials), default=0))
             for known in self._of_form(form):
                 self.add(known, seen=False)
 
     def _of_form(self, form: Form) -> Iterator[Known]:
         space, own = form.space, [self.place.index] if self.outer else []
         vectors = list(islice(dict.fromkeys((*space.vectors, *space.basis)), 3 * _MAX_VECTORS))
-        atoms = {*self.atoms}
-        squared = [u for u in vectors if atoms.issuperset(filter(is_object, form.square(u).term.atoms))]
+        squared = [u for u in vectors if self._has_atoms(form.square(u).term)]
         for known in self._of_norms(form, vectors):
             self.add(known)
         terms = [*self.targets, *(each.term for each in self.given)]
@@ -469,6 +525,11 @@ class Pool:
         more += [
             u + sign * v for u, v in combinations(basis, 2) if self._in_sight(form.product(u, v)) for sign in (1, -1)
         ]
+        written = [
+            u for u in dict.fromkeys(x for pair in space.pairs for x in pair) if u not in space.basis or self.effort
+        ]
+        pairs = islice(combinations(written, 2), _MAX_INSTANCES)
+        more += [u + sign * v for u, v in pairs if self._in_sight(form.product(u, v)) for sign in (1, -1)]
         yield from (form.square(u) for u in dict.fromkeys((*vectors, *more)) if u and (not own or u.mentions(own)))
         if space.indices and any(len(monomial) > 1 for monomial in self.monomials):
             for u, v in combinations(squared, 2):
@@ -478,7 +539,7 @@ class Pool:
     def _of_norms(self, form: Form, vectors: Sequence[Term]) -> Iterator[Known]:
         if not form.space.indices or not (any(map(is_root, self.atoms)) or self.place.theory.rules):
             return
-        normed = [u for u in vectors if form.square(u).term and self._in_sight(form.norm(u))][:_MAX_NORMS]
+        normed = [u for u in vectors if form.square(u).term and self._has_atoms(form.norm(u))][:_MAX_NORMS]
         for u, v in combinations(normed, 2):
             if self.effort or any(each in self.monomials for each in grouped(form.product(u, v))):
                 for sign in (1, -1):
@@ -490,12 +551,29 @@ def _never() -> Step:
     raise AssertionError("the multiplier of an equation needs no sign")
 
 
+def _gradients(*terms: Term) -> set[tuple[Term, ...]]:
+    """Each gradient that occurs, with its point."""
+    calls = (each for term in terms for atom in term.atoms for each in (atom, *atom.inside) if each.head == "apply")
+    return {each.args[:2] for each in calls if str(the_atom(each.args[0]).name).endswith("%grad")}
+
+
 def _is_form(law: Universal) -> bool:
     """Whether it says that a quadratic form is at least 0."""
     if len(law.variables) != 1 or law.guards or law.body.op != ">=" or law.variables[0].head != "function":
         return False
     (x,) = law.variables
     return not law.triggers[x] and law.range_of(x) is not None and law.is_quadratic
+
+
+def _matrix(law: Universal) -> Term | None:
+    """The A of a law that was written as dot(x, A*x) >= 0."""
+    term, indices = law.body.term, [variable("integer", name) for name in ("%a", "%b")]
+    for index in indices:
+        if not (atom := only_atom(term)) or atom.head != "Sum":
+            return None
+        entry = apply("apply", as_term(law.variables[0]), as_term(index))
+        term = body_at(atom, as_term(index)).by_power(the_atom(entry)).get(1, ZERO)
+    return function_of(indices, term)
 
 
 def _of_law(law: Universal, indices: Sequence[Atom]) -> Callable[[Term], Known]:
@@ -525,6 +603,18 @@ def nodes_of(atom: Atom) -> list[Node]:
     return graph.nodes if graph else []
 
 
+def _is_bare(root: Node, node: Node, slots: Collection[Slot]) -> bool:
+    """Whether the index only picks entries of vectors of which no law speaks, so that there is nothing to say of one."""
+    index, factors = as_term(node.index), root.touching(node)
+    others = [each.index for each in root.nodes if each is not node]
+    mentions = [(slot, each) for slot, each in arguments(*map(as_term, factors)) if each.mentions([node.index])]
+    entries = all(each.head == "apply" for each in factors)
+    linked = any(as_term(other) in each.args[1:] for each in factors for other in others)
+    plain = all(each == index and slot not in slots for slot, each in mentions)
+    return entries and plain and len(factors) <= 2 and not linked
+
+
+@lru_cache(maxsize=5_000)
 def _bodies(inner: Place, atom: Atom, monomial: Term) -> list[Term]:
     """The summands of a monomial with this factor, for each index of the factor that runs over the range of `inner`."""
     nodes = nodes_of(atom)

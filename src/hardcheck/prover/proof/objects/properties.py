@@ -25,6 +25,7 @@ _AT_POINTS = (
     "strongly-convex-smooth",
     "lipschitz-gradient",
     "fermat",
+    "quadratic-growth",
 )
 _CONSTANTS = [variable("real", name) for name in "Lm"]
 _POINT, _INDEX = variable("real", "%c"), variable("integer", "%i")
@@ -53,7 +54,7 @@ def properties(facts: tuple[Fact, ...]) -> Properties:
                 values[variable("function", f"f{name}")] = own if sign > 0 else negated
             found.jensen.extend((f, step) for step, _ in _at(f"jensen{suffix}", values, laws))
             for name in _AT_POINTS if sign > 0 else ("convex-tangent", "convex-smooth", "fermat"):
-                if name == "fermat" and not any(
+                if name in ("fermat", "quadratic-growth") and not any(
                     len(x.variables) == 1 and x.body.term.mentions([f]) for x in laws.values()
                 ):
                     continue

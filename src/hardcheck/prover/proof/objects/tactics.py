@@ -7,13 +7,15 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
-from ....kernel.algebra.logic import Fact, eq, ge, gt
+from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ....kernel.algebra.terms import BINDERS, is_integer, substitute
+from ....kernel.algebra.terms import BINDERS, is_integer, only_atom, substitute
 from .. import quantifiers
+from ..algebra import factor
 from ..context import Stuck, Undecided, context_of
 from ..goals import Disproved, Goal, Hints, Tactic, narrow, pinned, shifted
 from ..induction import Descent
+from ..normalform import equal
 from ..rewriter import replace_inside
 from ..steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply, noted
 from ..structure import deep_atoms, is_linear, is_root, ordered, slope, variables_of
@@ -30,6 +32,8 @@ from .theory import Hypotheses, hypotheses, is_quantified, on_parameters
 _OURS = ("Sum", "Product", "Vec", "Sup", "Mean", "AllReal", "AllInteger", "AllFunction")
 # What a tactic takes from the budget of the goals that it leaves. A goal begins with 8.
 _DEAR = 3
+_FEW_KINKS = 3
+_FEW_FACTS = 8
 
 
 def concerns(goal: Goal) -> bool:
@@ -57,7 +61,7 @@ def prove(goal: Goal) -> Step:
         with suppress(Stuck, Disproved):
             return replace(goal, context=plain).solve()
     if is_quantified(goal.fact):
-        return inverses.existence(goal) or logic.prove(goal)
+        return inverses.existence(goal) or inverses.by_definition(goal) or logic.prove(goal)
     if pin := pinned(plain) or _defined(goal):
         return goal.rewritten(*pin)
     for fact in (fact for fact in plain.facts if fact.op == "!=" and is_integer(fact.term)):
@@ -66,8 +70,8 @@ def prove(goal: Goal) -> Step:
     attack = Attack(goal)
     if step := attack.place.holds(goal.fact):
         return step
-    if goal.fact.op == "=" and attack.place.theory.rules and not (equal := attack.place.bare.normal(term)).value:
-        return equal.step
+    if goal.fact.op == "=" and attack.place.theory.rules and not (bare := attack.place.bare.normal(term)).value:
+        return bare.step
     if source := logic.unnamed_witness(goal):
         return quantifiers.obtain(goal, assume(source), lambda named, _: named.solve())
     if goal.context.absurdity:
@@ -121,11 +125,11 @@ class Attack:
 
     def pool(self, effort: int) -> Pool:
         if effort not in self._pools:
-            self._pools[effort] = pool = Pool(self.place, self.given.laws, self.functions, effort)
+            pool = Pool(self.place, self.given.laws, self.functions, effort)
             pool.aim(self.goal.fact.term)
             for known in self.given.facts:
                 pool.add(known, given=True)
-            pool.grow()
+            self._pools[effort] = pool.grow()
         return self._pools[effort]
 
     def tactics(self) -> Iterator[Tactic]:
@@ -135,6 +139,13 @@ class Attack:
             return
         if is_plain(term) and looks_true(self.normal.context, self.normal.fact):
             yield lambda: self._back(self.normal.solve())
+        if op == "=" and any(atom.head == "pow" for atom in term.atoms):
+            yield self._by_algebra
+        if goal.budget == 0 and op == "=":
+            return
+        if steps := [atom for atom in ordered(term.atoms) if atom.head == "step" and is_linear(atom.args[0])]:
+            yield partial(self._cases, ge(steps[0].args[0]), 0)
+            return
         if op == "!=":
             yield from (partial(self._nonzero, sign) for sign in (1, -1))
             yield self._among_numbers
@@ -142,16 +153,36 @@ class Attack:
         deep = deep_atoms(*goal.terms)
         if not self.given.laws and not any(atom.head in BINDERS for atom in deep):
             yield self._among_numbers
-        yield from inverses.inherited(goal) if goal.budget > 1 else ()
-        yield from inverses.cancellations(goal) if op == "=" else ()
+        yield from inverses.cancellations(goal, 0) if op == "=" else ()
         if self.given.facts and self.given.laws:
             yield self._by_linear_arithmetic
+        against = [
+            as_term(x)
+            for x in ordered(term.atoms)
+            if x.head == "Sup" and self.place.show(ge(-term.by_power(x).get(1, ZERO)))
+        ]
+        if naming := next(logic.attained(goal, *against), None):
+            yield naming
+            return
+        powers = (atom.args[1] for atom in deep_atoms(term) if atom.head == "pow" and not is_object(atom))
+        geometric = [n for n in variables_of(*powers) if n in self._horizons()]
+        if goal.budget > 2 * _DEAR:
+            yield from (partial(self._by_induction, n) for n in geometric)
+        if 0 < sum(atom.head == "step" for atom in term.atoms) <= _FEW_KINKS:
+            yield from self._kinks()
+        undecided = self.place.theory.undecided[:1]
         yield partial(self._by_combination, 0)
+        yield from (partial(self._cases, fact, 1) for fact in undecided)
+        yield from logic.suprema(goal)
         if op == "=":
             yield self._among_numbers
         else:
             yield from self._squarings()
+        yield from inverses.inherited(goal) if goal.budget > 1 else ()
+        yield from inverses.cancellations(goal, goal.budget - _DEAR) if op == "=" else ()
         yield from self._kinks()
+        if op != "=" and self.given.laws and 0 < len(self.given.facts) <= _FEW_FACTS:
+            yield partial(self._among_numbers, instances=False)
         if goal.budget >= _DEAR:
             yield partial(self._by_combination, 1)
         if op != "=":
@@ -161,8 +192,8 @@ class Attack:
             if further.normal.fact != self.normal.fact:
                 yield partial(further._by_combination, 1)
         yield from self._termwise()
-        yield from logic.suprema(goal, term)
-        if goal.budget > 2 * _DEAR:
+        yield from logic.attained(goal, term, *goal.terms)
+        if goal.budget > 2 * _DEAR and not geometric:
             yield from (partial(self._by_induction, n) for n in self._horizons())
         if op == "=":
             yield self._from_both_sides
@@ -170,6 +201,15 @@ class Attack:
             yield partial(self._cases, question, _DEAR)
         if few := narrow(self.place.context):
             yield partial(self._cases, few, 1)
+
+    def _by_algebra(self) -> Step:
+        """Clear the denominators, whose atoms may be sums."""
+        bases = (atom.args[0] for atom in deep_atoms(self.normal.fact.term) if atom.head == "pow")
+        signs = [step for base in bases if (step := self.place.show(gt(base)) or self.place.show(ne(base)))]
+        with suppress(Undecided):
+            context = self.place.context.assuming(*(step.fact for step in signs))
+            return self._back(cut(equal(self.normal.fact.term, ZERO, context), signs))
+        raise Stuck
 
     def _by_linear_arithmetic(self) -> Step:
         with suppress(Undecided):
@@ -180,10 +220,10 @@ class Attack:
         step = self._back(combination(self.normal, list(self.pool(effort).facts.values())))
         return noted(step, lambda: "Expand the sums, and add up multiples of the hypotheses and of squares.")
 
-    def _among_numbers(self) -> Step:
+    def _among_numbers(self, instances: bool = True) -> Step:
         """With the hypotheses, the signs of the sums, and Cauchy-Schwarz for each inner product as it was written."""
         pool = self.pool(0)
-        facts, coordinates = list(pool.given), list[Term]()
+        facts, coordinates = list(pool.given if instances else map(self.place.known, self.given.facts)), list[Term]()
         facts += [
             known
             for atom in deep_atoms(*(x.term for x in facts), self.normal.fact.term)
@@ -270,7 +310,10 @@ class Attack:
         """The integers that end a sum or index a sequence, and are not the length of a vector in an argument."""
         atoms = {each for term in self.goal.terms for atom in term.atoms for each in (atom, *atom.inside)}
         own = {each for atom in self.goal.fact.term.atoms for each in (atom, *atom.inside)}
-        lengths = variables_of(*(atom.args[1] for atom in atoms if atom.head == "Vec"))
+        norms = (x for atom in own if _is_norm(atom) and (x := only_atom(atom.args[0])) and x.head == "Sum")
+        squares = [x.args[2] for x in norms if all(count % 2 == 0 for _, count in factor(x.args[0])[1])]
+        kinked = any(atom.head == "step" for atom in own)
+        lengths = variables_of(*(atom.args[1] for atom in atoms if atom.head == "Vec"), *(() if kinked else squares))
         times = variables_of(*(atom.args[1] for atom in own if atom.head == "apply" and is_integer(atom.args[1])))
         ends = variables_of(*(atom.args[2] for atom in own if atom.head in ("Sum", "Product")))
         nested = variables_of(
@@ -340,13 +383,13 @@ def _expanded(
     values = {atom: value for atom, value in written.items() if value != as_term(atom)}
 
     def expand(term: Term) -> Equal:
-        equal = Equal.same(term)
+        same = Equal.same(term)
         for atom in values:
-            if equal.value.mentions([atom]):
-                before = equal.value
+            if same.value.mentions([atom]):
+                before = same.value
                 after = substitute(before, {atom: values[atom]})
-                equal = equal.then(Equal(before, after, partial(_inside, before, atom, place)))
-        return equal
+                same = same.then(Equal(before, after, partial(_inside, before, atom, place)))
+        return same
 
     whole = expand(goal.fact.term)
     step = among_numbers(

@@ -12,7 +12,7 @@ from ..context import Context, clash, context_of
 from ..goals import Goal
 from ..library import lemma
 from ..steps import assume, combine, cut, infer, instance, multiply
-from ..structure import constant_of, is_root, key, ordered, residue, slope
+from ..structure import constant_of, deep_atoms, is_root, key, ordered, residue, slope
 from .known import Known, added, function_of, grouped, is_object, is_plain
 from .networks import network
 from .normal import Place, Rule, Theory
@@ -51,6 +51,10 @@ def hypotheses(goal: Goal, more: Sequence[Universal] = (), unrolling: bool = Fal
     for upper in sorted(_upper_limits(goal.terms), key=constant_of, reverse=True):
         theory.shortest[residue(upper)] = upper
 
+    exponents = (atom.args[1] for atom in deep_atoms(*terms) if atom.head == "pow" and atom.args[1].value is None)
+    for exponent in sorted(filter(is_integer, exponents), key=constant_of, reverse=True):
+        theory.lowest[residue(exponent)] = exponent
+
     for law in laws:
         if law.variables and law.body.op != "=":
             _add_bound(theory, law)
@@ -62,13 +66,20 @@ def hypotheses(goal: Goal, more: Sequence[Universal] = (), unrolling: bool = Fal
         place = Place(theory, plain.assuming(*law.guards))
         known = place.known(law.itself)
         pending[:0] = _consequences(place, law, known)
+        count = len(theory.rules)
         if known.term and not _add_rule(place, law, known) and law.variables:
             rest.append(law)
+        for new in (rule for rule in theory.rules[count:] if rule.pattern.head == "apply" and not rule.time):
+            # A definition may change what an earlier rule looks for.
+            stale = [x for x in theory.rules[:count] if any(map(new.may_match, x.pattern.inside - {new.pattern}))]
+            theory.rules[:] = [rule for rule in theory.rules if rule not in stale]
+            pending += (rule.law for rule in stale)
     if theory.rules:
         for law in rest:
             _add_bound(theory, law, Place(theory, plain.assuming(*law.guards)))
     place = Place(theory, plain)
     theory.facts += [normal for each in facts if (normal := place.known(each)) is not each]
+    theory.undecided.clear()
     return Hypotheses(Place(theory, plain), facts, rest)
 
 
@@ -113,7 +124,7 @@ def _consequences(place: Place, law: Universal, known: Known) -> Iterator[Univer
         value = norm - known.term / rate
         square = place.as_square(atom.args[0] if is_root(atom) else norm)
         if is_root(atom) and not any(map(is_root, filter(is_object, value.atoms))):
-            yield Universal.schema(added("=", ((norm + value) / rate, known)), law.variables, law.guards)
+            yield Universal.schema(place.known(added("=", ((norm + value) / rate, known))), law.variables, law.guards)
         elif square and not value and square[0].parent is place and (zero := lemma("squares-vanish")):
             inner, vector = square
             i = variable("integer", f"%p{len(law.variables)}")
@@ -142,7 +153,7 @@ def _add_rule(place: Place, law: Universal, known: Known) -> bool:
             continue
         kin = [each for each in _calls(term) if each is not atom and each.args[:1] == atom.args[:1]]
         time = _time(atom, kin, law.variables) if atom.head == "apply" else None
-        defines = atom.head == "apply" and (time is not None or not kin)
+        defines = atom.head in ("apply", "inverse") and (time is not None or not kin)
         if defines or (not any(len(other.inside) > len(atom.inside) for other in kin) and not _has_time(atom, kin)):
             rank = (defines, defines and weight == ONE, defines and bool(time), (-1 if defines else 1) * _weight(atom))
             options.append((rank, key(atom), Rule(law, atom, degree, time), weight.value))
@@ -164,7 +175,7 @@ def _weight(atom: Atom) -> int:
 
 
 def _calls(term: Term) -> set[Atom]:
-    return {each for atom in term.atoms for each in (atom, *atom.inside) if each.head == "apply"}
+    return {each for atom in term.atoms for each in (atom, *atom.inside) if each.head in ("apply", "inverse")}
 
 
 def _has_time(atom: Atom, kin: Sequence[Atom]) -> bool:
