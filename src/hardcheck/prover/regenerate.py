@@ -32,6 +32,7 @@ from .proof.context import Stuck, context_of
 from .proof.directives import Director, left_side
 from .proof.goals import Disproved
 from .proof.library import key_of, lemma, load
+from .proof.script import Script
 from .proof.steps import LEMMA, Terms, assume, infer, serialize
 from .proof.structure import deep_atoms, in_fixed_order, is_root
 
@@ -86,7 +87,7 @@ def prove(source: Source) -> Stored:
     director = Director(source.statement, {})
     try:
         with clock.until(time.monotonic() + source.seconds):
-            proof = director.theorem(source.script, claim=claim)
+            proof = director.theorem(Script.under(read_definitions(source.lets), source.script), claim=claim)
     except (Stuck, Disproved, clock.OutOfTime) as error:
         raise Stuck(f"{type(error).__name__}{director.failure()}") from None
     guards = in_fixed_order(claim.assumptions)

@@ -604,7 +604,7 @@ def nodes_of(atom: Atom) -> list[Node]:
 
 
 def _is_bare(root: Node, node: Node, slots: Collection[Slot]) -> bool:
-    """Whether the index only picks entries of vectors of which no law speaks, so that there is nothing to say of one."""
+    """Whether the index only picks entries of vectors of which no law speaks, so there is nothing to say of one."""
     index, factors = as_term(node.index), root.touching(node)
     others = [each.index for each in root.nodes if each is not node]
     mentions = [(slot, each) for slot, each in arguments(*map(as_term, factors)) if each.mentions([node.index])]

@@ -11,8 +11,8 @@ from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.terms import BINDERS, is_integer, only_atom, substitute
 from .. import quantifiers
-from ..algebra import factor
-from ..context import Stuck, Undecided, context_of
+from ..algebra import factor, factors
+from ..context import Context, Stuck, Undecided, context_of
 from ..goals import Disproved, Goal, Hints, Tactic, narrow, pinned, shifted
 from ..induction import Descent
 from ..normalform import equal
@@ -72,6 +72,11 @@ def prove(goal: Goal) -> Step:
         return step
     if goal.fact.op == "=" and attack.place.theory.rules and not (bare := attack.place.bare.normal(term)).value:
         return bare.step
+    for fact in (
+        fact for fact in goal.context.facts if fact.op == ">" and not is_quantified(fact) and not is_plain(fact.term)
+    ):
+        if len(fact.term.coefficients) < 3 and (opposite := attack.place.holds(fact.negated())):
+            return quantifiers.conflict(assume(fact), opposite, goal.fact)
     if source := logic.unnamed_witness(goal):
         return quantifiers.obtain(goal, assume(source), lambda named, _: named.solve())
     if goal.context.absurdity:
@@ -199,7 +204,7 @@ class Attack:
             yield self._from_both_sides
         for question in self.questions[:1]:
             yield partial(self._cases, question, _DEAR)
-        if few := narrow(self.place.context):
+        if few := narrow(self.place.context) or _one_of(self.place.context):
             yield partial(self._cases, few, 1)
 
     def _by_algebra(self) -> Step:
@@ -342,6 +347,12 @@ class Attack:
         step = cut(claim.assuming(later, hypothesis.fact).solve(), [hypothesis])
         proof = infer("induction", infer("cases", later, step, first), list(kept), margins[0])
         return noted(proof, lambda: f"Induction on {n.name}.")
+
+
+def _one_of(context: Context) -> Fact | None:
+    """That a variable with finitely many values has the first."""
+    roots = (factors(fact.term) for fact in context.facts if fact.op == "=")
+    return next((eq(each) for parts in roots if parts[1:] for each in parts if not context.show(ne(each))), None)
 
 
 def _is_linear(fact: Fact) -> bool:
