@@ -152,7 +152,6 @@ def test_a_script_that_does_not_fit_its_objects(attempt, script, message):
 
 def test_a_script_knows_the_definitions_of_its_file(tmp_path):
     path = tmp_path / "claims.toml"
-    path.write_text(
-        'let = ["sq(t) = t^2"]\n[[claim]]\nname = "a"\nstatement = "sq(x) + 1 > 0 for x in R"\nproof = "have sq(x) >= 0"'
-    )
+    claim = 'name = "a"\nstatement = "sq(x) + 1 > 0 for x in R"\nproof = "have sq(x) >= 0"'
+    path.write_text(f'let = ["sq(t) = t^2"]\n[[claim]]\n{claim}')
     assert [claim.verdict for claim in verify(path).claims] == ["proved"]
