@@ -138,7 +138,7 @@ def test_help_loads_no_heavy_library():
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGKILL])
 def test_the_forked_worker_ends_with_its_command(start, signal_number):
-    process = start("check", "(x+y+z+1)^100 = (x+y+z+1)^99*x + (x+y+z+1)^99*(y+z+1)", "--timeout", 60)
+    process = start("check", "(x+y+z+1)^100 = (x+y+z+1)^99*(x+y+z+1) for x, y, z in R", "--timeout", 60)
     while len(children := psutil.Process(process.pid).children(recursive=True)) < 2:
         assert process.poll() is None
         time.sleep(0.01)
