@@ -12,7 +12,6 @@ import json
 import math
 import resource
 import statistics
-import subprocess
 import sys
 import time
 import tomllib
@@ -31,17 +30,13 @@ from hardcheck.runtime.results import CheckResult
 
 CORPORA = ("classical", "learning-theory", "traps", "analysis", "reports", "objects")
 PEERS = {"SymPy": "sympy", "Z3": "z3-solver", "cvc5": "cvc5"}
-COLD_STATEMENT = "He(n+1, x) = x*He(n, x) + n*He(n-1, x)"
-COLD_SYMPY = """from sympy import Symbol, hermite_prob as He
-n, x = Symbol("n", integer=True, positive=True), Symbol("x", real=True)
-print((He(n + 1, x) - x*He(n, x) - n*He(n - 1, x)).equals(0))"""
 WARM_UP = "Sum(k, (k, 1, n)) = n*(n + 1)/2 for n in 0.."
 
 
 @dataclass(frozen=True)
 class Answer:
     verdict: str
-    # Until the verdict: the time for repair hints is left out.
+    # Of the CPU, until the verdict: the time for repair hints is left out.
     seconds: float
     certified: bool = False
     repaired: bool = False
@@ -56,14 +51,15 @@ def peak_megabytes() -> float:
 
 
 def by_hardcheck(statement: Statement, seconds: float, script: str | None, lemmas: Lemmas, repairs: bool) -> Answer:
+    used = time.process_time()
     result = decide(statement, seconds, script, lemmas, repairs)
-    return Answer(result.verdict, result.seconds, result.certified, bool(result.repairs), peak_megabytes())
+    return Answer(result.verdict, time.process_time() - used, result.certified, bool(result.repairs), peak_megabytes())
 
 
 def by_peer(peer: str, statement: Statement, seconds: float) -> Answer:
     """A chain is put to it link by link."""
     peers = import_module("identity_peers")
-    started, opinions, told = time.monotonic(), [], True
+    started, used, opinions, told = time.monotonic(), time.process_time(), [], True
     for link in statement.links:
         try:
             share = (started + seconds - time.monotonic()) / (len(statement.links) - len(opinions))
@@ -72,7 +68,7 @@ def by_peer(peer: str, statement: Statement, seconds: float) -> Answer:
             opinions.append(peers.UNKNOWN)
             told &= not isinstance(error, peers.UntoldError | InputError)
     verdict, knew = min(opinions, key=lambda opinion: ("refuted", "unknown", "proved").index(opinion[0]))
-    return Answer(verdict, time.monotonic() - started, megabytes=peak_megabytes(), knew=knew, told=told)
+    return Answer(verdict, time.process_time() - used, megabytes=peak_megabytes(), knew=knew, told=told)
 
 
 class Runner:
@@ -133,16 +129,6 @@ def row(claims: list[dict[str, str]], answers: list[Answer], ours: bool) -> list
     ]
 
 
-def cold_start(*arguments: str) -> tuple[float, str]:
-    """The median of three runs, and the first word of the output."""
-    times = []
-    for _ in range(3):
-        started = time.monotonic()
-        output = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=False).stdout
-        times.append(time.monotonic() - started)
-    return statistics.median(times), output.partition(" ")[0].strip()
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path, help="the folder that holds classical.toml and the others")
@@ -196,11 +182,6 @@ def main() -> int:
     head += ["Cannot be told", "Median seconds", "Peak MB", "Repair hints"]
     for cells in (head, ["---"] * len(head), *sorted(rows, key=lambda cells: cells[0])):
         print(f"| {' | '.join(cells)} |")
-    seconds, verdict = cold_start("-m", "hardcheck", "check", COLD_STATEMENT)
-    print(f"\nCold start on {COLD_STATEMENT}: hardcheck {seconds:.2f} s ({verdict}, with repair hints)")
-    if "SymPy" in peers:
-        peer_seconds, verdict = cold_start("-c", COLD_SYMPY)
-        print(f"SymPy {peer_seconds:.2f} s ({verdict}); ratio {seconds / peer_seconds:.2f}")
     if args.json:
         args.json.write_text(json.dumps(record, indent=1), encoding="utf-8")
     return int(wrong > 0)
