@@ -84,12 +84,12 @@ class _Mender:
             return None
         search = Search(candidate)
         hint = {"statement": show(candidate), "change": change}
-        search.glance(_GLANCE_SECONDS, self.deadline)
+        search.glance(_GLANCE_SECONDS / 4, self.deadline)
         # The real values that broke the statement may well break its neighbour.
         ranges = {binding.name for binding in self.domain.variables if isinstance(binding, Integers)}
         reals = {name: x for name, x in self.found.point.items() if name not in ranges}
         search.widen({**point, **reals} for point in search.witnesses[::2])
-        search.glance(_GLANCE_SECONDS, self.deadline)
+        search.glance(_GLANCE_SECONDS / 2, self.deadline)
         if search.held and not search.failure:
             if self.prover(search, self._within(_PROOF_SECONDS)):
                 return {**hint, "verdict": "proved"}
