@@ -143,6 +143,7 @@ assert linprog(np.zeros(21), -signed, -np.ones(len(X)), bounds=(None, None)).suc
     runs = {"command": command("train", data, "--model=halfspace", "--certificate=proof.json")}
     if suffix == "csv":
         runs["Python"] = python(arrays + call("train(X, y, 'halfspace').answer == 'fits'").text)
+        runs["`predict`"] = python(arrays + call("train(X[:100], y[:100], 'halfspace').predict(X)").text)
         runs["`certify`"] = command("certify", "proof.json")
     return runs | {"linprog": python(arrays + peer)}
 

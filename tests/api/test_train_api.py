@@ -101,3 +101,11 @@ def test_labels_of_a_class_that_the_worker_lacks(monkeypatch):
     monkeypatch.setattr(Tag, "__module__", "__main__")
     monkeypatch.setattr("__main__.Tag", Tag, raising=False)
     assert hardcheck.train([[0], [1]], [Tag("a"), Tag("b")], model="halfspace").predict([[1]]) == ["b"]
+
+
+@pytest.mark.parametrize(("model", "labels"), [("halfspace", [-1, 1, 1]), ("relu:1", [0, 1, 3])])
+def test_many_rows_are_predicted_as_each_is_alone(model, labels):
+    result = hardcheck.train([[0], [0.5], [1.5]], labels, model=model)
+    points = np.random.default_rng(0).normal(size=(12_000, 1))
+    assert result.predict(points)[:300] == result.predict(points[:300])
+    assert result.predict([]) == []

@@ -33,11 +33,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from hardcheck.api.simulate import simulate
     from hardcheck.runtime.workers import warm_up
 
-    warm_up()
-    from hardcheck.api.simulate import simulate
-
+    warm_up(fork=args.alone)
     names = ("method", "dimension", "input", "seed", "repeats", "plot", "timeout", "jobs", "scheduler")
     with progress("simulating") as update:
         result = simulate(args.link, progress=update, **{name: getattr(args, name) for name in names})

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
-from hardcheck.problems.data import Number, check_size
+from hardcheck.problems.data import DataSet, check_size
 from hardcheck.runtime.errors import InputError
 
-from .cells import BadCell, converted, exact, listed
+from .cells import BadCell, listed
 from .columns import Table
+from .numeric import exact_table
 from .reading import Choices, Reading, labelled
 
 
@@ -54,8 +55,8 @@ def _table(table: Any, source: str) -> Table:
     return Table(source, width, height, header, cells, lambda row: f"row {row + 1}")
 
 
-def exact_rows(X: Any, dimension: int, names: Sequence[str] | None) -> list[list[Number]]:
-    """Rows for a trained network. A frame's columns are matched by name, and any others are passed over."""
+def unlabelled(X: Any, dimension: int, names: Sequence[str] | None) -> DataSet:
+    """Rows to predict on, labelled 0. A frame's columns are matched by name; others are passed over."""
     table = _table(X, "X")
     columns = list(range(table.width))
     if names and table.header and list(table.header) != list(names):
@@ -65,10 +66,10 @@ def exact_rows(X: Any, dimension: int, names: Sequence[str] | None) -> list[list
     if table.height and len(columns) != dimension:
         raise InputError(f"X has {table.width} columns, and the network was trained on {dimension}")
     try:
-        values = [converted(table.cells(column), exact, column) for column in columns]
+        rows = exact_table(lambda index: table.cells(columns[index]), table.height, len(columns))
     except BadCell as error:
-        raise InputError(f"{table.place(error.row, error.column)}: {error}") from None
-    return list(map(list, zip(*values, strict=True)))
+        raise InputError(f"{table.place(error.row, columns[error.column])}: {error}") from None
+    return DataSet(dimension, rows, (0,) * len(rows))
 
 
 def read_arrays(X: Any, y: Any, model: str, choices: Choices, source: str = "") -> Reading:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from hardcheck.runtime.errors import InputError
@@ -24,9 +25,8 @@ class Line(NamedTuple):
 
     def integers(self, start: int = 0) -> list[int]:
         """The words from `start` on."""
-        for word in self.words[start:]:
-            if not _INTEGER.fullmatch(word):
-                raise self.error(f"expected an integer of at most 18 digits, found {word[:40]!r}")
+        for word in filterfalse(_INTEGER.fullmatch, self.words[start:]):
+            raise self.error(f"expected an integer of at most 18 digits, found {word[:40]!r}")
         return list(map(int, self.words[start:]))
 
     def declared(self, number: int, what: str) -> int:

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from hardcheck.formats.arrays import exact_rows
+from hardcheck.formats.arrays import unlabelled
 from hardcheck.formats.reading import Reading
 from hardcheck.kernel.evidence import Certificate, Json
+from hardcheck.kernel.learning.hypotheses import outputs
 from hardcheck.problems.networks import Hypothesis, Network
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import Result, unlisted
@@ -70,8 +71,11 @@ class TrainResult(Result):
         if self.network is None:
             raise InputError(f"the answer is {self.answer!r}, with no network to predict with (see minimize=True)")
         dimension, names, classes, *_ = self._layout
-        rows = exact_rows(X, dimension, names)
-        if not isinstance(self.network, Network) and not all(set(row) <= {0, 1, -1} for row in rows):
+        data = unlabelled(X, dimension, names)
+        if isinstance(self.network, Network):
+            values = outputs(self.network.to_json(), data.scaled())
+        elif all(set(row.values) <= {1, -1} for row in data.rows):
+            values = list(map(self.network.predict, data.dense()))
+        else:
             raise InputError(f"{self.model} needs columns of 0/1 or of -1/1")
-        values = map(self.network.predict, rows)
-        return [classes[value != 1] for value in values] if classes else list(values)
+        return [classes[value != 1] for value in values] if classes else values
