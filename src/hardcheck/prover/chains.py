@@ -20,6 +20,8 @@ from .recall import KERNEL
 _WORST_FIRST = ("refuted", "undefined", "unknown", "checked", "proved")
 # The part of the time that is spent on giving each link a first try.
 _FIRST_SHARE = 0.3
+# A report holds the whole chain, so only this many of a long chain's links make one, unless they fail.
+_REPORTED_LINKS = 20
 
 
 def decide_chain(chain: Statement, seconds: float, script: str | None, lemmas: Lemmas, repairs: bool) -> CheckResult:
@@ -35,7 +37,8 @@ def decide_chain(chain: Statement, seconds: float, script: str | None, lemmas: L
     def note(place: int, result: CheckResult) -> None:
         if result.verdict != "unknown" or results[place].verdict == "unknown":
             results[place] = result
-        if any(each.verdict != "proved" for each in results):
+        due = result.verdict in ("refuted", "undefined") or place % (1 + len(links) // _REPORTED_LINKS) == 0
+        if due and any(each.verdict != "proved" for each in results):
             publish(_unproved(chain, results))
 
     for share, directions in ((_FIRST_SHARE if script is None else 0.7, script), (1, None)):
