@@ -6,62 +6,57 @@ Size: 2k hidden units, and one output unit.
 Edge cases: with no halfspaces the network is the constant 1. A closed halfspace z >= 0 is z + 1 > 0.
 """
 
-from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from hardcheck import Embedding, ite
-
-
-class Unit(NamedTuple):
-    weights: list[Any]
-    bias: Any
+from hardcheck import Embedding, Hypotheses, every, ite, total
 
 
-def affine(unit: Unit, x: list[Any]) -> Any:
-    return sum(weight * value for weight, value in zip(unit.weights, x, strict=True)) + unit.bias
+def relu(z: Any) -> Any:
+    return ite(z > 0, z, 0)
 
 
-def intersection(planes: list[Unit], x: list[Any]) -> Any:
-    return ite(sum(affine(plane, x) > 0 for plane in planes) == len(planes), 1, 0)
+class Intersections(Hypotheses):
+    given, inputs = "K, D, w: int[K, D], b: int[K]", "x: bool[D]"
+
+    def value(self, h: Any, x: Any) -> Any:
+        return every(total(h.w[c, j] * x[j] for j in h.D) + h.b[c] > 0 for c in h.K)
 
 
-def network(layers: list[list[Unit]], x: list[Any]) -> Any:
-    for layer in layers:
-        x = [ite(z > 0, z, 0) for z in (affine(unit, x) for unit in layer)]
-    return x[0]
+class ReluNetworks(Hypotheses):
+    given, inputs = "U, D, w: real[U, D], b: real[U], a: real[U], c: real", "x: bool[D]"
+
+    def value(self, h: Any, x: Any) -> Any:
+        return relu(total(h.a[u] * relu(total(h.w[u, j] * x[j] for j in h.D) + h.b[u]) for u in h.U) + h.c)
 
 
-def embed(planes: list[Unit]) -> list[list[Unit]]:
-    hidden = [Unit(weights, bias - shift) for weights, bias in planes for shift in (0, 1)]
-    return [hidden, [Unit([1, -1] * len(planes), 1 - len(planes))]]
+def embed(h: Any) -> dict[str, Any]:
+    """A unit is a plane, and its shift by 0 or 1."""
+    hidden = {"U": h.K * 2, "D": h.D, "w": lambda u, j: h.w[u[0], j], "b": lambda u: h.b[u[0]] - u[1]}
+    return {**hidden, "a": lambda u: 1 - 2 * u[1], "c": 1 - h.K.size}
 
 
-def cases(weight: type, d: int, unknown: Callable[[type], Any]) -> Iterator[tuple[list[Unit], list[Any]]]:
-    for k in range(5):
-        planes = [Unit([unknown(weight) for _ in range(d)], unknown(weight)) for _ in range(k)]
-        yield planes, [unknown(bool) for _ in range(d)]
+class RealIntersections(Intersections):
+    given = "K, D, w: real[K, D], b: real[K]"
+
+    def build(self, size: int, choose: Any) -> dict[str, Any]:
+        return {"K": 1, "D": size, "w": [[1] * size], "b": [Fraction(choose(range(4)), 2)]}
 
 
 CLAIMS = [
-    Embedding(
+    Embedding.traced(
         "halfspaces-to-relu",
+        Intersections(),
+        ReluNetworks(),
+        embed,
         statement="An intersection of k integer halfspaces equals, on bits, a ReLU network with 2k hidden units",
-        cases=partial(cases, int),
-        sizes=(4, 8),
-        scope="all integer weights, for at most 4 halfspaces on {} bits".format,
-        embed=embed,
-        before=intersection,
-        after=network,
     ),
-    Embedding(
+    Embedding.traced(
         "relu-step-on-reals",
+        RealIntersections(),
+        ReluNetworks(),
+        embed,
         statement="relu(z) - relu(z - 1) is the step function, so the weights need not be integers",
-        cases=partial(cases, Fraction),
-        embed=embed,
-        before=intersection,
-        after=network,
         expect="refuted",
     ),
 ]

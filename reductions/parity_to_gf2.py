@@ -6,43 +6,52 @@ Size: one coefficient for each coordinate.
 Edge cases: the empty parity is +1, and the empty sum is its bit, 0.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from hardcheck import Embedding, ite
+from hardcheck import Embedding, Hypotheses, ite, product, total
 
 
-def parity(h: dict[str, list[Any]], x: list[Any]) -> Any:
-    value = 1
-    for takes_part, sign in zip(h["takes_part"], x, strict=True):
-        value = ite(takes_part & (sign < 0), -value, value)
-    return value
+class Parities(Hypotheses):
+    """An input says which signs are +1."""
+
+    given, inputs = "D, takes_part: bool[D]", "plus: bool[D]"
+
+    def value(self, h: Any, plus: Any) -> Any:
+        return product(ite(h.takes_part[j] & ~plus[j], -1, 1) for j in h.D)
 
 
-def cases(d: int, unknown: Callable[[type], Any]) -> list[tuple[Any, Any]]:
-    return [({"takes_part": [unknown(bool) for _ in range(d)]}, [ite(unknown(bool), 1, -1) for _ in range(d)])]
+class LinearForms(Hypotheses):
+    """The value is the sign that the form's bit stands for."""
+
+    given, inputs, sign_of_0 = "D, a: bool[D]", "bit: bool[D]", 1
+
+    def value(self, h: Any, bit: Any) -> Any:
+        return self.sign_of_0 * (1 - 2 * (total(h.a[j] & bit[j] for j in h.D) % 2))
 
 
-def as_bits(name: str, statement: str, bit: Callable[[Any], Any], **options: Any) -> Embedding:
-    return Embedding(
-        name,
-        statement=statement,
-        cases=cases,
-        sizes=(6, 10),
-        scope="every parity of at most {} signs".format,
-        embed=lambda h: [ite(takes_part, 1, 0) for takes_part in h["takes_part"]],
-        before=lambda h, x: bit(parity(h, x)),
-        after=lambda row, x: sum(ite(a == 1, bit(sign), 0) for a, sign in zip(row, x, strict=True)) % 2,
-        **options,
-    )
+class SwappedForms(LinearForms):
+    sign_of_0 = -1
+
+
+def embed(h: Any) -> dict[str, Any]:
+    return {"D": h.D, "a": h.takes_part}
 
 
 CLAIMS = [
-    as_bits("parity-to-gf2", "With bit(v) = (1 - v)/2, a parity is linear over GF(2)", lambda v: (1 - v) // 2),
-    as_bits(
+    Embedding.traced(
+        "parity-to-gf2",
+        Parities(),
+        LinearForms(),
+        embed,
+        inputs=lambda h, plus: lambda j: ~plus[j],
+        statement="With bit(v) = (1 - v)/2, a parity is linear over GF(2)",
+    ),
+    Embedding.traced(
         "parity-with-swapped-bits",
-        "With bit(v) = (v + 1)/2, a parity is linear over GF(2)",
-        lambda v: (v + 1) // 2,
+        Parities(),
+        SwappedForms(),
+        embed,
+        statement="With bit(v) = (v + 1)/2, a parity is linear over GF(2)",
         expect="refuted",
     ),
 ]

@@ -18,7 +18,8 @@ NAMES = {
     hardcheck: """analyze certify check generate reduce solve train verify InputError AnalyzeResult CertifyResult
         CheckResult ClaimResult GenerateResult ReduceResult SolveResult TrainResult VerifyResult Claim ClauseGadget
         Coloring DataSet Embedding Formula Hypergraph Problem Reduction RowGadget Satisfiability TermGadget Training
-        ExactClassifier simulate SimulateResult ite""",
+        ExactClassifier simulate SimulateResult ite Predicate Hypotheses every some total product union implies Budgeted
+        Clique FewErrors HittingSet IndependentSet SetCover ThreeSatisfiability VertexCover""",
     hardcheck.bounds: """Bound DetectionProblem FiniteClass Interval Oracle clique_norm descent_steps descent_success
         emulate kernel_svm kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",
 }
@@ -40,7 +41,7 @@ FLAGS = {
     "train": f"--model --minimize --certificate --plot --timeout {READING}",
     "certify": f"--statement --data --timeout {READING}",
     "reduce": "--to -o --output --colors",
-    "solve": "--via --colors --timeout",
+    "solve": "--via --colors --certificate --timeout",
     "generate": """--size -o --output --answer --model --seed --count --format --disguise --set --list --timeout --jobs
         --scheduler --blind""",
     "bench": "--key --solver --csv --plot --timeout --jobs --scheduler",
@@ -59,7 +60,10 @@ KEYS = [
         ["certify", SAMPLES / "proof.json"],
         "valid summary establishes statement model errors lower_bound trusted reason",
     ),
-    (["reduce", FORMULA, "--to", "3-node", "-o", "d.csv"], "problem model chain rows dimension output warnings"),
+    (
+        ["reduce", FORMULA, "--to", "3-node", "-o", "d.csv"],
+        "problem model chain rows dimension output warnings k trusted",
+    ),
     (["solve", FORMULA], "answer problem witness certified trusted model chain seconds reason warnings"),
     (["generate", "xor", "--size", "6", "-o", "d"], "command folder instances unfinished key warnings"),
     (["bench", SAMPLES / "instances"], "timeout solvers runs"),
@@ -119,6 +123,9 @@ def test_every_kind_of_stored_certificate_replays():
         ("training", "optimum"),
         ("eigenvalue", "bound"),
         ("svm", "optimum"),
+        ("reduction", "proved"),
+        ("embedding", "proved"),
+        ("unsatisfiable", "unsatisfiable"),
     }
 
 

@@ -44,6 +44,22 @@ _HOMES = {
     "TermGadget": "reducing.terms",
     "Training": "problems.training",
     "ite": "reducing.symbols",
+    "Budgeted": "reducing.traced.problems",
+    "Clique": "reducing.traced.problems",
+    "FewErrors": "reducing.traced.problems",
+    "HittingSet": "reducing.traced.problems",
+    "Hypotheses": "reducing.traced.predicate",
+    "IndependentSet": "reducing.traced.problems",
+    "Predicate": "reducing.traced.predicate",
+    "SetCover": "reducing.traced.problems",
+    "ThreeSatisfiability": "reducing.traced.problems",
+    "VertexCover": "reducing.traced.problems",
+    "every": "reducing.traced.sets",
+    "implies": "reducing.symbols",
+    "product": "reducing.traced.sets",
+    "some": "reducing.traced.sets",
+    "total": "reducing.traced.sets",
+    "union": "reducing.traced.sets",
 }
 
 __all__ = sorted(_HOMES)
@@ -75,8 +91,24 @@ if TYPE_CHECKING:
     from .reducing.reduction import Reduction as Reduction
     from .reducing.rows import RowGadget as RowGadget
     from .reducing.solving import SolveResult as SolveResult
+    from .reducing.symbols import implies as implies
     from .reducing.symbols import ite as ite
     from .reducing.terms import TermGadget as TermGadget
+    from .reducing.traced.predicate import Hypotheses as Hypotheses
+    from .reducing.traced.predicate import Predicate as Predicate
+    from .reducing.traced.problems import Budgeted as Budgeted
+    from .reducing.traced.problems import Clique as Clique
+    from .reducing.traced.problems import FewErrors as FewErrors
+    from .reducing.traced.problems import HittingSet as HittingSet
+    from .reducing.traced.problems import IndependentSet as IndependentSet
+    from .reducing.traced.problems import SetCover as SetCover
+    from .reducing.traced.problems import ThreeSatisfiability as ThreeSatisfiability
+    from .reducing.traced.problems import VertexCover as VertexCover
+    from .reducing.traced.sets import every as every
+    from .reducing.traced.sets import product as product
+    from .reducing.traced.sets import some as some
+    from .reducing.traced.sets import total as total
+    from .reducing.traced.sets import union as union
     from .runtime.claims import Claim as Claim
     from .runtime.errors import InputError as InputError
     from .runtime.results import CheckResult as CheckResult

@@ -7,9 +7,10 @@ import z3
 
 import hardcheck
 from hardcheck import Coloring, Formula, Hypergraph, Satisfiability
-from hardcheck.problems.models import parse_model
+from hardcheck.formats.datafile import read_data
+from hardcheck.formats.reading import Choices
 from hardcheck.reducing import solving
-from hardcheck.reducing.questions import read_question
+from hardcheck.reducing.questions import BUDGETED, parse_target, read_question
 from hardcheck.runtime.errors import InternalError
 
 FILES = {
@@ -35,13 +36,38 @@ def test_a_yes_is_certified_on_the_original(cli):
     assert "-1 2" in cli("solve", "yes.cnf").out
 
 
-def test_a_no_names_what_it_trusts(cli):
-    ran = cli("solve", "no.cnf", "--via", "3-node", "--json")
-    assert (ran.code, ran.json["answer"], ran.json["witness"], ran.json["certified"]) == (1, "no", None, False)
-    assert ran.json["trusted"] == [f"that {name} maps YES to YES" for name in ran.json["chain"]]
-    assert ran.json["chain"] == ["sat-to-set-splitting", "set-splitting-to-3-node"]
-    assert "not certified; trusts CaDiCaL" in cli("solve", "no.cnf").out
-    assert "does not cover this k" in cli("solve", "loop.col", "--via", "dnf:5").out
+@pytest.mark.parametrize(
+    "arguments", ["no.cnf", "no.cnf --via 3-node", "triangle.col --via dnf:2", "loop.col --via dnf:5"]
+)
+def test_a_no_is_certified_about_the_users_file(cli, arguments):
+    ran = cli("solve", *arguments.split(), "--json", "--certificate", "no.json")
+    assert (ran.code, ran.json["answer"], ran.json["certified"], ran.json["trusted"]) == (1, "no", True, [])
+    assert cli("certify", "no.json", "--data", arguments.split()[0]).code == 0
+    assert cli("certify", "no.json", "--data", "yes.cnf").code == 1
+
+
+def test_a_wrong_no_is_never_an_answer(monkeypatch):
+    monkeypatch.setattr(solving, "_true_variables", lambda clauses: None)
+    with pytest.raises(InternalError):
+        solving.solve_directly(read_question(Formula(1, [[1]]), None, None))
+
+
+def test_reduce_writes_the_problems_that_have_a_number(cli):
+    ran = cli("reduce", "yes.cnf", "--to", "vertex-cover", "-o", "graph.col", "--json")
+    assert ran.json["chain"] == ["3-sat-to-independent-set", "independent-set-to-vertex-cover"] and ran.json["trusted"]
+    assert Path("graph.col").read_text() == "c vertex-cover with k = 1\np edge 3 2\ne 1 2\ne 1 3\n"
+    assert "with k = 1" in cli("reduce", "yes.cnf", "--to", "halfspace", "-o", "data.csv").out
+    assert cli("train", "data.csv", "--model", "halfspace", "--minimize", "--json").json["errors"] == 1
+    assert hardcheck.reduce(Formula(4, [[1, 2, 3, 4]]), "clique").chain[0] == "sat-to-independent-set"
+
+
+def test_sparse_data_is_limited_by_its_nonzero_cells():
+    formula = Formula(2000, [[v, -v - 1] for v in range(1, 2000)])
+    result = hardcheck.reduce(formula, "3-node", "data.libsvm")
+    assert result.rows * result.dimension > 10**7
+    assert read_data("data.libsvm", "3-node", Choices()).data == result.data
+    with pytest.raises(hardcheck.InputError, match="LIBSVM"):
+        hardcheck.reduce(formula, "3-node", "data.csv")
 
 
 @pytest.mark.parametrize(
@@ -76,9 +102,10 @@ def test_every_route_agrees_with_brute_force(seed):
         expected = any(problem.check(instance, witness) for witness in product(range(units), repeat=n))
         question = read_question(instance, colors, None)
         models = [f"dnf:{units}", f"intersection:{units}", *["3-node"] * (units == 2)]
-        results = [solving.solve_by_training(question, parse_model(model), None) for model in models]
+        models += [] if colors else BUDGETED[: 5 + (len(groups) <= 2)]
+        results = [solving.solve_via(question, parse_target(model), None) for model in models]
         for result in (*results, solving.solve_directly(question)):
-            assert (result.answer, result.certified) == (("yes", True) if expected else ("no", False))
+            assert (result.answer, result.certified) == ("yes" if expected else "no", True)
 
 
 def test_a_wrong_witness_is_never_an_answer(monkeypatch):
@@ -128,6 +155,9 @@ def test_reduce_writes_what_train_and_z3_read(cli):
         ("solve yes.cnf --via dnf:3", "it reaches 3-node, dnf:2, intersection:2"),
         ("solve triangle.col --colors 3 --via dnf:4", "it reaches dnf:3, intersection:3"),
         ("reduce yes.cnf --to cnf:2 -o out.csv", "no chain of reductions leads from sat to cnf:2"),
+        ("reduce yes.cnf --to clique -o out.csv", "it must be .col"),
+        ("reduce yes.cnf --to halfspace -o out.lp", "is written as .csv"),
+        ("solve no.cnf --certificate no.cnf", "would overwrite the input"),
         ("reduce yes.cnf --to 3-node -o out.txt", "the extension gives the format"),
         ("reduce yes.cnf --to 3-node -o out.cnf", "not for 3-node"),
         ("reduce yes.cnf --to dnf:2 -o ./yes.cnf", "would overwrite the input"),

@@ -5,8 +5,10 @@ import pytest
 import z3
 from hardcheck.reductions.set_splitting_to_quadrant import GADGET
 
-from hardcheck import Coloring, Hypergraph, InputError, Problem, Reduction, RowGadget, Training, ite
-from hardcheck.reducing import checker
+from hardcheck import Coloring, Hypergraph, InputError, Problem, Reduction, RowGadget, Training, certify, ite
+from hardcheck.reducing import checker, growth
+from hardcheck.reducing.proving import goals
+from hardcheck.reducing.proving.tableau import Strategy
 from hardcheck.runtime.claims import Effort
 
 
@@ -14,6 +16,10 @@ from hardcheck.runtime.claims import Effort
 def small(monkeypatch):
     monkeypatch.setattr(Coloring, "sizes", (2, 4))
     monkeypatch.setattr(checker, "_GENERATED", (8, 8))
+    monkeypatch.setattr(checker, "_LARGEST", (0, 0))
+    monkeypatch.setattr(checker, "_PAIRS", 0)
+    monkeypatch.setattr(goals, "_strategies", lambda *about: [Strategy()])
+    monkeypatch.setattr(growth, "_SIZES", (2, 3))
 
 
 def run(claim):
@@ -27,17 +33,15 @@ def with_pieces(**pieces):
 QUADRANT = Reduction.from_gadget("quadrant", GADGET)
 
 
-def test_a_proof_names_its_grades_and_what_it_trusts():
+def test_a_proof_is_certified():
     result = run(QUADRANT)
-    assert (result.verdict, result.scope, result.certified) == ("proved", "all sizes", False)
-    assert result.trusted[0] == "Z3" and "RowGadget" in result.trusted[1]
-    grades = {line.split(":")[0].split(",")[0] for line in result.outline}
-    assert {"generated", "exhaustive", "every witness", "all sizes"} <= grades
-    assert run(QUADRANT) == result
+    assert (result.verdict, result.scope, result.certified) == ("proved", "all sizes", True)
+    assert "Z3" not in result.trusted and "the code that computes traced maps" in result.trusted
+    assert "|R| <= max(3, 1 + |V| + |S|)" in certify(result.certificate).summary
 
 
 def test_hypothesis_leaves_nothing_in_the_users_folder(start, tmp_path):
-    assert start("verify", "-k", "set-splitting-to-quadrant").wait() == 0
+    assert start("verify", "-k", "quadrant-without-origin").wait() == 0
     assert not list(tmp_path.iterdir())
 
 
@@ -51,7 +55,7 @@ def test_a_weight_of_1000_is_refuted_by_a_set_of_1002():
 def test_a_weight_whose_counterexample_is_too_large_to_build_is_not_proved():
     result = with_pieces(weight=lambda color, unit, p: -1 if color == unit else 10**9)
     assert result.verdict == "checked"
-    assert "`forward` gets the row of every set with two colours right" in result.reason
+    assert "for `forward`, the goal that is left: every(" in result.reason
 
 
 def first_thousand(graph):
@@ -74,16 +78,16 @@ class Dropping(RowGadget):
 def test_a_map_that_is_not_the_gadgets_own_stops_at_every_witness(claim):
     result = run(claim)
     assert result.verdict == "checked"
-    assert result.scope.endswith("with every witness")
-    assert "not built from a gadget" in result.reason
+    assert "with every witness" in result.scope
+    assert "plain functions, so their size is measured" in result.reason
 
 
 @pytest.mark.parametrize(
     ("big", "verdict", "reason"),
     [
         (lambda p: min(p, 1000) if isinstance(p, int) else p, "checked", "on symbolic ones"),
-        (lambda p: p + 1 if type(p) is int else p, "unknown", "on symbolic ones"),
-        (lambda p: min(p, 1000), "checked", "`weight` cannot run symbolically: it branches"),
+        (lambda p: p + 1 if type(p) is int else p, "checked", "on symbolic ones"),
+        (lambda p: max(p, 1000), "checked", "`weight` cannot run symbolically: it branches"),
     ],
 )
 def test_a_piece_that_differs_on_symbolic_values_is_not_proved(big, verdict, reason):
@@ -163,7 +167,7 @@ def test_a_check_need_not_survive_numbers_that_its_encoding_rules_out():
         def check(self, n, half):
             return range(0, 20, 2)[half] == n
 
-    assert run(identity(Indexed(), Indexed())).scope.endswith("with every witness")
+    assert "with every witness" in run(identity(Indexed(), Indexed())).scope
 
 
 def test_a_run_with_one_answer_is_vacuous():

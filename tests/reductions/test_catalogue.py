@@ -32,7 +32,7 @@ NEAR_MISSES = {
     "cnf-fit-gives-dnf-fit": TRIANGLE,
     "elimination-accepts-only-positives": {"d": 2, "k": 1, "positives": [[0, 0], [1, 1]]},
     "all-clauses-are-false": {"d": 1, "k": 2},
-    "parity-with-swapped-bits": {"takes_part": []},
+    "parity-with-swapped-bits": {"D": 0, "takes_part": []},
 }
 
 
@@ -45,8 +45,8 @@ def test_a_near_miss_has_its_smallest_counterexample(name):
 
 
 def test_the_relu_step_fails_between_0_and_1():
-    (plane,) = CLAIMS["relu-step-on-reals"].run(Effort(60)).counterexample["instance"]
-    assert plane["weights"] == [] and 0 < Fraction(plane["bias"]) < 1
+    planes = CLAIMS["relu-step-on-reals"].run(Effort(60)).counterexample["instance"]
+    assert planes["w"] == [[]] and 0 < Fraction(planes["b"][0]) < 1
 
 
 @pytest.mark.parametrize(
@@ -68,18 +68,9 @@ def test_the_image_of_a_formula():
     assert image == Hypergraph(5, [{0, 1}, {2, 3}, {0, 3, 4}, {4}])
 
 
-@pytest.mark.parametrize(
-    ("name", "wrong"),
-    [
-        ("halfspaces-to-relu", lambda layers: [layers[0], [layers[1][0]._replace(bias=1)]]),
-        ("parity-to-relu", lambda layers: (layers[0], ([abs(slope) for slope in layers[1][0]], layers[1][1]))),
-        ("parity-to-gf2", lambda row: row[::-1]),
-        ("regev-to-halfspaces", lambda planes: planes[1:]),
-    ],
-)
-def test_a_spoiled_embedding_is_refuted(name, wrong):
-    claim = CLAIMS[name]
-    assert replace(claim, embed=lambda hypothesis: wrong(claim.embed(hypothesis))).run(Effort(60)).verdict == "refuted"
+def test_a_spoiled_embedding_is_refuted():
+    claim = CLAIMS["regev-to-halfspaces"]
+    assert replace(claim, embed=lambda key: claim.embed(key)[1:]).run(Effort(60)).verdict == "refuted"
 
 
 @pytest.mark.parametrize("module", MODULES)
@@ -88,3 +79,9 @@ def test_a_module_uses_only_public_names(module):
         if isinstance(node, ast.ImportFrom) and (node.level or node.module.startswith("hardcheck")):
             assert node.module == "hardcheck" and {alias.name for alias in node.names} <= set(hardcheck.__all__)
         assert not (isinstance(node, ast.Attribute) and node.attr.startswith("_"))
+
+
+@pytest.mark.parametrize("name", ["3-sat-to-independent-set", "hitting-set-to-halfspace-errors", "parity-to-relu"])
+def test_the_hardest_proofs_are_certified(name):
+    result = CLAIMS[name].run(Effort(600))
+    assert (result.scope, result.certified) == ("all sizes", True) and hardcheck.certify(result.certificate)

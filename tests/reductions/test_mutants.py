@@ -1,117 +1,106 @@
-"""Changes each constant and comparison of the gadgets that are proved for all sizes.
+"""Changes a constant or an operator in each traced map. The trees that run are the trees that the kernel is given.
 
 The proof and the search for a counterexample are run apart, since the proof must be right without the search.
+HARDCHECK_MUTANTS=N takes N mutants of each map, in place of one.
 """
 
-import ast
-import copy
-import importlib.util
+import importlib
+import os
+import pkgutil
+import random
 import time
-from collections import defaultdict
-from pathlib import Path
+from dataclasses import replace
+from functools import partial
+from itertools import islice
 
+import hardcheck.reductions
 import pytest
 
-from hardcheck import ClauseGadget, Formula, Hypergraph, InputError, Reduction, RowGadget
-from hardcheck.reducing.clauses_proof import prove_clauses
-from hardcheck.reducing.induction import Unproved
-from hardcheck.reducing.rows_proof import prove_rows
+from hardcheck import Reduction
+from hardcheck.reducing.embedding import Running
+from hardcheck.reducing.embedding_checker import _every_input
+from hardcheck.reducing.generation import built, draws
+from hardcheck.reducing.proving import goals
+from hardcheck.reducing.proving.tableau import Strategy
 from hardcheck.reducing.smt import Solver
-from hardcheck.reducing.terms_proof import prove_terms
+from hardcheck.reducing.symbols import variable
+from hardcheck.reducing.traced.certification import certify_maps
 from hardcheck.reducing.trial import Failure, Trial
-from hardcheck.runtime.claims import Effort
 
-# For each module, the top-level definitions that make up its gadget.
-GADGETS = {
-    "sat_to_set_splitting": {"GADGET"},
-    "nae_sat_to_set_splitting": {"GADGET"},
-    "set_splitting_to_quadrant": {"GADGET"},
-    "set_splitting_to_3_node": {"GADGET"},
-    "coloring_to_halfspaces": {"first_to_cut_off", "with_colors"},
-    "coloring_to_dnf": {"first_to_accept", "gadget"},
-    "dnf_to_cnf": {"GADGET"},
-}
-COMPARISONS = {
-    ast.Eq: (ast.NotEq, ast.GtE),
-    ast.NotEq: (ast.Eq, ast.Gt),
-    ast.Lt: (ast.LtE, ast.GtE),
-    ast.GtE: (ast.Gt, ast.Lt),
-}
-# Decoders that are still right, for a reason that the invariants do not express. They fail their claim as `checked`.
-UNDECIDED = {"set_splitting_to_quadrant": 1, "set_splitting_to_3_node": 4, "coloring_to_halfspaces": 1}
-HYPERGRAPHS = [
-    Hypergraph(2, [{0, 1}]),
-    Hypergraph(1, [set()]),
-    Hypergraph(3, [{0, 1}, {1, 2}, {0, 2}]),
-    Hypergraph(4, [{0, 1, 2, 3}]),
+NAMES = [f"hardcheck.reductions.{module.name}" for module in pkgutil.iter_modules(hardcheck.reductions.__path__)]
+CLAIMS = {claim.name: claim for name in NAMES for claim in importlib.import_module(name).CLAIMS}
+COUNT = int(os.environ.get("HARDCHECK_MUTANTS", "1"))
+TRACED = [name for name, claim in CLAIMS.items() if claim.maps and claim.expect == "proved"]
+# Those that differ from another only in their source are left to a longer run.
+TRACED = [
+    name for name in TRACED if COUNT > 1 or (not name.endswith(("[k=3]", "[k=4]")) and name != "sat-to-independent-set")
 ]
-FORMULAS = [Formula(1, [[1]]), Formula(1, [[1], [-1]]), Formula(2, [[1, -2]]), Formula(2, [[1, 2]]), Formula(1, [[]])]
+SWAPS = {"and": "or", "or": "and", "<": "<=", "<=": "<", "==": "<=", "+": "-", "-": "+", "some": "every"}
+SWAPS |= {"every": "some", "not": "and", "*": "+"}
 
 
-def changes(node):
-    """Each is a change in place, with a name."""
-    if isinstance(node, ast.Constant) and isinstance(node.value, int):
-        value = not node.value if isinstance(node.value, bool) else 0 if node.value == 1 else node.value + 1
-        yield f"{node.value} to {value}", "value", value
-    elif isinstance(node, ast.Compare):
-        for operator in COMPARISONS[type(node.ops[0])]:
-            yield f"{type(node.ops[0]).__name__} to {operator.__name__}", "ops", [operator()]
-    elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub | ast.UAdd):
-        yield "sign", "op", ast.UAdd() if isinstance(node.op, ast.USub) else ast.USub()
-    elif isinstance(node, ast.List) and len(node.elts) == 1:
-        yield "emptied", "elts", []
+def changes(holder, place):
+    """Each is a list, a place in it, and a new value."""
+    node = holder[place]
+    if isinstance(node, int):
+        yield holder, place, not node if isinstance(node, bool) else node + 1
+    elif isinstance(node, list) and node[0] == "at":
+        yield holder, place, False
+    elif isinstance(node, list):
+        yield from [(node, 0, SWAPS[node[0]])] if node[0] in SWAPS else []
+        for inner in range(1, len(node)):
+            yield from changes(node, inner)
 
 
-def mutants(module):
-    tree = ast.parse(Path(importlib.util.find_spec(f"hardcheck.reductions.{module}").origin).read_text())
-    for top in tree.body:
-        name = top.targets[0].id if isinstance(top, ast.Assign) and hasattr(top.targets[0], "id") else None
-        if (name or getattr(top, "name", None)) in GADGETS[module]:
-            for node in ast.walk(top):
-                for label, field, value in changes(node):
-                    original = getattr(node, field)
-                    setattr(node, field, value)
-                    yield f"line {node.lineno}, column {node.col_offset}: {label}", copy.deepcopy(tree)
-                    setattr(node, field, original)
+def mutants(claim):
+    for part in claim.maps.functions:
+        for seed in range(COUNT):
+            maps = replace(claim.maps)
+            found = [c for cells in maps._main[part].values() for cell in cells for c in changes(cell, 1)]
+            if seed < len(found):
+                holder, place, value = random.Random(0).sample(found, len(found))[seed]
+                holder[place] = value
+                yield maps
 
 
-def load(module, tree):
-    """The mutant's claim, or None if the library refuses its gadget."""
-    namespace = {"__name__": module}
+def small(source):
+    generator = random.Random(0)
+    return [built(source, size, draws(generator)) for size in (2, 2, 3, 3, 3, 4)]
+
+
+def is_refuted(claim, maps, solver):
     try:
-        exec(compile(ast.fix_missing_locations(tree), module, "exec"), namespace)
-    except (InputError, ZeroDivisionError):
-        return None
-    return namespace["CLAIMS"][0]
-
-
-def is_proved(claim, solver):
-    gadget = (claim.instance if isinstance(claim, Reduction) else claim.embed).__self__
-    prove = {RowGadget: prove_rows, ClauseGadget: prove_clauses}.get(type(gadget), prove_terms)
-    try:
-        prove(gadget, solver)
-    except (Unproved, IndexError):
-        return False
-    return True
-
-
-def is_refuted(claim, solver):
-    if not isinstance(claim, Reduction):
-        return claim.run(Effort(60)).verdict == "refuted"
-    try:
-        for instance in FORMULAS if isinstance(claim.instance.__self__, ClauseGadget) else HYPERGRAPHS:
-            Trial(claim, instance, solver).every_witness(solver)
+        if isinstance(claim, Reduction):
+            mutant = replace(claim, instance=maps.instance, forward=maps.forward, back=maps.back)
+            for instance in [*islice(claim.source.instances(1), 4), *small(claim.source)]:
+                Trial(mutant, instance, solver).every_witness(solver)
+        else:
+            run = Running(maps)
+            mutant = replace(claim, embed=run.embed, before=run.before, after=run.after)
+            for case in run.cases(3, partial(variable, "x")):
+                _every_input(mutant, case, solver)
     except Failure:
         return True
     return False
 
 
-@pytest.mark.parametrize("module", GADGETS)
-def test_no_mutant_with_a_counterexample_is_proved(module):
-    solver, outcomes = Solver(time.monotonic() + 600), defaultdict(list)
-    for label, tree in mutants(module):
-        if (claim := load(module, tree)) is not None:
-            outcomes[is_proved(claim, solver), is_refuted(claim, solver)].append(label)
-    assert outcomes[True, True] == []
-    assert len(outcomes[False, True]) >= 3
-    assert len(outcomes[False, False]) == UNDECIDED.get(module, 0), outcomes[False, False]
+def examples(claim, solver):
+    if not isinstance(claim, Reduction):
+        return {"yes": (small(claim.maps.source)[0], None)}
+    trials = (Trial(claim, instance, solver) for instance in islice(claim.source.instances(1), 12))
+    return {"yes" if trial.yes else "no": (trial.instance, trial.witness) for trial in trials}
+
+
+@pytest.mark.parametrize("name", TRACED)
+def test_no_mutant_is_both_proved_and_refuted(name, monkeypatch, record_property):
+    claim, solver, refuted = CLAIMS[name], Solver(time.monotonic() + 600), 0
+    strategies, known = goals._strategies, examples(claim, solver)
+    monkeypatch.setattr(goals, "_strategies", lambda *about: [s for s in strategies(*about) if s.depth == 1][:2])
+    monkeypatch.setattr(goals, "Strategy", lambda *a, **k: replace(Strategy(*a, **k), decisions=200 * min(COUNT, 10)))
+    for count, maps in enumerate(mutants(claim), 1):
+        if is_refuted(claim, maps, solver):
+            refuted += 1
+            with pytest.raises(goals.Unproved):
+                certify_maps(maps, known, time.monotonic() + 600)
+        record_property("refuted", f"{refuted} of {count}")
+    assert refuted

@@ -117,7 +117,7 @@ def _certify(evidence: Evidence, statement: str | None, source: Source | None, o
     try:
         # Through JSON text, a dict's floats are read as the decimals that they print as, like those of a file.
         content = parse(json.dumps(jsonable(evidence))) if isinstance(evidence, Mapping) else parse(read_text(evidence))
-        found = _establish(content, expected, read if source else None)
+        found = _establish(content, expected, read if source else None, source)
     except (Unreadable, PastLimit, _NoData) as error:
         raise InputError(f"{name}: {error}") from None
     except Rejected as error:
@@ -139,7 +139,9 @@ def _network_in(content: Json) -> Json:
     return content if _NETWORK_KEYS & content.keys() else content.get("network")
 
 
-def _establish(content: Json, expected: Statement | None, reader: Callable[[str], Data] | None) -> Established:
+def _establish(
+    content: Json, expected: Statement | None, reader: Callable[[str], Data] | None, source: Source | None
+) -> Established:
     if (network := _network_in(content)) is not None:
         if reader is None:
             raise _NoData("a network says nothing alone; name the data to check it on, with --data")
@@ -152,7 +154,12 @@ def _establish(content: Json, expected: Statement | None, reader: Callable[[str]
     if expected is not None:
         proves = found.establishes == "proved" and found.statement == expected
         require(proves, f"this is not a proof of {show(expected)}. What it establishes is: {found.summary}")
-    if reader is not None:
+    if source is not None and found.establishes == "unsatisfiable":
+        from hardcheck.reducing.solving import is_about_instance
+
+        about = source.path is not None and is_about_instance(content, source.path)
+        require(about, f"this is not about the given file. What it establishes is: {found.summary}")
+    elif reader is not None:
         about = found.model is not None and is_about(content, reader(found.model))
         require(about, f"this is not about the given data. What it establishes is: {found.summary}")
     return found

@@ -8,6 +8,9 @@ EXAMPLE = """
 hardcheck reduce formula.cnf --to 3-node -o data.csv
 hardcheck reduce graph.col --colors 3 --to dnf:3 -o problem.smt2
 """
+TARGETS = (
+    "3-node, intersection:K, dnf:K, halfspace-errors, independent-set, clique, vertex-cover, set-cover or hitting-set"
+)
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -19,9 +22,13 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument("--to", required=True, metavar="MODEL", help="3-node, intersection:K or dnf:K")
+    parser.add_argument("--to", required=True, metavar="MODEL", help=TARGETS)
     parser.add_argument(
-        "-o", "--output", required=True, metavar="OUT", help="a .csv, .npz, .libsvm, .smt2, .cnf, .lp or .mps file"
+        "-o",
+        "--output",
+        required=True,
+        metavar="OUT",
+        help="a .csv, .npz, .libsvm, .smt2, .cnf, .lp or .mps file; .col for a graph, .hgr for sets",
     )
 
 
@@ -35,7 +42,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print_json(result)
     else:
-        size = f"{counted(result.rows, 'row')} and {counted(result.dimension, 'column')}"
-        say(f"wrote {result.output}: {size}, for {result.model}")
+        rows, columns = ("row", "column") if result.data else ("edge", "node")
+        size = f"{counted(result.rows, rows)} and {counted(result.dimension, columns)}"
+        say(f"wrote {result.output}: {size}, for {result.model}" + f" with k = {result.k}" * (result.k is not None))
         say(f"via {', '.join(result.chain)}")
     return 0

@@ -10,7 +10,7 @@ from itertools import pairwise
 from operator import lt
 
 from hardcheck.kernel.evidence import number_text
-from hardcheck.problems.data import MAX_CELLS, DataSet, Number, Row, check_size, sparse_row
+from hardcheck.problems.data import MAX_CELLS, DataSet, Number, Row, sparse_row
 from hardcheck.runtime.errors import InputError
 
 from .cells import END, BadCell, Column, converted, decimal_text, exact, quoted
@@ -73,13 +73,13 @@ def parse(text: str, source: str, model: str, positive: object) -> Reading:
         numbers.append(number)
         labels.append(words[0])
         starts.append(len(indices))
-        check_size(len(labels), columns[-1] if columns else 0, source)
+        if max(len(indices) - 1, len(labels), columns[-1] if columns else 0) > MAX_CELLS:
+            raise InputError(f"{source}, line {number}: the entries or an index pass the limit of 10 million cells")
     if not indices:
         raise InputError(f"{source}: {'the rows have labels and no inputs' if labels else 'the file is empty'}")
     # scikit-learn counts from 0 unless told otherwise.
     first = min(min(indices), 1)
     dimension = max(indices) + 1 - first
-    check_size(len(labels), dimension, source)
     indices, values = array("q", map((-first).__add__, indices)), Column(END.join([*texts, ""]))
     del texts
     try:

@@ -38,7 +38,7 @@ class Contradicted(Rejected):
 class Established:
     """What a replay showed. Only checkers in the kernel build this."""
 
-    establishes: Literal["proved", "refuted", "undefined", "fits", "no-fit", "optimum", "bound"]
+    establishes: Literal["proved", "refuted", "undefined", "fits", "no-fit", "optimum", "bound", "unsatisfiable"]
     summary: str
     statement: Statement | None = None
     model: str | None = None

@@ -80,6 +80,14 @@ def replay(certificate: Json) -> Established:
                 from .learning.checker import check_training
 
                 return check_training(certificate)
+            case "reduction" | "embedding":
+                from .reduction.checker import check_reduction
+
+                return check_reduction(certificate)
+            case "unsatisfiable":
+                from .reduction.unsatisfiable import check_unsatisfiable
+
+                return check_unsatisfiable(certificate)
             case "eigenvalue":
                 from .eigenvalue import check_eigenvalue
 

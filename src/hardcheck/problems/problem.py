@@ -35,6 +35,13 @@ class Problem(ABC):
     # `verify --thorough` adds 1 to the first and 2 to the second.
     sizes: tuple[int, int] = (3, 6)
 
+    def __init_subclass__(cls) -> None:
+        """What a base class says of its own instances does not describe those of another `build`."""
+        builder = next(place for place, each in enumerate(cls.__mro__) if "build" in vars(each))
+        for name in ("instances", "scope"):
+            if not any(name in vars(each) for each in cls.__mro__[: builder + 1]):
+                setattr(cls, name, getattr(Problem, name))
+
     def __str__(self) -> str:
         return type(self).__name__
 
@@ -45,6 +52,10 @@ class Problem(ABC):
     @abstractmethod
     def encode(self, instance: Any) -> tuple[Any, Sequence[Any]]:
         """A witness made of Z3 variables, and the Z3 constraints that hold exactly when `check` accepts it."""
+
+    def admits(self, instance: Any) -> bool:
+        """Whether the problem is asked of this instance at all."""
+        return True
 
     def build(self, size: int, choose: Choose) -> Any:
         """One instance of this size, with each decision made by `choose(options)`. List the simplest option first."""

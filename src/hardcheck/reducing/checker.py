@@ -1,27 +1,30 @@
-"""Checks a reduction in four grades: generated, exhaustive, every witness, all sizes."""
+"""Checks a reduction: by a certificate for all sizes or, short of one, on as many instances as there is time for."""
 
 from __future__ import annotations
 
+import random
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import chain, islice, permutations, takewhile
 from typing import TYPE_CHECKING, Any
 
+from hardcheck.problems.hypergraphs import Coloring, Hypergraph
 from hardcheck.runtime.claims import Effort
+from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
-from .clauses import ClauseGadget
-from .clauses_proof import prove_clauses
-from .generation import explore
-from .induction import ALL_SIZES, Proof, Unproved
+from .generation import built, draws, explore, near_boundary
+from .growth import Series, measure
 from .pieces import Diverged
-from .posed import BadEncoding, named
-from .rows import RowGadget
-from .rows_proof import prove_rows
+from .posed import BadEncoding, Posed, named
+from .proving.goals import Unproved
 from .smt import Solver, Undecided
 from .symbols import NotSymbolic
+from .traced.certification import certified
+from .traced.evaluation import EVALUATOR
+from .traced.maps import Maps
 from .trial import Failure, Trial
 
 if TYPE_CHECKING:
@@ -30,6 +33,11 @@ if TYPE_CHECKING:
 # Each pair is for the default effort and for --thorough. A size with more instances than the cap is left to Hypothesis.
 _GENERATED = (30, 300)
 _EXHAUSTIVE_CAP = (1_000, 20_000)
+_BESIDE_A_PROOF = (6, 100)
+_LARGEST = (16, 1_000)
+# Divided by the size, the number of pairs at the boundary.
+_PAIRS = 48
+_LARGEST_SET = 4_096
 
 
 def check_reduction(reduction: Reduction, effort: Effort) -> CheckResult:
@@ -38,7 +46,7 @@ def check_reduction(reduction: Reduction, effort: Effort) -> CheckResult:
         return grades.climb()
     except Failure as failure:
         return failure.result(reduction.statement)
-    except (BadEncoding, Diverged) as error:
+    except (BadEncoding, Diverged, NotSymbolic) as error:
         return CheckResult("unknown", reduction.statement, reason=str(error))
 
 
@@ -52,29 +60,59 @@ class _Grades:
         self.answers: list[bool] = []
         self.size, self.exhausted = -1, 0
         self.generated_size = reduction.source.sizes[1] + 2 * effort.thorough
-        self.every_witness = self.runs_symbolically = None not in (reduction.forward, reduction.back)
+        self.every_witness = None not in (reduction.forward, reduction.back)
         self.reasons = [] if self.every_witness else ["not every witness: `forward` or `back` is missing"]
+        # The first YES and the first NO, each with its witness; what was tried before a proof; and why there is none.
+        self.examples: dict[str, tuple[Any, Any]] = {}
+        self.tested = self.unproved = ""
+        # How many instances at the boundary have passed, and the last size at which they all did.
+        self.boundary = self.reached = 0
+        self.growth: list[Series] = []
 
     def climb(self) -> CheckResult:
-        with self._stage("not every small instance", share=0.5):
+        maps = self.reduction.maps
+        if maps and not maps.pieces:
+            maps.claim  # noqa: B018 (maps that cannot be traced cannot run either)
+        hopeful = self.reduction.expect != "refuted"
+        early = None
+        try:
+            if maps and hopeful and (proved := self._prove_first(maps)):
+                return proved
+        except Failure as failure:
+            early = failure  # There may be a smaller one.
+        with self._stage("not every small instance", share=0.6):
             self._exhaust()
-        with self._stage("fewer generated instances", share=0.75):
+        with self._stage("fewer generated instances", share=0.7):
             sizes = range(min(self.size + 1, self.generated_size), self.generated_size + 1)
             explore(self.reduction.source, sizes, _GENERATED[self.effort.thorough], self._try, Failure)
+        if early:
+            raise early
         if len(set(self.answers)) < 2:
             return self._vacuous()
-        if self.runs_symbolically:
-            with self._stage("not all sizes", share=1), self._symbolically("not all sizes"):
-                return self._proved(self._induct())
-        return self._checked()
+        if not maps:
+            self.unproved = "the maps are plain functions, so their size is measured and not proved"
+            self.growth = list(measure(self.reduction, self._deadline(0.8)))
+            if steep := [str(series) for series in self.growth if series.exponential]:
+                return CheckResult(
+                    "unknown", self.reduction.statement, reason=f"it looks exponential: {'; '.join(steep)}"
+                )
+        elif isinstance(self.reduction.source, Coloring):
+            _try_lopsided(self.reduction, self._deadline(0.75))
+        report(self._checked())
+        with suppress(Undecided):
+            self._enlarge(self._deadline(0.75 if maps else 0.9))
+        return (self._prove(maps, self._deadline(0.95)) if maps else None) or self._checked()
+
+    def _deadline(self, share: float) -> float:
+        return self.started + share * self.effort.seconds
 
     @contextmanager
     def _stage(self, shortfall: str, share: float) -> Iterator[None]:
         """A stage has until `share` of the time is used. If it does not finish, what has passed still stands."""
-        self.solver.deadline = self.started + share * self.effort.seconds
+        self.solver.deadline = self._deadline(share)
         try:
             yield
-        except (Undecided, Unproved) as error:
+        except Undecided as error:
             self.reasons.append(f"{shortfall}: {error}")
         if len(set(self.answers)) == 2:
             report(self._checked())
@@ -85,11 +123,18 @@ class _Grades:
         try:
             yield
         except (NotSymbolic, Diverged) as error:
-            self.every_witness = self.runs_symbolically = False
+            self.every_witness = False
             self.reasons.append(f"{shortfall}: {error}")
 
-    def _try(self, instance: Any) -> None:
+    def _trial(self, instance: Any) -> Trial:
         trial = Trial(self.reduction, instance, self.solver)
+        self.examples.setdefault("yes" if trial.yes else "no", (instance, trial.witness))
+        return trial
+
+    def _try(self, instance: Any) -> None:
+        if not self.reduction.source.admits(instance):
+            return
+        trial = self._trial(instance)
         if self.every_witness:
             # One hard query must not take the time of the lower grades.
             solver = Solver(time.monotonic() + 0.15 * self.effort.seconds)
@@ -111,18 +156,50 @@ class _Grades:
                 self._try(instance)
             self.size, self.exhausted = size, len(self.answers)
 
-    def _induct(self) -> Proof:
-        gadget = _gadget_of(self.reduction)
-        if gadget is None:
-            raise Unproved("the maps are not built from a gadget")
-        if isinstance(gadget, ClauseGadget):
-            return prove_clauses(gadget, self.solver)
+    def _prove_first(self, maps: Maps) -> CheckResult | None:
+        """A short try. It needs a YES and a NO; a few more instances test the code that computes the trees."""
+        source, generator, count = self.reduction.source, random.Random(0), 0
+        small = (each for size in range(source.sizes[0] + 1) for each in islice(source.instances(size), 50))
+        sizes = [min(3 + place % 3, self.generated_size) for place in range(_BESIDE_A_PROOF[self.effort.thorough])]
+        larger = (built(source, size, draws(generator)) for size in sizes)
+        self.solver.deadline = self._deadline(0.2)
+        with suppress(Undecided):
+            for instance in filter(source.admits, chain(takewhile(lambda _: len(self.examples) < 2, small), larger)):
+                count += bool(self._trial(instance))
+        if len(self.examples) < 2:
+            self.unproved = "time ran out"
+            return None
+        self.tested = f"generated: {count} instances up to size {max(sizes)}, as a test of the code that runs the trees"
+        return self._prove(maps, self._deadline(0.5), patient=False)
+
+    def _prove(self, maps: Maps, deadline: float, patient: bool = True) -> CheckResult | None:
         try:
-            return prove_rows(gadget, self.solver)
-        except Unproved as failure:
-            if failure.suspect:
-                _confirm(gadget, *failure.suspect)
-            raise
+            return certified(self.reduction.statement, maps, self.examples, deadline, self._outline(), patient)
+        except (Unproved, NotSymbolic, Diverged) as error:
+            self.unproved = str(error)
+            return None
+
+    def _enlarge(self, deadline: float) -> None:
+        """Ever larger instances, in pairs that one choice takes from YES to NO."""
+        source, generator, self.solver.deadline = self.reduction.source, random.Random(0), deadline
+
+        def answer(instance: Any) -> bool:
+            return source.admits(instance) and Posed(source, instance).solve(self.solver) is not None
+
+        last = max(_LARGEST[self.effort.thorough], 2 * self.generated_size)
+        for size in range(max(self.size + 1, self.generated_size - 1), last + 1):
+            for _ in range(max(2, _PAIRS // max(size, 6))):
+                try:
+                    pair = near_boundary(source, size, answer, generator)
+                except (LookupError, ValueError):  # An author's `build` need not work past `sizes`.
+                    return
+                for trial in map(self._trial, filter(source.admits, pair)):
+                    self.boundary += 1
+                    with suppress(Undecided, NotSymbolic, Diverged):
+                        if self.every_witness:
+                            trial.every_witness(Solver(min(deadline, time.monotonic() + 0.2)))
+            self.reached = size
+            report(self._checked())
 
     def _coverage(self) -> dict[str, str]:
         """For each of the first two grades that was reached, the instances that it covers."""
@@ -132,24 +209,22 @@ class _Grades:
         return covered
 
     def _outline(self) -> tuple[str, ...]:
+        if not self.answers:
+            return (self.tested,)
         lines = [f"{grade}: {instances}" for grade, instances in self._coverage().items()]
         lines.append(f"answers: {self.answers.count(True)} YES and {self.answers.count(False)} NO")
-        return (*lines, *(["every witness: both ways, on each of those instances"] if self.every_witness else []))
+        lines += ["every witness: both ways, on each of those instances"] * self.every_witness
+        return (*lines, *(f"growth, {series}" for series in self.growth))
 
     def _checked(self) -> CheckResult:
+        scope = ", and ".join(self._coverage().values()) + ", with every witness" * self.every_witness
+        scope += f"; {self.boundary} more near the yes/no boundary, up to size {self.reached}" * bool(self.reached)
+        reasons = self.reasons + [f"not all sizes: {self.unproved}"] * (self.unproved not in "; ".join(self.reasons))
+        trusted = ("Z3", "the problems' encodings", *[EVALUATOR] * bool(self.reduction.maps))
+        reason = "; ".join(reasons) or None
         return CheckResult(
-            "checked",
-            self.reduction.statement,
-            ", and ".join(self._coverage().values()) + (", with every witness" if self.every_witness else ""),
-            trusted=("Z3", "the problems' encodings"),
-            reason="; ".join(self.reasons) or None,
-            outline=self._outline(),
+            "checked", self.reduction.statement, scope, trusted=trusted, reason=reason, outline=self._outline()
         )
-
-    def _proved(self, proof: Proof) -> CheckResult:
-        outline = (*self._outline(), *(f"all sizes, {line}" for line in proof.outline))
-        trusted = ("Z3", *proof.trusted)
-        return CheckResult("proved", self.reduction.statement, ALL_SIZES, trusted=trusted, outline=outline)
 
     def _vacuous(self) -> CheckResult:
         if self.answers:
@@ -158,20 +233,26 @@ class _Grades:
         return CheckResult("unknown", self.reduction.statement, reason="; ".join(self.reasons) or "no instances")
 
 
-def _gadget_of(reduction: Reduction) -> RowGadget | ClauseGadget | None:
-    """The gadget of which this is the very reduction. A subclass could replace a map, so none counts."""
-    gadget: Any = getattr(reduction.instance, "__self__", None)
-    if type(gadget) not in (RowGadget, ClauseGadget):
+def _try_lopsided(reduction: Reduction, deadline: float) -> None:
+    """One large set, all of one colour but for one element. It is too large for Z3, but `forward` needs none."""
+    colors = range(min(getattr(reduction.source, "colors", 0), 3))
+
+    def failure(size: int) -> Failure | None:
+        graph = Hypergraph(size, [range(size)])
+        image = reduction.instance(graph)
+        for most, other in permutations(colors, 2):
+            witness = [most] * (size - 1) + [other]
+            if reduction.forward and not reduction.target.check(image, reduction.forward(graph, witness)):
+                action = f"`forward` maps colour classes of {size - 1} and 1 to no witness of {reduction.target}"
+                return Failure(f"on {named(graph)}, {action}", graph, "forward", witness)
         return None
-    own = (gadget.source, gadget.target, gadget.instance, gadget.forward, gadget.back)
-    given = (reduction.source, reduction.target, reduction.instance, reduction.forward, reduction.back)
-    return gadget if all(type(a) is type(b) and a == b for a, b in zip(own, given, strict=True)) else None
 
-
-def _confirm(gadget: RowGadget, graph: Any, colors: list[int]) -> None:
-    """Try an instance that a failed induction points to. It is too large for Z3, but needs none."""
-    witness = gadget.forward(graph, colors)
-    if gadget.source.check(graph, colors) and not gadget.target.check(gadget.instance(graph), witness):
-        classes = " and ".join(str(colors.count(color)) for color in sorted(set(colors)))
-        reason = f"on {named(graph)}, `forward` maps colour classes of {classes} to a hypothesis that does not fit"
-        raise Failure(reason, graph, "forward", colors)
+    low, high, found = 1, 8, None
+    with suppress(InputError):  # The image has passed the limit on cells.
+        while (started := time.monotonic()) < deadline and high <= _LARGEST_SET and not (found := failure(high)):
+            low, high = high, 2 * high if time.monotonic() < started + 1 else _LARGEST_SET + 1
+    while found and high - low > 1:
+        middle = (low + high) // 2
+        low, high, found = (low, middle, smaller) if (smaller := failure(middle)) else (middle, high, found)
+    if found:
+        raise found

@@ -11,6 +11,8 @@ from hardcheck.runtime.errors import InputError
 
 from .pieces import Piece
 from .symbols import Value, leaves, variable
+from .traced.maps import Maps
+from .traced.sets import union
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,23 +66,52 @@ class ClauseGadget:
 
     def instance(self, formula: Formula) -> Hypergraph:
         """The hypergraph."""
-        end = formula.variables * self.block
-        sets = [[start + place for place in group] for start in range(0, end, self.block) for group in self.block_sets]
-        shared = [end + place for place in self.in_clauses]
-        for clause in formula.clauses:
-            own = [(abs(l) - 1) * self.block + (self.positive if l > 0 else self.negative) for l in clause]
-            sets.append(own + shared)
-        return Hypergraph(end + len(self.shared_colors), sets)
+        graph: Hypergraph = self.maps.instance(formula)
+        return graph
 
     def forward(self, formula: Formula, values: Sequence[Value]) -> list[Value]:
         """The colouring for an assignment."""
-        return [*(color for value in values for color in block_colors(self, value)), *self.shared_colors]
+        if self.maps.traceable:
+            return list(self.maps.forward(formula, values))
+        return [*(color for value in values for color in self._block_colors(value)), *self.shared_colors]
 
     def back(self, formula: Formula, colors: Sequence[Value]) -> list[Value]:
         """The assignment for a colouring."""
+        if self.maps.traceable:
+            return list(self.maps.back(formula, colors))
         end = formula.variables * self.block
         starts, shared = range(0, end, self.block), list(colors[end:])
-        return [block_value(self, list(colors[start : start + self.block]), shared) for start in starts]
+        return [self._value(list(colors[start : start + self.block]), shared) for start in starts]
+
+    @cached_property
+    def maps(self) -> Maps:
+        """The three maps over index sets. Only if a piece cannot run symbolically do the plain loops above run."""
+        functions: dict[str, Any] = {"instance": self._instance, "forward": self._forward, "back": self._back}
+        return Maps(self.source, self.target, functions, pieces=[self._block_colors, self._value])
+
+    def _instance(self, F: Any) -> dict[str, Any]:
+        def has(group: Any, element: Any) -> Value:
+            match group, element:
+                case ("block", x, number), ("block", y, place):
+                    return (x == y) & (place in self.block_sets[number])
+                case ("clause", c), ("block", x, place):
+                    return F.has[c, x, 1] & (place == self.positive) | F.has[c, x, 0] & (place == self.negative)
+            return group[0] == "clause" and element[1] in self.in_clauses
+
+        elements = union(block=F.X * self.block, shared=len(self.shared_colors))
+        return {"V": elements, "S": union(block=F.X * len(self.block_sets), clause=F.C), "has": has}
+
+    def _forward(self, F: Any, value: Any) -> Any:
+        def color(element: Any) -> Value:
+            if element[0] == "shared":
+                return self.shared_colors[element[1]]
+            return dict(zip(range(self.block), self._block_colors(value[element[1]]), strict=True))[element[2]]
+
+        return color
+
+    def _back(self, F: Any, color: Any) -> Any:
+        shared = [color["shared", place] for place in range(len(self.shared_colors))]
+        return lambda x: self._value([color["block", x, place] for place in range(self.block)], shared)
 
     @cached_property
     def _block_colors(self) -> Piece:
@@ -90,15 +121,3 @@ class ClauseGadget:
     def _value(self) -> Piece:
         block = [variable("color", int) for _ in range(self.block)]
         return Piece("value", self.value, block, [variable("shared", int) for _ in self.shared_colors])
-
-
-def block_colors(gadget: ClauseGadget, value: Value) -> list[Value]:
-    return list(gadget._block_colors(value))
-
-
-def block_value(gadget: ClauseGadget, block: list[Value], shared: list[Value]) -> Value:
-    return gadget._value(block, shared)
-
-
-def pieces_of(gadget: ClauseGadget) -> list[Piece]:
-    return [gadget._block_colors, gadget._value]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import random
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -10,7 +11,12 @@ from hardcheck.problems.formulas import Satisfiability
 from hardcheck.runtime.claims import Effort, Expectation, Kind
 from hardcheck.runtime.results import CheckResult
 
+from .generation import built, draws
 from .terms import TermGadget, cnf_value, dnf_value, small_dnfs
+from .traced.maps import Hint, Maps
+from .traced.predicate import Hypotheses
+
+_CASES = 8
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,39 @@ class Embedding:
             timeout=timeout,
         )
 
+    @classmethod
+    def traced(
+        cls,
+        name: str,
+        source: Hypotheses,
+        target: Hypotheses,
+        embed: Callable[[Any], Mapping[str, Any]],
+        inputs: Callable[..., Any] | None = None,
+        *,
+        statement: str,
+        have: Hint | None = None,
+        expect: Expectation = "proved",
+        timeout: float | None = None,
+    ) -> Embedding:
+        """The embedding whose map is written over index sets, as a traced reduction's `instance` is.
+
+        `inputs(h, *x)` gives the target's input, and may use the sets of h but not its tables. By default it is x.
+        """
+        functions: dict[str, Any] = {"instance": embed, "forward": inputs or (lambda h, *x: x if len(x) != 1 else x[0])}
+        maps = Maps(source, target, functions, hints={"forward": have} if have else {})
+        return cls(name, statement=statement, **_running(maps), sizes=(2, 3), expect=expect, timeout=timeout)
+
+    @property
+    def maps(self) -> Maps | None:
+        """The trees of which this is the very embedding."""
+        owner: Any = getattr(self.embed, "__self__", None)
+        own = type(owner) is Running and (self.embed, self.before, self.after) == (
+            owner.embed,
+            owner.before,
+            owner.after,
+        )
+        return owner.maps if own else None
+
     @property
     def kind(self) -> Kind:
         return "reduction"
@@ -72,3 +111,30 @@ class Embedding:
         from .embedding_checker import check_embedding
 
         return check_embedding(self, effort)
+
+
+@dataclass(frozen=True)
+class Running:
+    """An embedding's functions, computed from its trees. The image carries the hypothesis, for the map of inputs."""
+
+    maps: Maps
+
+    def cases(self, size: int, unknown: Callable[[type], Any]) -> Iterator[tuple[Any, Any]]:
+        source, generator = self.maps.ends[0], random.Random(size)
+        hypotheses = {repr(h): h for h in (built(source, size, draws(generator)) for _ in range(_CASES))}
+        return ((h, source.arbitrary(source.tables(h), unknown)) for h in hypotheses.values() if source.admits(h))
+
+    def embed(self, hypothesis: Any) -> Any:
+        return hypothesis, self.maps.instance(hypothesis)
+
+    def before(self, hypothesis: Any, x: Any) -> Any:
+        return self.maps.source.check(hypothesis, x)
+
+    def after(self, image: Any, x: Any) -> Any:
+        return self.maps.target.check(image[1], self.maps.forward(image[0], x))
+
+
+def _running(maps: Maps) -> dict[str, Any]:
+    running = Running(maps)
+    functions = {name: getattr(running, name) for name in ("cases", "embed", "before", "after")}
+    return {**functions, "scope": "generated hypotheses of size <= {}".format}

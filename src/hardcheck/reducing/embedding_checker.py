@@ -6,19 +6,21 @@ import random
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import count as count_from
 from typing import TYPE_CHECKING, Any
 
 from hardcheck.runtime.claims import Effort
 from hardcheck.runtime.results import CheckResult
 from hardcheck.runtime.workers import report
 
-from .induction import ALL_SIZES, Unproved
 from .pieces import Diverged, compare, sample
 from .posed import brief, plain
+from .proving.goals import Unproved
 from .smt import Solver, Undecided
 from .symbols import NotSymbolic, Value, all_of, bind, copied, substitute, subterms, trace, variable
 from .terms import TermGadget, cnf_value, dnf_value
 from .terms_proof import prove_terms
+from .traced.certification import ALL_SIZES, certified
 from .trial import Failure
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ def check_embedding(embedding: Embedding, effort: Effort) -> CheckResult:
     solver = Solver(time.monotonic() + effort.seconds)
     result, count, not_symbolic = CheckResult("unknown", embedding.statement, reason="`cases` gave no case"), 0, None
     try:
+        if embedding.maps:
+            embedding.maps.claim  # noqa: B018 (maps that cannot be traced cannot run either)
         for size in range(embedding.sizes[effort.thorough] + 1):
             for case in embedding.cases(size, partial(variable, "unknown")):
                 count += 1
@@ -48,7 +52,7 @@ def check_embedding(embedding: Embedding, effort: Effort) -> CheckResult:
         return _induct(embedding, solver, result) if count and not not_symbolic else result
     except Failure as failure:
         return failure.result(embedding.statement)
-    except (Undecided, Unproved, Diverged) as error:
+    except (Undecided, Unproved, Diverged, NotSymbolic) as error:
         return replace(result, reason=f"not all sizes: {error}" if result.scope else str(error))
 
 
@@ -59,13 +63,16 @@ def _checked(embedding: Embedding, size: int, not_symbolic: str | None) -> Check
 
 
 def _induct(embedding: Embedding, solver: Solver, checked: CheckResult) -> CheckResult:
+    if maps := embedding.maps:
+        hypothesis = next(h for size in count_from(0) for h, _ in embedding.cases(size, partial(variable, "unknown")))
+        return certified(embedding.statement, maps, {"yes": (hypothesis, None)}, solver.deadline, [checked.scope])
     gadget: Any = getattr(embedding.embed, "__self__", None)
     functions = (embedding.embed, embedding.before, embedding.after)
     if type(gadget) is not TermGadget or functions != (gadget.embed, dnf_value, cnf_value):
         return checked
-    proof = prove_terms(gadget, solver)
-    outline = (f"exhaustive: {checked.scope}", *(f"all sizes: {line}" for line in proof.outline))
-    return CheckResult("proved", embedding.statement, ALL_SIZES, trusted=("Z3", *proof.trusted), outline=outline)
+    outline = (f"exhaustive: {checked.scope}", *(f"all sizes: {line}" for line in prove_terms(gadget, solver)))
+    trusted = ("Z3", "the TermGadget combinator, which builds the map and states the inductions")
+    return CheckResult("proved", embedding.statement, ALL_SIZES, trusted=trusted, outline=outline)
 
 
 def _both(embedding: Embedding, hypothesis: Any, x: Any) -> list[Value]:

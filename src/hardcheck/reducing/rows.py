@@ -1,18 +1,20 @@
 """The combinator that maps a hypergraph to a data set with a row for each element and for each set."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
-from hardcheck.problems.data import DataSet, Number, check_size
+from hardcheck.problems.data import DataSet, Number
 from hardcheck.problems.hypergraphs import Coloring, Hypergraph
 from hardcheck.problems.training import Training
 from hardcheck.runtime.errors import InputError
 
 from .pieces import Piece
 from .symbols import Value, ite, leaves, select, variable
+from .traced.maps import Maps
+from .traced.sets import every, some, total, union
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +60,7 @@ class RowGadget:
     color: Callable[[list[Any], list[Any]], Any]
 
     def __post_init__(self) -> None:
-        model, units, terms = self.target.model, self.target.model.size, has_terms(self)
+        model, units, terms = self.target.model, self.target.model.size, self._has_terms
         tails = [tuple(tail) for tail, _ in self.fixed_rows]
         frozen = {
             "fixed_rows": tuple((tuple(tail), label) for tail, label in self.fixed_rows),
@@ -97,37 +99,92 @@ class RowGadget:
 
     def instance(self, graph: Hypergraph) -> DataSet:
         """The data set."""
-        if self.if_empty_set is not None and () in graph.sets:
-            graph = self.if_empty_set
-        p, dimension = graph.elements, graph.elements + len(self.tail_weights[0])
-        check_size(len(self.fixed_rows) + p + len(graph.sets), dimension, f"the data for {self.target}")
-        blank = dict.fromkeys(range(p), self.blank) if self.blank else {}
-        rows = [blank | dict(enumerate(tail, p)) for tail, _ in self.fixed_rows]
-        rows += [blank | {element: self.element_cell} for element in range(p)]
-        rows += [blank | dict.fromkeys(group, self.set_cell) for group in graph.sets]
-        labels = [label for _, label in self.fixed_rows] + [self.element_label] * p + [self.set_label] * len(graph.sets)
-        return DataSet.from_sparse(rows, labels, dimension)
+        data: DataSet = self.maps.instance(graph)
+        return data
 
     def forward(self, graph: Hypergraph, colors: Sequence[Value]) -> list[Any]:
         """The hypothesis for a colouring, as a witness of Training."""
+        if self.maps.traceable:
+            return list(self.maps.forward(graph, colors))
+        by_color = ([piece(graph.elements) for piece in unit] for unit in self._weight)
         units = [
-            [*(select(color, by_color) for color in colors), *tail]
-            for by_color, tail in zip(weights(self, graph.elements), self.tail_weights, strict=True)
+            [*(select(c, own) for c in colors), *tail] for own, tail in zip(by_color, self.tail_weights, strict=True)
         ]
-        if has_terms(self):
+        if self._has_terms:
             return [{sign * j: sign * w > 0 for j, w in enumerate(unit, 1) for sign in (1, -1)} for unit in units]
         return [*zip(units, self.biases, strict=True), *([self.output] if self.output else [])]
 
     def back(self, graph: Hypergraph, witness: Sequence[Any]) -> list[Value]:
         """The colouring for a hypothesis."""
-        planes = list(map(_as_plane, witness)) if has_terms(self) else witness[: self.target.model.size]
+        if self.maps.traceable:
+            return list(self.maps.back(graph, witness))
+        planes = list(map(_as_plane, witness)) if self._has_terms else witness[: self.target.model.size]
         on_blank = [bias + self.blank * sum(w[: graph.elements]) if self.blank else bias for w, bias in planes]
+        change, pairs = self.element_cell - self.blank, list(zip(on_blank, planes, strict=True))
         return [
-            element_color(
-                self, moved(on_blank, [w[element] for w, _ in planes], self.element_cell - self.blank), on_blank
-            )
-            for element in range(graph.elements)
+            self._color([value + change * w[j] for value, (w, _) in pairs], on_blank) for j in range(graph.elements)
         ]
+
+    @cached_property
+    def maps(self) -> Maps:
+        """The three maps over index sets. Only if a piece cannot run symbolically do the plain loops above run."""
+        functions: dict[str, Any] = {"instance": self._instance, "forward": self._forward, "back": self._back}
+        unless = (_has_empty_set, self.if_empty_set) if self.if_empty_set else None
+        return Maps(self.source, self.target, functions, unless, pieces=[*leaves(self._weight), self._color])
+
+    def _instance(self, H: Any) -> dict[str, Any]:
+        def cell(row: Any, column: Any) -> Value:
+            (kind, i), (part, j) = row, column
+            if part == "tail":
+                return self.fixed_rows[i][0][j] if kind == "fixed" else 0
+            if kind == "fixed":
+                return self.blank
+            inside, value = (i == j, self.element_cell) if kind == "element" else (H.has[i, j], self.set_cell)
+            return ite(inside, value, self.blank)
+
+        def label(row: Any) -> bool:
+            labels = {"element": self.element_label, "set": self.set_label}
+            return (labels.get(row[0]) or self.fixed_rows[row[1]][1]) == 1
+
+        rows = union(fixed=len(self.fixed_rows), element=H.V, set=H.S)
+        return {"R": rows, "D": union(element=H.V, tail=len(self.tail_weights[0])), "x": cell, "label": label}
+
+    def _forward(self, H: Any, color: Any) -> Any:
+        def weight(unit: int, column: Any, view: Callable[[Value], Value] = lambda w: w) -> Value:
+            if column[0] == "tail":
+                return view(self.tail_weights[unit][column[1]])
+            return select(color[column[1]], [view(piece(H.V.size)) for piece in self._weight[unit]])
+
+        if self._has_terms:
+            return lambda unit, column, sign: weight(unit, column, lambda w: w > 0 if sign else w < 0)
+        output = [[*self.output[0], self.output[1]].__getitem__] if self.output else []
+        return [weight, self.biases.__getitem__, *output]
+
+    def _back(self, H: Any, w: Any, b: Any = None, output: Any = None) -> Any:
+        units, tail = range(self.target.model.size), range(len(self.tail_weights[0]))
+
+        def value(unit: int, element: Value) -> Value:
+            """On an element's row, or with None on the blank one."""
+            if not self._has_terms:
+                on_blank = b[unit] + self.blank * total(w[unit, "element", j] for j in H.V)
+                change = self.element_cell - self.blank
+                return on_blank if element is None else on_blank + change * w[unit, "element", element]
+
+            def false(j: Value) -> Value:
+                own, others = (w[unit, "element", j, 1 - cell] for cell in (self.element_cell, self.blank))
+                return others if element is None else ite(j == element, own, others)
+
+            count = total(map(false, H.V)) + total(w[unit, "tail", j, 1] for j in tail)
+            # This is -count, written so that its sign can be seen without counting.
+            wrong = some(map(false, H.V)) | some(w[unit, "tail", j, 1] for j in tail)
+            return ite(wrong, ite(count > 1, -count, -1), 0)
+
+        return lambda j: self._color([value(unit, j) for unit in units], [value(unit, None) for unit in units])
+
+    @property
+    def _has_terms(self) -> bool:
+        """Whether the units are the terms of a DNF."""
+        return self.target.model.family == "dnf"
 
     @cached_property
     def _weight(self) -> list[list[Piece]]:
@@ -140,37 +197,11 @@ class RowGadget:
         return Piece("color", self.color, *values)
 
 
-def has_terms(gadget: RowGadget) -> bool:
-    """Whether the units are the terms of a DNF."""
-    return gadget.target.model.family == "dnf"
+def _has_empty_set(H: Any) -> Value:
+    return some(every(~H.has[s, j] for j in H.V) for s in H.S)
 
 
 def _as_plane(term: dict[int, Value]) -> tuple[list[Value], Value]:
     """The affine function that is, on 0/1 rows, minus the number of the term's false literals."""
     columns = range(1, len(term) // 2 + 1)
     return [term[column] - term[-column] for column in columns], -sum(term[column] for column in columns)
-
-
-def weights(gadget: RowGadget, p: Value) -> list[list[Value]]:
-    """For each unit, its weight for each colour."""
-    return [[piece(p) for piece in unit] for unit in gadget._weight]
-
-
-def element_color(gadget: RowGadget, on_element: list[Value], on_blank: list[Value]) -> Value:
-    return gadget._color(on_element, on_blank)
-
-
-def moved(values: Iterable[Value], column: Iterable[Value], change: Number) -> list[Value]:
-    """The units' values once a cell has changed by `change`, given their weights for its column."""
-    return [value + change * weight for value, weight in zip(values, column, strict=True)]
-
-
-def contribution(gadget: RowGadget, weight: Value, cell: Number) -> Value:
-    """What one cell adds to a unit's value, under a weight from `forward`."""
-    if has_terms(gadget):
-        return ite(weight < 0 if cell else weight > 0, -1, 0)
-    return weight * cell if cell else 0
-
-
-def pieces_of(gadget: RowGadget) -> list[Piece]:
-    return [*leaves(gadget._weight), gadget._color]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import reduce
@@ -21,27 +22,29 @@ Bindings = Mapping[int, Value]
 
 _SORTS: tuple[Sort, ...] = (bool, int, Fraction)
 _refusals: ContextVar[list[str] | None] = ContextVar("refusals", default=None)
+# While a tree is being built: the loops over index sets that are running, outermost first.
+open_binders: ContextVar[list[Any] | None] = ContextVar("open_binders", default=None)
 
 
 class NotSymbolic(TypeError):
     """Some code cannot run on symbolic values."""
 
 
-def _refuse(reason: str) -> NoReturn:
+def refuse(reason: str) -> NoReturn:
     if (refusals := _refusals.get()) is not None:
         refusals.append(reason)
     raise NotSymbolic(reason)
 
 
 def _refusing(reason: str) -> Callable[..., NoReturn]:
-    return lambda *operands: _refuse(reason)
+    return lambda *operands: refuse(reason)
 
 
 def sort_of(value: Value) -> Sort:
     if type(value) is Symbol:
         return value.sort
     if type(value) not in _SORTS:
-        _refuse(f"it uses {value!r}, which is not a bool, an int or a Fraction")
+        refuse(f"it uses {value!r}, which is not a bool, an int or a Fraction")
     return type(value)
 
 
@@ -64,14 +67,14 @@ def _comparison(name: str, left: Value, right: Value) -> Symbol:
 
 def _logic(name: str, left: Value, right: Value) -> Symbol:
     if widest(sort_of(left), sort_of(right)) is not bool:
-        _refuse(f"it applies `{name}` to a number")
+        refuse(f"it applies `{name}` to a number")
     return Symbol(name, (left, right), bool)
 
 
 def _division(name: str, left: Value, right: Value) -> Symbol:
     # Python and Z3 round differently when the divisor is negative.
     if sort_of(left) is Fraction or type(right) is not int or right <= 0:
-        _refuse(f"it applies `{name}` to something other than an integer and a positive constant")
+        refuse(f"it applies `{name}` to something other than an integer and a positive constant")
     return Symbol(name, (left, right), int)
 
 
@@ -113,10 +116,14 @@ class Symbol:
     def __abs__(self) -> Value:
         return ite(self < 0, -self, +self)
 
+    def __invert__(self) -> Value:
+        if open_binders.get() is None:  # Such code also runs on concrete values.
+            refuse("it uses `~`, which does not negate a Python bool; write `x == 0`")
+        return self ^ True
+
     __bool__ = _refusing("it branches on a symbolic value (`if`, `and`, `or`, `not`, `min`, `any`...); use `ite`")
     __index__ = __int__ = __float__ = _refusing("it uses a symbolic value as an index, or converts it; use `ite`")
     __hash__ = _refusing("it puts a symbolic value in a set, or looks it up in a dict")
-    __invert__ = _refusing("it uses `~`, which does not negate a Python bool; write `x == 0`")
     __truediv__ = __rtruediv__ = _refusing("it uses `/`, which is not exact on ints; multiply by a Fraction")
 
 
@@ -142,7 +149,12 @@ def negation(condition: Value) -> Value:
 
 
 def implies(premise: Value, conclusion: Value) -> Value:
-    return ite(premise, conclusion, True)
+    """That the conclusion holds if the premise does. Either may be symbolic.
+
+    >>> implies(False, False)
+    True
+    """
+    return negation(premise) | conclusion
 
 
 def all_of(conditions: Iterable[Value]) -> Value:
@@ -239,18 +251,24 @@ def substitute(tree: Any, bindings: Bindings) -> Any:
     return map_leaves(result, tree)
 
 
-def trace(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Run an author's function on symbolic values. Any failure is NotSymbolic, even a refusal that it caught."""
+@contextmanager
+def watched(name: str) -> Iterator[None]:
+    """Around an author's code on symbolic values. Any failure is NotSymbolic, even a refusal that it caught."""
     refusals: list[str] = []
     token = _refusals.set(refusals)
     try:
-        result = copied(function(*copied(arguments)))
-        for leaf in leaves(result):
-            sort_of(leaf)
+        yield
     except Exception as error:
         refusals.append(str(error) if isinstance(error, NotSymbolic) else f"{type(error).__name__}: {error}")
     finally:
         _refusals.reset(token)
     if refusals:
         raise NotSymbolic(f"`{name}` cannot run symbolically: {refusals[0]}")
+
+
+def trace(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    with watched(name):
+        result = copied(function(*copied(arguments)))
+        for leaf in leaves(result):
+            sort_of(leaf)
     return result

@@ -59,10 +59,14 @@ class Trial:
         except Exception as error:
             reason = f"mapping {named(instance)} to {reduction.target} raised {type(error).__name__}: {error}"
             raise Failure(reason, instance, "instance", None, "undefined") from error
+        if not reduction.target.admits(target.instance):
+            reason = f"{named(instance)} maps to {named(target.instance)}, which is no instance of {reduction.target}"
+            raise Failure(reason, instance, "instance", None)
         self._sides: dict[Direction, tuple[Posed, Posed]] = {"forward": (source, target), "back": (target, source)}
         self._maps: dict[Direction, Any] = {"forward": reduction.forward, "back": reduction.back}
         self._witnesses = {direction: start.solve(solver) for direction, (start, _) in self._sides.items()}
-        self.yes = self._witnesses["forward"] is not None
+        self.witness = self._witnesses["forward"]
+        self.yes = self.witness is not None
         for direction, witness in self._witnesses.items():
             if witness is not None and None in self._witnesses.values():
                 self._answers_differ(direction, witness)

@@ -1,0 +1,169 @@
+"""A reduction or an embedding: the kernel forms what must be proved from the problems and the maps, and replays it.
+
+The first of the "cases" whose "when" is true gives the maps. Its "sets" list the blocks of each set of the target, as
+[[[index, set of the source], ...], guard]. A table of "instance", "forward" or "back" lists an [indices, tree] for each
+choice of a block on each of its axes. `back` reads the target's table w on the blocks 0 and 2 as w'0'2.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from itertools import product as grid
+from typing import NamedTuple
+
+from ..algebra.logic import Sequent, conclude, ge
+from ..algebra.polynomial import as_term
+from ..algebra.quantifiers import FALSE
+from ..algebra.terms import variable
+from ..evidence import Certificate, Established, Json, require
+from ..identity.checker import _Replay
+from .meaning import Block, Index, Structure, Value, equal, unknown
+from .syntax import Tables, Vocabulary, describe
+
+# For each set, and each of its blocks: the sets of the source that its indices range over.
+Layout = Mapping[str, Sequence[Sequence[str]]]
+_NOTHING: Json = {"sets": [], "given": {}}
+
+
+class Obligation(NamedTuple):
+    """`structure` is what the map of this name can read."""
+
+    name: str
+    sequent: Sequent
+    structure: Structure
+
+
+def primed(name: str, blocks: Sequence[int]) -> str:
+    return f"{name}'" + "'".join(map(str, blocks))
+
+
+def choices(layout: Layout, axes: Sequence[Json]) -> dict[tuple[int, ...], list[str]]:
+    """Each choice of a block on each axis, with the sets of all their indices."""
+    picks = grid(*(enumerate(layout[axis]) for axis in axes))
+    return {tuple(block for block, _ in pick): [each for _, sets in pick for each in sets] for pick in picks}
+
+
+class _Reader:
+    """What one map may read: the source's sets, and these tables, which are arbitrary."""
+
+    def __init__(self, sets: Sequence[str], tables: Tables) -> None:
+        self.words = Vocabulary(sets, {name: (sort, [None] * len(axes)) for name, (sort, axes) in tables.items()})
+        self.sizes = {name: as_term(variable("integer", f"|{name}|")) for name in sets}
+        ranges = {name: [Block([size])] for name, size in self.sizes.items()}
+        self.structure = Structure(ranges, {name: unknown(name, sort) for name, (sort, _) in tables.items()})
+
+    def text(self, names: Sequence[str], sets: Sequence[str], tree: Json, sort: str) -> str:
+        bound = zip(names, sets, strict=True)
+        return reduce(lambda words, pair: words.binding(*pair), bound, self.words).text(tree, sort)
+
+    def block(self, ranges: Json, guard: Json) -> Block:
+        names, sets = [name for name, _ in ranges], [where for _, where in ranges]
+        self.text(names, sets, guard, "bool")
+        member = None if guard is True else lambda parts: self.structure.at(names, parts).fact(guard)
+        return Block([self.sizes[where] for where in sets], member)
+
+    def tables(self, declared: Tables, layout: Layout, cells: Json) -> dict[str, Callable[..., Value]]:
+        def read(own: Mapping[tuple[int, ...], Json], *indices: Index) -> Value:
+            names, tree = own[tuple(index.block for index in indices)]
+            return self.structure.at(names, [part for index in indices for part in index.parts]).value(tree)
+
+        tables: dict[str, Callable[..., Value]] = {}
+        for name, (sort, axes) in declared.items():
+            for sets, (names, tree) in zip(choices(layout, axes).values(), cells[name], strict=True):
+                self.text(names, sets, tree, sort)
+            tables[name] = partial(read, dict(zip(choices(layout, axes), cells[name], strict=True)))
+        return tables
+
+
+def _image(source: Json, target: Json, case: Json) -> tuple[Structure, Layout]:
+    """The instance that is built. Its map can read no witness."""
+    reader, blocks = _Reader(source["sets"], source["given"]), {name: case["sets"][name] for name in target["sets"]}
+    layout = {name: [[where for _, where in ranges] for ranges, _ in own] for name, own in blocks.items()}
+    sets = {name: [reader.block(*block) for block in own] for name, own in blocks.items()}
+    return Structure(sets, reader.tables(target["given"], layout, case["instance"])), layout
+
+
+def _with(structure: Structure, tables: Mapping[str, Callable[..., Value]]) -> Structure:
+    return Structure(structure.sets, {**structure.tables, **tables})
+
+
+def _any_witness(problem: Json) -> dict[str, Callable[..., Value]]:
+    def read(name: str, sort: str, *indices: Index) -> Value:
+        return unknown(primed(name, [index.block for index in indices]), sort)(*indices)
+
+    return {name: partial(read, name, sort) for name, (sort, _) in problem["witness"].items()}
+
+
+def obligations(claim: Certificate) -> Iterator[Obligation]:
+    """Of a claim whose two problems are legal."""
+    source, target, embedding = claim["source"], claim["target"], claim["kind"] == "embedding"
+    given, whole = (
+        _Reader(source["sets"], source["given"]),
+        _Reader(source["sets"], source["given"] | source["witness"]),
+    )
+    earlier = [*map(ge, given.sizes.values()), given.structure.fact(source["promise"])]
+    require(claim["cases"][-1]["when"] is True, "the last case must take every instance that is left")
+    for case in claim["cases"]:
+        given.text([], [], case["when"], "bool")
+        known, (image, layout) = [*earlier, given.structure.fact(case["when"])], _image(source, target, case)
+        earlier.append(known[-1].negated())
+        yield Obligation("instance", conclude(image.fact(target["promise"]), known), given.structure)
+        # An embedding's input is mapped with no sight of the hypothesis.
+        reader = _Reader(source["sets"], source["witness"]) if embedding else whole
+        mapped = _with(image, reader.tables(target["witness"], layout, case["forward"]))
+        if embedding:
+            same = equal(whole.structure.term(source["value"]), mapped.term(target["value"]))
+            yield Obligation("forward", conclude(same, known), whole.structure)
+            continue
+        solved = whole.structure.fact(source["value"])
+        yield Obligation("forward", conclude(mapped.fact(target["value"]), [*known, solved]), whole.structure)
+        parts = ((name, sort, choices(layout, axes)) for name, (sort, axes) in target["witness"].items())
+        seen = {primed(name, blocks): (sort, sets) for name, sort, own in parts for blocks, sets in own.items()}
+        reader, plain = _Reader(source["sets"], source["given"] | seen), {name: [[name]] for name in source["sets"]}
+        decoded = _with(given.structure, reader.tables(source["witness"], plain, case["back"]))
+        solved = _with(image, _any_witness(target)).fact(target["value"])
+        yield Obligation("back", conclude(decoded.fact(source["value"]), [*known, solved]), reader.structure)
+    # A claim about no instance, or about one answer alone, would say nothing. An example is a map from nothing.
+    for name in ("yes",) if embedding else ("yes", "no"):
+        example, layout = _image(_NOTHING, source, claim[name])
+        yield Obligation(name, conclude(example.fact(source["promise"])), example)
+        if name == "no":
+            yield Obligation(
+                name, conclude(FALSE, [_with(example, _any_witness(source)).fact(source["value"])]), example
+            )
+        elif not embedding:
+            witness = _Reader([], {}).tables(source["witness"], layout, claim[name]["forward"])
+            yield Obligation(name, conclude(_with(example, witness).fact(source["value"])), example)
+
+
+def check_reduction(certificate: Certificate) -> Established:
+    source, target, embedding = certificate["source"], certificate["target"], certificate["kind"] == "embedding"
+    problems = [describe(problem, "real" if embedding else "bool") for problem in (source, target)]
+    replay = _Replay.of(certificate)
+    for name, sequent, _ in obligations(certificate):
+        require(sequent.evident or replay.shows(sequent), f'no step proves what "{name}" must do')
+    if embedding:
+        reader, cases = _Reader(source["sets"], source["witness"]), certificate["cases"]
+        head, last = f"each hypothesis of {source['name']} equals one of {target['name']}", "with the input"
+        for case, (name, (sort, axes)) in grid(cases, target["witness"].items()):
+            own = zip(choices(_image(source, target, case)[1], axes).values(), case["forward"][name], strict=True)
+            last += "".join(
+                f" {name}[{', '.join(on)}] = {reader.text(on, sets, tree, sort)};" for sets, (on, tree) in own
+            )
+    else:
+        head, last = f"{source['name']} reduces to {target['name']}", _size(source, target, certificate["cases"])
+    lines = [f"proved for all sizes: {head}", *problems, last.rstrip(";")]
+    return Established("proved", "\n".join(lines), trusted=("the kernel's table of definitions",))
+
+
+def _size(source: Json, target: Json, cases: Json) -> str:
+    """A block has at most as many members as the product of its sets, and a table as many entries."""
+    layouts, bounds = [_image(source, target, case)[1] for case in cases], []
+    for name in target["sets"]:
+        counts = []
+        for blocks in ([sorted(sets) for sets in layout[name]] for layout in layouts):
+            terms = ([str(blocks.count(b))] * (blocks.count(b) > 1 or not b) + [f"|{s}|" for s in b] for b in blocks)
+            counts.append(" + ".join(dict.fromkeys(map("*".join, terms))) or "0")
+        bounds.append(f"|{name}| <= " + (f"max({', '.join(counts)})" if counts[1:] else counts[0]))
+    tables = [axes for _, axes in target["given"].values()] + [[name] for name in target["sets"]]
+    degree = max((len(sets) for a, b in grid(layouts, tables) for sets in choices(a, b).values()), default=0)
+    return f"size: {', '.join(bounds)}; O(n^{degree}) numbers of polynomial length, from sets of at most n members"
