@@ -83,6 +83,7 @@ def test_an_estimate_states_its_constant():
         ("a(n) <= 1 for n in 0.., a: Z -> R, a(0) = 1, all(a(t + 1) = a(t)/2 + 1 for t in 0..)", "n = 1, a = t -> "),
         ("norm(grad(f, v)) <= 2 for v in R^2, f: R^2 -> R, smooth(f, 3), strongly_convex(f, 1)", "v = ["),
         ("norm(x, 1) <= 4*norm(x) for d in 1.., x in R^d", "d = 17"),
+        ("dot(x, x) >= 1 for x in R^100", "x = i -> 0"),
         ("tanh(10^6) = 1", ""),
         ("sin(x) != 1/3 for x in R", "x = asin(1/3)"),
         ("(exp(x) - 3)^2 > 0 for x in R", "x = log(3)"),
@@ -188,7 +189,7 @@ def test_hypotheses_that_nothing_meets_give_no_verdict():
 def test_what_is_not_proved_is_checked_on_instances(monkeypatch):
     monkeypatch.setattr(proof_search, "prove", lambda *_, **__: 1 / 0)
     result = decided("dot(x, A*x) >= 0 for n in 1.., A in R^(n, n), x in R^n, psd(A)", seconds=0.5)
-    assert result.verdict == "checked" and "instances that meet the hypotheses, with n <= " in result.scope
+    assert result.verdict == "checked" and "instances that meet the hypotheses, with 1 <= n <= " in result.scope
     assert "broke down" in result.reason
 
 

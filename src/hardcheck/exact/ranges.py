@@ -25,13 +25,14 @@ Work = Callable[[Region, Value], T]
 Fold = Callable[[Scalars, Numbers, Work[T]], T]
 
 MAX_SIZE = 64
+_MAX_ENTRIES = 10_000
 _MAX_MEMBERS = 100_000
 _MAX_HEAD = 200
 
 
 def sizes(scope: Scalars, space: Space) -> Shape:
     shape = tuple(scope.integer(scope.value(size), "a size", 0) for size in space.shape)
-    if not all(0 < size <= MAX_SIZE for size in shape):
+    if not 0 < prod(shape) <= _MAX_ENTRIES:
         raise Unknown("a vector is empty, or too long to write out")
     return shape
 

@@ -56,6 +56,8 @@ _CURVES = (
 _CURVES += "; relu(x1 + 1)^2 - relu(x1 - 1)^2; sqrt(x1); log(x1); 1/x1; exp(-x1); sqrt(1 + x1*x1); atan(x1)"
 _DECAYS = "(1/2)^x1; 2^x1; (3/4)^x1; 1/(abs(x1) + 1)"
 
+_MAX_ARGUMENTS = 16
+
 # With how often each is wanted.
 _VECTORS = {"any": 6, "unit": 2, "constant": 1, "zero": 0.4, "copy": 0.5}
 _MATRICES = _VECTORS | {"orthonormal": 1.5, "equal rows": 1}
@@ -246,6 +248,8 @@ class Sampler:
                 table = {key: value() for key in keys}
             return Function(binding, (build.ONE,), (default,), table)
         size = sum(prod(ranges.sizes(scope, source)) for source in binding.sources)
+        if size > _MAX_ARGUMENTS:
+            return Function(binding, (build.ONE,), (value(),))
         xs = [Var(coordinate(place)) for place in range(size)]
         parts: list[tuple[Expr, Value]] = [
             (build.ONE, value() if binding.target.entries != Reals("") else weight(True))

@@ -45,7 +45,7 @@ def failure(statement: Statement, found: Judgement, deadline: float) -> CheckRes
     reason = f"{show(found.cause.node)} has no value: {found.cause}. "
     if condition := missing_condition(statement, found, deadline):
         reason += f"Narrow the domain with the condition {show(condition)}."
-    elif isinstance(found.cause.node, Binder) or free_variables(found.cause.node) - point.keys():
+    elif isinstance(found.cause.node, Binder) or free_variables(found.cause.node) - {*point, *Domain(statement).laws}:
         reason += "Narrow the domain, or the range of the sum or integral, to leave this out."
     elif point:
         reason += "Narrow the domain to leave this point out."
@@ -91,7 +91,7 @@ def _scope(search: Search) -> str:
 
 def _instances(search: Search) -> str:
     kinds = set(map(type, search.domain.given))
-    limits = [f"{name} <= {largest}" for name, largest in search.largest.items()]
+    limits = [f"{min(seen)} <= {name} <= {max(seen)}" for name, seen in search.integers.items()]
     limits += ["simple functions"] * (Map in kinds) + ["laws on at most 3 points"] * (Law in kinds)
     text = (
         f"{search.held:,} small instance{'s' * (search.held != 1)} that meet the hypotheses"

@@ -59,8 +59,8 @@ class Search:
         self.suspects: list[Point] = []
         self.unconfirmed: list[Point] = []
         self.held = 0
-        # The greatest size or other integer of a point that held, by name.
-        self.largest: dict[str, int] = {}
+        # The sizes and other integers of the instances that held, by name.
+        self.integers: dict[str, set[int]] = {}
         self.digits: int | None = None
         # The points of `sampled` that could not be evaluated.
         self.doubts = 0
@@ -208,7 +208,7 @@ class Search:
             self.first_doubt = self.first_doubt or found
         for x in self.domain.variables if found and found.verdict == "holds" else ():
             if isinstance(x, Integers):
-                self.largest[x.name] = max(int(point[x.name]), self.largest.get(x.name, int(point[x.name])))
+                self.integers.setdefault(x.name, set()).add(int(point[x.name]))
         return found
 
     def _persist(self, work: Callable[[Scope], T], point: Point) -> Generator[None, None, T]:

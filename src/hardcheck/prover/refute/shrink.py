@@ -2,16 +2,17 @@
 
 import contextlib
 import time
+from dataclasses import replace
 
 from flint import fmpq
 
 from hardcheck.exact.balls import approximation
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import NoValue, OutOfTime, Unknown
-from hardcheck.exact.objects import Function
+from hardcheck.exact.objects import Function, Masses
 from hardcheck.exact.ranges import MAX_SIZE
 from hardcheck.exact.regions import simplest_between
-from hardcheck.exact.terms import PI, Term, Value
+from hardcheck.exact.terms import PI, Term, Value, bits
 from hardcheck.kernel.tree import Integers, Reals
 
 from .domain import Box, Point, at_distance, key_of, simple_values
@@ -119,13 +120,34 @@ class _Shrinker:
         mender = Trials(self.domain, self._scope).mender
         for variable in (each for each in self.domain.given if not isinstance(each, Integers)):
             key = key_of(variable)
+            if isinstance(law := self.best.point[key], Masses):
+                self._simplify_masses(key, law)
+            self._clear_blocks(key)
             for place in range(len(numbers_in(self.best.point[key]))):
                 numbers = numbers_in(self.best.point[key])
-                for simpler in _simpler(numbers[place]):
+                for simpler in _simpler(numbers[place]) if numbers[place] != 0 else ():
                     changed = with_numbers(self.best.point[key], [*numbers[:place], simpler, *numbers[place + 1 :]])
                     point = mender.redefined({**self.best.point, key: changed})
                     if _length(point) < _length(self.best.point) and self._fails(point):
                         break
+
+    def _clear_blocks(self, key: str) -> None:
+        """A long array is mostly made 0 by halves, quarters and so on."""
+        width = (size := len(numbers_in(self.best.point[key]))) // 2
+        while width > 4:
+            for start in range(0, size, width):
+                numbers = numbers_in(self.best.point[key])
+                cleared = [fmpq(0) if start <= place < start + width else x for place, x in enumerate(numbers)]
+                if cleared != numbers:
+                    self._fails({**self.best.point, key: with_numbers(self.best.point[key], cleared)})
+            width //= 2
+
+    def _simplify_masses(self, key: str, law: Masses) -> None:
+        for parts in (len(law.masses), 3, 4, 5, 10, 100):
+            first = [fmpq(max((mass * parts + fmpq(1, 2)).floor(), 1), parts) for mass in law.masses[:-1]]
+            rounded = replace(law, masses=(*first, 1 - sum(first, fmpq(0))))
+            if rounded == law or self._fails({**self.best.point, key: rounded}):
+                return
 
     def _distance(self, variable: Integers, point: Point) -> int:
         ((_, start),) = at_distance(variable, self._scope(point), [0])
@@ -183,8 +205,10 @@ class _Shrinker:
             near = approximation(current())
             while abs(near) > 4 and fails_with(fmpq(near.floor() // 2)):
                 near = current()
-            for margin in (abs(near) / 4, abs(near) / 64, abs(near) / 4096) if near else ():
-                if fails_with(simplest_between(near - margin, near + margin)):
-                    break
+            # The simplest number nearby is often one at which the sides are equal, so round ones are tried too.
+            nearby = [simplest_between(near - abs(near) / k, near + abs(near) / k) for k in (4, 64, 4096) if near]
+            nearby += [fmpq((near * 10**k).floor() + up, 10**k) for k in (1, 2, 3) for up in (0, 1, -1, 2)]
+            shorter = (x for x in nearby if isinstance(current(), Term) or bits(x) < bits(near))
+            any(map(fails_with, sorted(shorter, key=bits)))
         if scope.region.sign(current()) < 0:
             fails_with(-current())

@@ -1,10 +1,12 @@
 """Points as formulas, for the kernel, and as JSON, for a person."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 
 from hardcheck.exact import ranges
-from hardcheck.exact.arrays import Array, entries
+from hardcheck.exact.arrays import Array, entries, shape_of
 from hardcheck.exact.evaluate import Scope
 from hardcheck.exact.failures import Unknown
 from hardcheck.exact.objects import Function, Masses, coordinate
@@ -18,8 +20,17 @@ from hardcheck.language import build
 
 from .domain import Domain, key_of
 
+# The kernel's work on a list grows with the square of its length.
+_MAX_LISTED = 100
+_MAX_EXCEPTIONS = 8
+
 
 def witness_of(domain: Domain, scope: Scope) -> Witness:
+    """Raises Unknown if the kernel has no form for the point, or would take too long over it."""
+    for value in scope.values.values():
+        parts = value.points if isinstance(value, Masses) else value.weights if isinstance(value, Function) else [value]
+        if len(entries(parts[0])) > _MAX_LISTED and not _by_indices(value):
+            raise Unknown("an array is too long to list")
     return {",".join(names_of(x)): _formula(scope, scope.values[key_of(x)]) for x in domain.given}
 
 
@@ -52,7 +63,7 @@ def _shown(scope: Scope, value: Value) -> Json:
     if isinstance(value, Masses):
         return [(shown_value(point), str(mass)) for point, mass in zip(value.points, value.masses, strict=True)]
     if not isinstance(value, Function):
-        return shown_value(value)
+        return value_text(formula) if (formula := _by_indices(value)) else shown_value(value)
     if table := {key: x for key, x in sorted(value.table.items()) if x != value.weights[0]}:
         rows = {", ".join(map(str, key)): shown_value(x) for key, x in table.items()}
         return rows | {"otherwise": shown_value(value.weights[0])}
@@ -69,7 +80,7 @@ def _formula(scope: Scope, value: Value) -> Formula | tuple[tuple[Expr, Expr], .
     if isinstance(value, Masses):
         return tuple((_tree(point), _tree(mass)) for point, mass in zip(value.points, value.masses, strict=True))
     if not isinstance(value, Function):
-        return Formula(_tree(value))
+        return _by_indices(value) or Formula(_tree(value))
     sources = value.binding.sources
     letters = "tsr" if all(isinstance(space.entries, Integers) for space in sources) else "xyz"
     names = [letters[k] if len(sources) <= len(letters) else f"{letters[0]}{k + 1}" for k in range(len(sources))]
@@ -84,10 +95,27 @@ def _formula(scope: Scope, value: Value) -> Formula | tuple[tuple[Expr, Expr], .
     renamed = {coordinate(k): place for k, place in enumerate(places)}
     parts = [(build.substitute(_powered(x), renamed), w) for x, w in zip(value.features, value.weights, strict=True)]
     for key, x in sorted(value.table.items()):
-        deltas = (build.call("delta", place, build.integer(k)) for place, k in zip(places, key, strict=True))
-        parts.append((build.mul(*deltas), x - value.weights[0]))
+        parts.append((_at_key(places, key), x - value.weights[0]))
     summands = [_weighted(*part) for part in (*parts[1:], parts[0]) if any(x != 0 for x in entries(part[1]))]
     return Formula(build.add(*summands) if summands else _tree(value.weights[0]), tuple(names))
+
+
+def _by_indices(value: Value) -> Formula | None:
+    """For an array that is too long for the kernel to write out, if all but a few of its entries are alike."""
+    shape, numbers = shape_of(value), entries(value)
+    if len(numbers) <= _MAX_LISTED and max(shape, default=0) <= ranges.MAX_SIZE:
+        return None
+    names, usual = tuple("ij"[: len(shape)]), numbers[-1]
+    places = zip(product(*(range(1, size + 1) for size in shape)), numbers, strict=True)
+    others = [(_at_key([*map(Var, names)], key), x - usual) for key, x in places if x != usual]
+    if len(others) > _MAX_EXCEPTIONS:
+        return None
+    summands = [_weighted(*part) for part in (*others, (build.ONE, usual)) if part[1] != 0]
+    return Formula(build.add(*summands) if summands else build.ZERO, names)
+
+
+def _at_key(places: Sequence[Expr], key: tuple[int, ...]) -> Expr:
+    return build.mul(*(build.call("delta", place, build.integer(k)) for place, k in zip(places, key, strict=True)))
 
 
 def _powered(feature: Expr) -> Expr:
