@@ -84,6 +84,7 @@ def test_an_estimate_states_its_constant():
         ("norm(grad(f, v)) <= 2 for v in R^2, f: R^2 -> R, smooth(f, 3), strongly_convex(f, 1)", "v = ["),
         ("norm(x, 1) <= 4*norm(x) for d in 1.., x in R^d", "d = 17"),
         ("dot(x, x) >= 1 for x in R^100", "x = i -> 0"),
+        ("dot(x, x) > 0 for d in 0.., x in (0, 1)^d", "d = 0"),
         ("tanh(10^6) = 1", ""),
         ("sin(x) != 1/3 for x in R", "x = asin(1/3)"),
         ("(exp(x) - 3)^2 > 0 for x in R", "x = log(3)"),

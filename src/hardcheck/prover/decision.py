@@ -20,7 +20,7 @@ from .refute.judge import Judgement
 from .refute.report import failure, no_failure, place
 from .refute.search import Search
 from .refute.shrink import shrink
-from .refute.witnesses import witness_coordinates
+from .refute.witnesses import emptied, witness_coordinates
 from .repairs import suggest
 
 __all__ = ["Decision", "Lemmas"]
@@ -151,7 +151,8 @@ class Decision:
         if search.failure:
             return None if search.pointwise else self._disproved(self._witnesses([search.failure.point]), 0.08)
         untold = () if search.pointwise or self.trend or search.held else search.witnesses
-        return self._disproved(self._witnesses([*search.suspects, *search.unconfirmed, *untold]), 0.12)
+        empty = [each for first in self._witnesses(search.witnesses[:1]) for each in emptied(search.domain, first)]
+        return self._disproved(empty + self._witnesses([*search.suspects, *search.unconfirmed, *untold]), 0.12)
 
     def _witnesses(self, points: Iterable[Point]) -> list[Witness]:
         found = (attempts.as_witness(self.search.domain, point) for point in points)

@@ -48,8 +48,10 @@ def shrink(search: Search, found: Judgement, deadline: float) -> Judgement:
     shrinker = _Shrinker(search, found, deadline)
     with contextlib.suppress(OutOfTime, NoValue, Unknown):
         if not search.domain.plain:
-            for step in (shrinker.drop_entries, shrinker.simplify_entries, shrinker.redraw, shrinker.simplify_entries):
+            for step in (shrinker.drop_entries, shrinker.simplify_entries, shrinker.redraw):
                 step()
+            shrinker.simplify_entries()
+            shrinker.drop_entries()
             return shrinker.best
         shrinker.bisect_integers()
         shrinker.scan_inner_shells()

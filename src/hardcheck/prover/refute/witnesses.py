@@ -1,6 +1,6 @@
 """Points as formulas, for the kernel, and as JSON, for a person."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -12,6 +12,7 @@ from hardcheck.exact.failures import Unknown
 from hardcheck.exact.objects import Function, Masses, coordinate
 from hardcheck.exact.terms import Term, Value
 from hardcheck.exact.text import exact_text, exact_tree, has_formula
+from hardcheck.kernel import tree
 from hardcheck.kernel.evidence import Json
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Call, Expr, Integers, Var, names_of
@@ -32,6 +33,15 @@ def witness_of(domain: Domain, scope: Scope) -> Witness:
         if len(entries(parts[0])) > _MAX_LISTED and not _by_indices(value):
             raise Unknown("an array is too long to list")
     return {",".join(names_of(x)): _formula(scope, scope.values[key_of(x)]) for x in domain.given}
+
+
+def emptied(domain: Domain, witness: Witness) -> Iterator[Witness]:
+    """`witness` with one size 0, wherever its range starts there. The evaluator has no empty arrays."""
+    for size in (x for x in domain.variables if isinstance(x, Integers) and x.lower in (None, build.ZERO)):
+        arrays = [x for x in domain.given if isinstance(x, tree.Array) and Var(size.name) in x.space.shape]
+        if arrays:
+            empty = {x.name: Formula(build.ZERO, tuple("ij"[: len(x.space.shape)])) for x in arrays}
+            yield {**witness, **empty, size.name: Formula(build.ZERO)}
 
 
 def coordinates(domain: Domain, scope: Scope) -> dict[str, Json]:
