@@ -97,9 +97,7 @@ class Term:
     @property
     def value(self) -> Fraction | None:
         """The number that this term is, or None if it has an atom."""
-        if len(self.coefficients) > (() in self.coefficients):
-            return None
-        return Fraction(self.coefficients.get((), 0), self.denominator)
+        return None if self.atoms else Fraction(self.coefficients.get((), 0), self.denominator)
 
     @property
     def atoms(self) -> frozenset[Atom]:
@@ -132,9 +130,7 @@ def as_term(value: Operand | Atom) -> Term:
 
 @lru_cache(maxsize=10_000, typed=True)
 def _single(value: int | Fraction | Atom) -> Term:
-    if isinstance(value, Atom):
-        return Term({(value,): 1})
-    return Term({(): value.numerator}, value.denominator)
+    return Term({(value,): 1}) if isinstance(value, Atom) else Term({(): value.numerator}, value.denominator)
 
 
 ONE = as_term(1)

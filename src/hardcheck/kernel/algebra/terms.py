@@ -105,7 +105,6 @@ def has_sort(term: Term, sort: str) -> bool:
     return sort == "real" or is_integer(term)
 
 
-@lru_cache(maxsize=10_000, typed=True)
 def apply(head: str, *operands: Operand) -> Term:
     """An atom that is no variable and no binder. The caller answers for the number of arguments."""
     args = tuple(map(as_term, operands))
