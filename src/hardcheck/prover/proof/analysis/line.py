@@ -5,6 +5,7 @@ A compact piece with no such end is enclosed. Near a delicate end, a derivative 
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
@@ -18,7 +19,7 @@ from ....kernel.algebra.terms import PI
 from ....kernel.identity.enclosure import Box, Enclosure, halves
 from ....kernel.numbers.intervals import Interval
 from .. import clock
-from ..context import Stuck
+from ..context import Stuck, context_of
 from ..goals import Goal
 from ..steps import Step, infer, noted
 from ..structure import variables_of
@@ -32,12 +33,13 @@ from .calculus import (
     special_points,
     variants,
 )
-from .moves import Move, discharge, is_closed, left_to_prove, samples, weight
+from .moves import Move, calls, discharge, is_closed, left_to_prove, samples, weight
 from .samples import fails, fraction_of, is_tiny, simplest_between, value
 
 _MAX_ORDER = 11
 _MAX_TERMS = 200
 _MANY_PARTS = 600
+_ODD = {"sin", "erf", "asin", "atan"}
 
 
 def hull(goal: Goal, x: Atom) -> dict[int, Term]:
@@ -120,6 +122,8 @@ def moves(goal: Goal, x: Atom, others: Iterator[Move]) -> Iterator[Move]:
     if len(known.points) < 2:
         yield from others
         return
+    if known.points[-1][x] <= 0 and goal.context.show(ge(-as_term(x))) and _ODD & {atom.head for atom in calls(term)}:
+        yield Move(partial(_reflected, x), lambda: 0.25)
     if (zero := next(_zeros(goal, x), None)) is not None and not goal.context.sign(as_term(x) - zero):
         if goal.fact.op == ">":
             return
@@ -147,11 +151,23 @@ def moves(goal: Goal, x: Atom, others: Iterator[Move]) -> Iterator[Move]:
                 if any(fails(op, value(each, point)) for op, each in move.conditions):
                     break
                 good += 1
-            if good >= 4:
+            # Far out, a condition may only seem to hold because its two sides agree to all digits.
+            inside = known.points[::side][:good]
+            plain = (
+                known.vanishes(each) or any(value(each, point) >= 0 for point in inside) for _, each in move.conditions
+            )
+            if good >= 4 and all(plain):
                 # Well inside the part that is good, so that the cut is not delicate for the subgoals.
                 near, far = sorted((numbers[::side][good - 1 - min(good // 3, 3)], numbers[::side][good - 1]))
                 question = ge(side * (simplest_between(near, far) - as_term(x)))
                 yield Move(partial(_near, question, move), partial(_plus, move, 2.5))
+
+
+def _reflected(x: Atom, goal: Goal) -> Step:
+    """The stored bounds on odd functions are for the positive side."""
+    mirror = {x: -as_term(x)}
+    context = context_of(tuple(fact.at(mirror) for fact in goal.context.facts))
+    return infer("instance", replace(goal, fact=goal.fact.at(mirror), context=context).solve(), [*mirror.items()])
 
 
 def _plus(move: Move, extra: float) -> float:
