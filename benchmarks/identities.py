@@ -3,8 +3,8 @@
     python benchmarks/identities.py tests/corpus
 
 A claim of learning-theory.toml uses the proof script that the built-in catalogue has for the same statement; the other
-corpora use none. identity_peers.py says what each peer is told. A peer's verdict is wrong only if it knew all that
-matters, and none is asked whether a statement has a value. Exit code 1 if hardcheck gives a wrong verdict.
+corpora use none. identity_peers.py and identity_smt.py say what each peer is told. A peer's verdict is wrong only if it
+knew all that matters, and none is asked whether a statement has a value. Exit code 1 if hardcheck gives a wrong verdict.
 """
 
 import argparse
@@ -58,12 +58,12 @@ def by_hardcheck(statement: Statement, seconds: float, script: str | None, lemma
 
 def by_peer(peer: str, statement: Statement, seconds: float) -> Answer:
     """A chain is put to it link by link."""
-    peers = import_module("identity_peers")
+    peers, smt = import_module("identity_peers"), import_module("identity_smt")
     started, used, opinions, told = time.monotonic(), time.process_time(), [], True
     for link in statement.links:
         try:
             share = (started + seconds - time.monotonic()) / (len(statement.links) - len(opinions))
-            opinions.append(peers.by_sympy(link) if peer == "SymPy" else peers.by_smt(peer, link, share))
+            opinions.append(peers.by_sympy(link) if peer == "SymPy" else smt.by_smt(peer, link, share))
         except Exception as error:  # The peers give up in many ways.
             opinions.append(peers.UNKNOWN)
             told &= not isinstance(error, peers.UntoldError | InputError)

@@ -174,6 +174,12 @@ def test_deep_nests_of_abs_are_no_harder_to_refute():
     assert decided("abs(2*" * 30 + "x" + " - 1)" * 30 + " <= 1 for x in [0, 1.001]").verdict == "refuted"
 
 
+def test_what_looks_false_at_one_point_is_not_checked(monkeypatch):
+    for name in ("prove", "disprove"):
+        monkeypatch.setattr(proof_search, name, lambda *_, **__: proof_search.Attempt())
+    assert decided("limit(a*sin(x), x, oo) = 0 for a in {0, 1}").verdict == "unknown"
+
+
 def test_a_proof_about_objects_has_a_witness():
     certificate = decided("dot(u, u) > 0 for d in 1.., u in R^d, dot(u, u) = 1").certificate
     assert certificate["version"] == 2

@@ -68,6 +68,12 @@ class Decision:
         self.report(result)
         return result
 
+    def _undecided(self) -> CheckResult:
+        """What looks false is not called checked, wherever else it holds."""
+        if self.trend:
+            return CheckResult("unknown", show(self.statement), reason=self.reason + self.trend)
+        return no_failure(self.search, self.reason)
+
     def run(self, repairs: bool, overtime: float = 0) -> CheckResult:
         """A counterexample may be worked on until `overtime`, if that is after the deadline."""
         search = self.search
@@ -81,7 +87,7 @@ class Decision:
         search.widen()
         while not (search.failure or search.settled) and time.monotonic() < self.deadline:
             search.glance(_REPORT_EVERY_SECONDS, self.deadline)
-            self._publish(no_failure(search, self.reason))
+            self._publish(self._undecided())
         if search.empty:
             raise InputError(f"the domain is empty, so the statement says nothing: {show(self.statement)}")
         if search.undefined and not search.refuted:
@@ -91,13 +97,13 @@ class Decision:
         if search.failure:
             self.deadline = max(self.deadline, overtime)
             return self._explain(search.failure, repairs)
-        return self._publish(no_failure(search, self.reason))
+        return self._publish(self._undecided())
 
     def _try_to_prove(self) -> CheckResult | None:
         search = self.search
         if not (search.witnesses or search.unconfirmed):
             return None
-        self._publish(no_failure(search, self.reason))
+        self._publish(self._undecided())
         deadline = self.started + (_SCRIPT_SHARE if self.script else _PROOF_SHARE) * self.seconds
         estimate = self.statement.relation.op in ESTIMATES
         constants = (
@@ -110,20 +116,22 @@ class Decision:
             return None
         if not isinstance(outcome, Miss):
             return outcome
-        self.reason = outcome.reason + self.trend
+        self.reason = outcome.reason
         search.widen(outcome.stuck)
         search.glance(_TURN_SECONDS, self.deadline)
         return None
 
     def _take_turn(self) -> None:
         """A late counterexample should not wait for a long proof search."""
-        if time.thread_time() > self._next_turn:
+        if (began := time.thread_time()) > self._next_turn:
             self.search.widen()
             self.search.glance(_TURN_SECONDS, self.deadline)
             if self.search.failure:
                 raise Abandoned
             self._turns += 1
-            self._next_turn = time.thread_time() + _BETWEEN_TURNS * (1 + self._turns / 5)
+            # One slow point can make a turn long.
+            overrun = max((time.thread_time() - began) / _TURN_SECONDS, 1)
+            self._next_turn = time.thread_time() + _BETWEEN_TURNS * (1 + self._turns / 5) * overrun
 
     def _try_the_trend(self) -> CheckResult | None:
         """Numbers cannot refute a limit, a rate or an estimate, but they show where the prover should try."""
@@ -138,9 +146,10 @@ class Decision:
         witnesses = list(islice(trends.escapes(*given), _MAX_SUSPECTS)) if estimate else self._witnesses(points)
         if witnesses:
             self.trend = f"; numerically it looks false{place(witness_coordinates(witnesses[0]))}, which was not shown"
-            self._publish(no_failure(search, self.reason + self.trend))
+            self._publish(self._undecided())
         if (found := self._disproved(witnesses, 0.4)) is None:
             search.expand_at(points, self._within(self.seconds / 10))
+            self.trend = "" if points and search.held == len(points) else self.trend
         return found
 
     def _try_the_opposite(self) -> CheckResult | None:

@@ -38,7 +38,7 @@ _MAX_RANDOM_POINTS = 20_000
 _MAX_FAILURES_IN_A_ROW = 300
 _MAX_REMEMBERED = 200_000
 _MAX_WITNESSES = 30
-_HEAD_START = 0.01
+_HEAD_START = 0.015
 _MAX_DESCENTS = 300
 
 
@@ -105,14 +105,14 @@ class Search:
             ways += [
                 self._near_constants(),
                 self._descending(),
-                self._solving(),
                 self._striding(),
                 self._approximating(),
                 self._scattering(),
             ]
             ways += [self._trying()] * any(isinstance(step, Condition) for step in self.domain.steps)
-            # The sweep comes first, since it gives an algebraic root exactly.
-            self._ways[self._rooting()] = min(self._ways.values(), default=0.0) + _HEAD_START
+            # The sweep gives an algebraic root exactly, and Z3 is slow to start.
+            for way in (self._rooting(), self._solving()):
+                self._ways[way] = min(self._ways.values(), default=0.0) + _HEAD_START * bool(self.witnesses)
         self._wide = True
         self._ways |= dict.fromkeys(ways, min(self._ways.values(), default=0.0))
 
