@@ -4,7 +4,7 @@
 
 A claim of learning-theory.toml uses the proof script that the built-in catalogue has for the same statement; the other
 corpora use none. identity_peers.py and identity_smt.py say what each peer is told. A peer's verdict is wrong only if it
-knew all that matters, and none is asked whether a statement has a value. Exit code 1 if hardcheck gives a wrong verdict.
+knew all that matters, and none is asked whether a statement has a value. Exit code 1 if hardcheck is wrong.
 """
 
 import argparse
