@@ -149,3 +149,17 @@ def test_a_forged_embedding_is_rejected(path, value, reason):
 def test_a_forged_refutation_is_rejected(sample, key, value):
     with pytest.raises(Rejected):
         replay(forged(f"unsatisfiable-{sample}", ((key,), value)))
+
+
+def test_an_embedding_cannot_choose_its_inputs_by_the_hypothesis():
+    relevant = (*CASE, "sets", "D"), [[[["i1", "D"]], ["at", "takes_part", "i1"]]]
+    with pytest.raises(Rejected, match="takes_part cannot be read"):
+        replay(reproved(forged("embedding", relevant, ((*CASE, "instance", "a"), [[["i1"], True]]))))
+
+
+def test_an_embedding_cannot_choose_its_map_by_the_hypothesis():
+    certificate = forged("embedding")
+    empty = {"when": ["every", "i1", "D", ["not", ["at", "takes_part", "i1"]]], "forward": {"bit": [[["i1"], False]]}}
+    certificate["cases"].insert(0, certificate["cases"][0] | empty)
+    with pytest.raises(Rejected, match="takes_part cannot be read"):
+        replay(reproved(certificate))

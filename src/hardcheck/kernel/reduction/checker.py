@@ -96,10 +96,8 @@ def _any_witness(problem: Json) -> dict[str, Callable[..., Value]]:
 def obligations(claim: Certificate) -> Iterator[Obligation]:
     """Of a claim whose two problems are legal."""
     source, target, embedding = claim["source"], claim["target"], claim["kind"] == "embedding"
-    given, whole = (
-        _Reader(source["sets"], source["given"]),
-        _Reader(source["sets"], source["given"] | source["witness"]),
-    )
+    given = _Reader(source["sets"], source["given"])
+    whole = _Reader(source["sets"], source["given"] | source["witness"])
     earlier = [*map(ge, given.sizes.values()), given.structure.fact(source["promise"])]
     require(claim["cases"][-1]["when"] is True, "the last case must take every instance that is left")
     for case in claim["cases"]:
@@ -127,9 +125,8 @@ def obligations(claim: Certificate) -> Iterator[Obligation]:
         example, layout = _image(_NOTHING, source, claim[name])
         yield Obligation(name, conclude(example.fact(source["promise"])), example)
         if name == "no":
-            yield Obligation(
-                name, conclude(FALSE, [_with(example, _any_witness(source)).fact(source["value"])]), example
-            )
+            solved = _with(example, _any_witness(source)).fact(source["value"])
+            yield Obligation(name, conclude(FALSE, [solved]), example)
         elif not embedding:
             witness = _Reader([], {}).tables(source["witness"], layout, claim[name]["forward"])
             yield Obligation(name, conclude(_with(example, witness).fact(source["value"])), example)
@@ -138,21 +135,28 @@ def obligations(claim: Certificate) -> Iterator[Obligation]:
 def check_reduction(certificate: Certificate) -> Established:
     source, target, embedding = certificate["source"], certificate["target"], certificate["kind"] == "embedding"
     problems = [describe(problem, "real" if embedding else "bool") for problem in (source, target)]
+    if embedding:
+        head = f"each hypothesis of {source['name']} equals one of {target['name']}"
+        last = "with the input " + "; ".join(t for case in certificate["cases"] for t in _input(source, target, case))
+    else:
+        head, last = f"{source['name']} reduces to {target['name']}", _size(source, target, certificate["cases"])
     replay = _Replay.of(certificate)
     for name, sequent, _ in obligations(certificate):
         require(sequent.evident or replay.shows(sequent), f'no step proves what "{name}" must do')
-    if embedding:
-        reader, cases = _Reader(source["sets"], source["witness"]), certificate["cases"]
-        head, last = f"each hypothesis of {source['name']} equals one of {target['name']}", "with the input"
-        for case, (name, (sort, axes)) in grid(cases, target["witness"].items()):
-            own = zip(choices(_image(source, target, case)[1], axes).values(), case["forward"][name], strict=True)
-            last += "".join(
-                f" {name}[{', '.join(on)}] = {reader.text(on, sets, tree, sort)};" for sets, (on, tree) in own
-            )
-    else:
-        head, last = f"{source['name']} reduces to {target['name']}", _size(source, target, certificate["cases"])
-    lines = [f"proved for all sizes: {head}", *problems, last.rstrip(";")]
+    lines = [f"proved for all sizes: {head}", *problems, last]
     return Established("proved", "\n".join(lines), trusted=("the kernel's table of definitions",))
+
+
+def _input(source: Json, target: Json, case: Json) -> Iterator[str]:
+    """An embedding's map of the input. Neither its case nor the members of its sets may depend on the hypothesis."""
+    blind, reader = _Reader(source["sets"], {}), _Reader(source["sets"], source["witness"])
+    blind.text([], [], case["when"], "bool")
+    for name, (sort, axes) in target["witness"].items():
+        for block in (block for axis in axes for block in case["sets"][axis]):
+            blind.block(*block)
+        layouts = choices(_image(source, target, case)[1], axes).values()
+        for sets, (on, tree) in zip(layouts, case["forward"][name], strict=True):
+            yield f"{name}[{', '.join(on)}] = {reader.text(on, sets, tree, sort)}"
 
 
 def _size(source: Json, target: Json, cases: Json) -> str:

@@ -85,12 +85,9 @@ def describe(problem: Json, sort: str) -> str:
         require(not any("'" in name for name in tables), "a prime is kept for the witness of the target")
         return [f"{named(n)}: {kind}" + f"[{', '.join(map(str, on))}]" * bool(on) for n, (kind, on) in tables.items()]
 
-    lines = [f"given {', '.join([*sets, *declared(given)])}"]
-    lines += [f"such that {Vocabulary(sets, given).text(problem['promise'], 'bool')}"] * (
-        problem["promise"] is not True
-    )
+    lines = [f"{named(problem['name'])}:", f"given {', '.join([*sets, *declared(given)])}"]
+    if problem["promise"] is not True:
+        lines.append(f"such that {Vocabulary(sets, given).text(problem['promise'], 'bool')}")
     lines.append(f"{'find' if sort == 'bool' else 'on the input'} {', '.join(declared(witness))}")
     value = Vocabulary(sets, given | witness).text(problem["value"], sort)
-    return "\n  ".join(
-        [f"{named(problem['name'])}:", *lines, f"{'with' if sort == 'bool' else 'the value is'} {value}"]
-    )
+    return "\n  ".join([*lines, f"{'with' if sort == 'bool' else 'the value is'} {value}"])
