@@ -30,7 +30,7 @@ from .ansatz import Relation, Setting
 from .context import Context, Stuck
 from .discrete import is_gaussian_kernel
 from .goals import Disproved, Goal
-from .steps import Step, combine, infer, noted
+from .steps import Step, combine, cut, infer, noted
 from .structure import constant_of, fresh, in_fixed_order, ordered, residue
 from .text import text
 
@@ -218,7 +218,13 @@ class Integrals(Opening):
                 for condition in need.assumptions:
                     if not condition.term.mentions(self.variables):
                         goal.context.need(condition.negated())
-        premises = [_verified(goal, need, budget=min(place, 1)) for place, need in enumerate(inference.needs)]
+        identity, *demands = inference.needs
+        smooth = [_verified(goal, need, budget=1) for need in demands]
+        # That a denominator is not 0 may have taken a search, which the identity does not make again.
+        inside = goal.context.assuming(*in_fixed_order(identity.assumptions))
+        found = (inside.discharge(each) for each in smooth if each.fact.op != ">=" and not inside.show(each.fact))
+        signs = list(filter(None, found))
+        premises = [cut(_verified(goal.assuming(*(each.fact for each in signs)), identity), signs), *smooth]
         step = goal.context.settle(infer("stein", integrals, self.variables, relation.fields, mean, premises))
         fields = [(x, field) for x, field in zip(self.variables, relation.fields, strict=True) if field]
         rule = _RULE_NAMES.get(self.atom.head, "Apply Stein's rule, with")

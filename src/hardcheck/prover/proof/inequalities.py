@@ -6,7 +6,7 @@ from functools import partial
 
 from ...kernel.algebra.logic import Fact, ge, gt
 from ...kernel.algebra.polynomial import ONE, Term
-from ...kernel.algebra.terms import inverse
+from ...kernel.algebra.terms import inverse, only_atom
 from . import equations
 from .algebra import collect
 from .binders import Sums, openings
@@ -15,8 +15,8 @@ from .goals import Disproved, Goal, Tactic, shifted, wherever
 from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .rewriter import Rewriter
-from .steps import Step, combine, multiply
-from .structure import is_plain
+from .steps import Step, combine, cut, instance, multiply
+from .structure import HALF, is_plain, is_root
 from .text import text
 
 # A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.
@@ -51,6 +51,8 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
 
     op, term = goal.fact
     if op == "!=":
+        if (atom := only_atom(term)) and is_root(atom):
+            yield partial(_guess, partial(_nonzero_root, goal, atom.args[0]))
         yield partial(engine.prove, goal, 2 * _BRIEFLY)
         yield from (partial(_guess, partial(_nonzero, goal, sign)) for sign in (1, -1))
         return
@@ -74,6 +76,10 @@ def _guess(tactic: Tactic) -> Step:
         return tactic()
     except Disproved:
         raise Stuck from None
+
+
+def _nonzero_root(goal: Goal, radicand: Term) -> Step:
+    return multiply("!=", [cut(instance("pow-positive", b=radicand, u=HALF), [goal.deeper(gt(radicand)).solve()])])
 
 
 def _nonzero(goal: Goal, sign: int) -> Step:

@@ -62,7 +62,8 @@ def _solve(goal: Goal) -> Step:
 
         if step := by_binomials(goal.fact):
             return step
-    if (goal.fact.op != "=" or len(goal.fact.term.atoms) < 4) and (step := goal.context.show(goal.fact)):
+    quick = goal.fact.op != "=" or len(goal.fact.term.atoms) < 4 or goal.fact in goal.context.facts
+    if quick and (step := goal.context.show(goal.fact)):
         return step
     if ALL["real"] in _heads(goal.fact.term):
         from .limits.tactics import asymptotic

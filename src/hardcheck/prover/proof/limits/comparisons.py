@@ -10,20 +10,22 @@ from flint import ctx
 
 from ....kernel.algebra.logic import Fact, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, total
-from ....kernel.algebra.terms import bind, body_at, inverse, only_atom, substitute, variable
+from ....kernel.algebra.terms import body_at, inverse, only_atom, substitute, variable
 from ....kernel.identity.operators import by_parts
 from ..analysis.moves import samples
 from ..analysis.samples import PRECISION
 from ..binders import Integrals, openings
 from ..context import Stuck
 from ..goals import Disproved, Goal, Tactic
+from ..normalform import equal, fractions
+from ..rewriter import Rewriter
 from ..steps import Step, assume, by_contradiction, combine, cut, infer, multiply, noted
 from ..structure import HALF, in_fixed_order, slope, variables_of
 from ..text import text
 from .eventually import ERROR, picked, solved, vanishing
 from .expansions import precisely
 from .integrals import antiderivative, unit_step
-from .scale import atom_of, holds
+from .scale import holds
 from .values import RULES, approach, limit_of
 
 # How many first terms of a series may be kept as they are.
@@ -60,42 +62,49 @@ def by_first_parts(goal: Goal, atoms: Sequence[Atom]) -> Step:
     return noted(_in_the_limit(goal, x, step, goal.fact.term), lambda: "It holds on the way to the limit.")
 
 
-def _bounds(goal: Goal, atom: Atom, k: Atom, rest: Term) -> Iterator[tuple[Term, bool]]:
+def _bounds(goal: Goal, body: Term, k: Atom, start: Term, rest: Term) -> Iterator[tuple[Term, bool]]:
     """Guesses at the sum from k on, up to a constant. Each says whether its slope is to be compared with the term."""
-    index, start = as_term(k), atom.args[1]
-    body, t = body_at(atom, index), variable("real", "%t")
+    index, t = as_term(k), variable("real", "%t")
     for n in variables_of(start):
         if slope(start, n) == 1 and not body.mentions([n]):
             yield substitute(rest, {n: index - start + as_term(n)}), False
     with suppress(Stuck):
-        primitive = antiderivative(goal, body_at(atom, as_term(t)), t, start)
+        if sum(atom.head == "log" for atom in body.atoms) > 1:
+            raise Stuck
+        primitive = antiderivative(goal, substitute(body, {k: as_term(t)}), t, start)
         for shift in (0, 1):
             yield -substitute(primitive, {t: index - shift}), True
         yield -substitute(primitive, {t: index - HALF}), False
         yield body / 2 - substitute(primitive, {t: index}), False
     yield ZERO, False
     yield from ((factor * body, False) for factor in (1, 2, 4, 2 * index))
-    for ratio in (body_at(atom, start + 1) * inverse(body_at(atom, start)),):
-        yield body * inverse(1 - ratio), False
-    yield from ((side * inverse(index - 1), False) for side in (1, -1))
+    yield body * inverse(1 - substitute(body, {k: start + 1}) * inverse(substitute(body, {k: start}))), False
+    yield from ((side * inverse(each), False) for side in (1, -1) for each in (index - 1, 2 * index - 2, 2 * index - 1))
 
 
-def by_telescoping(goal: Goal, atom: Atom, series: Atom) -> Step:
-    """Keep a few terms, and bound each of the others by a step of a guess. `series` has the atom's body and start."""
-    (op, term), (x, _), (k,) = goal.fact, approach(goal, atom), goal.bound_variables(["Series"])
-    parts, index, start = term.by_power(atom), as_term(k), series.args[1]
-    weight, rest, body = parts[1], parts.get(0, ZERO), body_at(series, index)
+def by_telescoping(goal: Goal, atom: Atom) -> Step:
+    """Go a few steps along a sequence, and bound each further step by that of a guess."""
+    (op, term), (x, way), (k,) = goal.fact, approach(goal, atom), goal.bound_variables(["Series"])
+    parts, index, whole = term.by_power(atom), as_term(k), only_atom(way)
+    weight, rest, before = parts[1], parts.get(0, ZERO), substitute(way, {x: index - 1})
+    gain = substitute(way, {x: index}) - before
+    if whole and whole.head == "Sum" and not whole.args[0].mentions([x]):
+        start, body = whole.args[1], body_at(whole, index)
+    else:
+        start = as_term(2)
+        (body,) = fractions([gain], Rewriter(goal.context.assuming(ge(index, start))))
     if not (positive := holds(goal, gt(weight)) or holds(goal, gt(-weight))):
         raise Stuck
     sign = 1 if positive.fact.term == weight else -1
 
     def choices() -> Iterator[tuple[Term, bool, Term, Fact, Fact]]:
-        for guess, by_slope in _bounds(goal, series, k, -rest * inverse(weight)):
+        for guess, by_slope in _bounds(goal, body, k, start, -rest * inverse(weight)):
             need = ge(sign * (body - guess + substitute(guess, {k: index + 1})))
             with suppress(Stuck):
                 end = precisely(goal, x, RULES, partial(limit_of, term=substitute(guess, {k: as_term(x) + 1})))
                 for count in _HEADS:
-                    head, first = total(body_at(series, start + i) for i in range(count)), start + count
+                    head, first = substitute(before, {k: start + count}), start + count
+                    (head,) = fractions([head], Rewriter(goal.context))
                     left = Fact(op, rest + weight * (head + substitute(guess, {k: first}) - end))
                     if _plausible(goal, left) and _plausible(goal, need, ge(index, first)):
                         yield guess, by_slope, first, need, left
@@ -105,8 +114,12 @@ def by_telescoping(goal: Goal, atom: Atom, series: Atom) -> Step:
         with suppress(Stuck, Disproved):
             inner = replace(goal.deeper(need, ge(index, first)), budget=3)
             premise = unit_step(inner, k, sign * guess) if by_slope else inner.solve()
-            first_part = atom_of(bind("Sum", k, body, start, as_term(x)))
-            step = infer("telescope", [(sign * ONE, first_part)], k, first, as_term(x), -sign * guess, premise)
+            same = equal(gain, body, inner.context)
+            premise = combine(ge(need.term + sign * same.fact.term), (1, premise), (sign, same))
+            step = infer("telescope", [], k, first, as_term(x), -sign * (before + guess), premise)
+            head = substitute(before, {k: first})
+            known = equal(head, fractions([head], Rewriter(goal.context))[0], goal.context)
+            step = combine(ge(step.fact.term + sign * known.fact.term), (1, step), (sign, known))
             step = cut(step, [combine(ge(as_term(x) + 1, first), (1, assume(gt(as_term(x), first))))])
             bound = _in_the_limit(goal, x, step, exact_quotient(term - left.term, sign * weight))
             steps = multiply(">=", [bound, positive]), replace(goal.deeper(left), budget=3).solve()
@@ -141,11 +154,7 @@ def of_integrands(goal: Goal) -> Iterator[Tactic]:
 def tactics(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Tactic]:
     """For an inequality with these limits, which have no closed form."""
     yield from of_integrands(goal)
-    for atom in atoms if len(atoms) == 1 and max(goal.fact.term.by_power(atoms[0])) == 1 else ():
-        x, way = approach(goal, atom)
-        inner = only_atom(way)
-        fixed = inner and inner.head == "Sum" and not any(arg.mentions([x]) for arg in inner.args[:2])
-        if inner and fixed and inner.args[2] == as_term(x):
-            yield partial(by_telescoping, goal, atom, inner)
+    if len(atoms) == 1 and atoms[0].head in ("Series", "WholeLimit") and max(goal.fact.term.by_power(atoms[0])) == 1:
+        yield partial(by_telescoping, goal, atoms[0])
     if atoms and goal.fact.op == ">=":
         yield partial(by_first_parts, goal, atoms)

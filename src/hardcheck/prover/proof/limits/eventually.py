@@ -215,12 +215,10 @@ def _outweighing(large: Atom, constant: Atom, far: Far, fact: Fact) -> Step:
         return far.prove(fact)
     try:
         ball, bound = far.dominated(loses, wins)
-    except Imprecise:
-        with suppress(Stuck):
+    except Stuck as failure:
+        with suppress(Stuck, Undecided):
             return far.prove(fact)
-        raise
-    except Stuck:
-        return far.prove(fact)
+        raise failure from None
     spare = multiply(">", [assume(gt(as_term(large), bound.fact.term)), far.prove(gt(wins))])
     step = combine(gt(as_term(large) * wins + loses), (1, spare), ball.part(-1))
     if not small:

@@ -5,12 +5,12 @@ Terms are found first, and proofs only when they are asked for, so that too low 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, cmp_to_key, partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, exact_quotient, total
@@ -19,8 +19,8 @@ from .. import clock
 from ..context import Stuck
 from ..goals import Goal
 from ..rewriter import replace_inside
-from ..steps import Step, assume, combine, cut, instance, multiply
-from ..structure import constant_of
+from ..steps import Step, assume, combine, cut, infer, instance, multiply
+from ..structure import HALF, constant_of, ordered
 from .balls import Ball, Weighted, exactly, exp, joined, nonnegative, positive, scaled, times
 from .scale import Scale, holds, split
 
@@ -85,6 +85,18 @@ class Far(Scale):
         self.expand = cache(self._expand)
         self.prove = cache(self._prove)
         self._product = cache(self._of_product)
+
+    def once(self, name: Hashable, find: Callable[[], Found], any_precision: bool = False) -> Found:
+        """What `find` gives, or that it is stuck, is kept for the rest of the search."""
+        key, kept = (name, self.context if any_precision else self), self.goal.search.kept
+        if key not in kept:
+            try:
+                kept[key] = find()
+            except Stuck as failure:
+                kept[key] = failure
+        if isinstance(kept[key], Stuck):
+            raise kept[key]
+        return cast(Found, kept[key])
 
     # Arithmetic
 
@@ -191,6 +203,10 @@ class Far(Scale):
                 law = instance("pow-add-integer", b=-1, m=atom.args[1] - shift, n=shift)
                 other = substitute(term, {atom: as_term(atom) - law.fact.term})
                 return self.equated(term, self.expand(other), partial(replace_inside, term, atom, law))
+        for atom in (atom for atom in term.atoms if atom.head == "step" and self.varies(atom) and len(term.atoms) > 1):
+            if (jump := self._product((atom,))).order is None:
+                flat = self.expand(substitute(term, {atom: jump.known}))
+                return self.equated(term, flat, lambda: replace_inside(term, atom, jump.ball.steps[0]))  # noqa: B023
         # What multiplies a rough atom is added up first, so that it cancels before the remainder spreads.
         groups = split(term, lambda atom: self.varies(atom) and is_rough(atom))
         if groups.keys() != {()} and len(groups) < len(term.coefficients):
@@ -225,7 +241,20 @@ class Far(Scale):
 
     def sign_of(self, term: Term) -> int:
         f = self.expand(term)
+        if not f.terms and (extremes := self._extremes(term)):
+            signs = {self.sign_of(value) for _, value in extremes}
+            if signs in ({1}, {-1}):
+                return signs.pop()
         return 0 if f.rate is None else self.sign(f.lead[0])
+
+    def _extremes(self, term: Term) -> list[tuple[Step, Term]]:
+        """If the term is linear in an atom w that swings: 1 + w >= 0 with the term at w = 1, and the like for -1."""
+        for atom in ordered(term.atoms):
+            swings = self.varies(atom) and (atom.head in ("sin", "cos") or is_sign(atom))
+            parts = term.by_power(atom)
+            if swings and max(parts) == 1 and not (f := self._product((atom,))).terms and f.rate == ZERO:
+                return [(f.ball.side(-s), parts.get(0, ZERO) + s * parts[1]) for s in (1, -1)]
+        return []
 
     def _prove(self, fact: Fact) -> Step:
         """From the context and thresholds."""
@@ -241,6 +270,13 @@ class Far(Scale):
         f = self.expand(term)
         if f.rate is None and op in ("=", ">="):
             return combine(fact, (1, f.ball.steps[0]))
+        if not f.terms and op in (">=", ">") and (extremes := self._extremes(term)):
+            # The term is a mean of its two extremes, so it is no less than the smaller.
+            (up, high), (down, low) = extremes
+            ends, order = [self.prove(Fact(op, each)) for each in (low, high)], ge(high, low)
+            gaps = ((up, assume(order)), (down, assume(order.negated())))
+            cases = (combine(fact, (1, end), (HALF, multiply(">=", gap))) for end, gap in zip(ends, gaps, strict=True))
+            return infer("cases", order, *cases)
         sign = self.sign_of(term)
         if op == "!=" and sign:
             return multiply(op, [self.prove(gt(sign * term))], sign)
@@ -258,9 +294,16 @@ class Far(Scale):
         """`step`, with the guards of a law proved."""
         return cut(step, [self.prove(fact) for fact in step.sequent.assumptions.difference(self.context.facts)])
 
+    def _least(self, term: Term) -> tuple[Term, Term]:
+        """The leading term or, if the term swings, that of its least extreme."""
+        if self.expand(term).terms or not (extremes := self._extremes(term)):
+            return self.expand(term).lead
+        (_, high), (_, low) = extremes
+        return self._least(low if self.sign_of(high - low) >= 0 else high)
+
     def dominated(self, small: Term, large: Term) -> tuple[Ball, Step]:
         """|small| <= C * large, and C > 0, for some constant C."""
-        f, (c, rate) = self.expand(small), self.expand(large).lead
+        f, (c, rate) = self.expand(small), self._least(large)
         if self.sign(c) <= 0:
             raise Stuck
         if f.rate is not None and self.compare(f.rate, rate) > 0:

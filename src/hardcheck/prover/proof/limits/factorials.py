@@ -4,10 +4,11 @@ from functools import cache, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
-from ....kernel.algebra.terms import body_at, inverse, only_atom, power, rf, rgamma, variable
+from ....kernel.algebra.terms import FAMILIES, body_at, inverse, is_integer, only_atom, power, rf, rgamma, variable
 from ..algebra import factor
 from ..context import Stuck, context_of
-from ..normalform import equal
+from ..normalform import equal, fractions
+from ..rewriter import Rewriter
 from ..steps import Step, instance
 from ..structure import slope
 from . import calls
@@ -75,11 +76,26 @@ def _by_lemma(name: str, far: Far, atom: Atom) -> Expansion:
     return far.by_law(atom, stored(name, n=atom.args[0]))
 
 
+def double_factorial(far: Far, atom: Atom) -> Expansion:
+    for name, half in (("factorial2-even", atom.args[0] / 2), ("factorial2-odd", (atom.args[0] + 1) / 2)):
+        if is_integer(half):
+            return far.by_law(atom, stored(name, n=half))
+    raise Stuck
+
+
+def polynomial(far: Far, atom: Atom) -> Expansion:
+    """A member of a family, of a degree that is a numeral."""
+    (value,) = fractions([as_term(atom)], Rewriter(far.context)) if atom.args[0].value is not None else [as_term(atom)]
+    if value.mentions([atom]):
+        raise Stuck
+    return far.equated(as_term(atom), far.expand(value), partial(far.same, as_term(atom), value))
+
+
 def rational_product(far: Far, atom: Atom) -> Expansion:
     """A product of a quotient of linear factors is one of rising factorials."""
     _, lower, upper = atom.args
     length, k = upper - lower + 1, variable("integer", "%k")
-    scale, parts = factor(far.normal(body_at(atom, as_term(k))))
+    scale, parts = factor(*fractions([body_at(atom, as_term(k))], Rewriter(far.context, generic=True)))
     value = power(scale, length)
     for each, count in parts:
         pole = only_atom(each)
@@ -102,5 +118,7 @@ RULES: dict[str, Rule] = {
     "fibonacci": partial(_by_lemma, "fibonacci-binet"),
     "lucas": partial(_by_lemma, "lucas-binet"),
     "harmonic_dim": lambda far, atom: far.by_law(atom, instance("harmonic_dim", n=atom.args[0], a=atom.args[1])),
+    "factorial2": double_factorial,
+    **dict.fromkeys(FAMILIES, polynomial),
     "Product": rational_product,
 }

@@ -6,7 +6,7 @@ from math import isqrt
 
 from ....kernel.algebra.logic import eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
-from ....kernel.algebra.terms import PI, apply, bind, body_at, inverse, root, substitute, variable
+from ....kernel.algebra.terms import PI, apply, bind, body_at, inverse, is_integer, power, root, substitute, variable
 from ....kernel.identity.calculus import derivative
 from ....kernel.identity.operators import mean_value
 from ..algebra import factor, factors
@@ -18,9 +18,11 @@ from ..goals import Goal
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, combine, cut, infer, instance
-from ..structure import deep_atoms, fresh, in_fixed_order, is_root
+from ..structure import deep_atoms, fresh, in_fixed_order, is_root, ordered
 from .balls import exp
 from .scale import atom_of, holds, is_exponential, log, split
+
+_MAX_DEGREE = 4
 
 
 def _quadratic(term: Term, t: Atom) -> tuple[Term, Term, Term] | None:
@@ -32,6 +34,7 @@ def _quadratic(term: Term, t: Atom) -> tuple[Term, Term, Term] | None:
 def _candidates(goal: Goal, integrand: Term, t: Atom) -> Iterator[tuple[Term, Term]]:
     """Functions that an antiderivative may have, each after its derivative."""
     s, atoms = as_term(t), [atom for atom in deep_atoms(integrand) if t in atom.inside]
+    yield from ((k * s ** (k - 1), s**k) for k in range(2, max(integrand.by_power(t), default=0) + 2))
     for atom in atoms:
         term, base = as_term(atom), atom.args[0]
         if atom.head in ("atan", "asin", "erf"):
@@ -42,20 +45,25 @@ def _candidates(goal: Goal, integrand: Term, t: Atom) -> Iterator[tuple[Term, Te
         elif atom.head == "log":
             yield derivative(term * term, t), term * term
         elif atom.head == "pow" and not atom.args[1].mentions([t]):
-            for pole in factors(base) if (atom.args[1].value or 1).denominator == 1 else [base]:
-                for side in (1, -1) if pole.mentions([t]) and not goal.context.sign(pole) else ():
-                    if holds(goal, gt(side * pole)):
-                        yield derivative(pole, t) * inverse(pole), log(side * pole)
-                yield from _of_quadratic(goal, pole, t, (atom.args[1].value or 1).denominator == 2)
+            exponent = atom.args[1]
+            if is_integer(exponent) and exponent.value is not None:
+                times = -int(exponent.value) * max(integrand.by_power(atom))
+                for pole, count in factor(base)[1]:
+                    yield from _of_pole(goal, pole, count * times, t) if pole.mentions([t]) else ()
+            else:
+                raised = (s**k * power(base, exponent + 1) for k in range(_MAX_DEGREE))
+                yield from ((derivative(each, t), each) for each in raised)
+                yield from _of_root(goal, base, t) if (exponent.value or 1).denominator == 2 else ()
             if is_root(atom) and not _quadratic(base, t):
                 yield derivative(apply("atan", term), t), apply("atan", term)
         elif is_exponential(atom) and any(each.head == "pow" and atom in each.inside for each in atoms):
             yield derivative(apply("atan", term), t), apply("atan", term)
     for monomial in split(integrand, lambda atom: is_exponential(atom) and t in atom.inside):
-        if (found := _quadratic(total(atom.args[1] for atom in monomial), t)) and holds(goal, gt(-found[0])):
-            a, b, c = -found[0], *found[1:]
-            scale = root(PI) * inverse(root(a)) * exp(c + b * b * inverse(a) / 4) / 2
-            yield Term({monomial: 1}), scale * apply("erf", root(a) * s - b * inverse(root(a)) / 2)
+        found = _quadratic(total(atom.args[1] for atom in monomial), t)
+        if found and (rate := square_root(goal, -found[0])):
+            shift = found[1] * inverse(rate) / 2
+            scale = root(PI) * inverse(rate) * exp(found[2] + shift * shift) / 2
+            yield Term({monomial: 1}), scale * apply("erf", rate * s - shift)
 
 
 def square_root(goal: Goal, term: Term) -> Term | None:
@@ -70,22 +78,29 @@ def square_root(goal: Goal, term: Term) -> Term | None:
     return outside * (as_term(whole) / scale.denominator if whole**2 == scale * scale.denominator**2 else root(inside))
 
 
-def _of_quadratic(goal: Goal, q: Term, t: Atom, under_root: bool) -> Iterator[tuple[Term, Term]]:
-    if not (found := _quadratic(q, t)):
-        return
-    (a, b, c), slope = found, derivative(q, t)
-    gap = 4 * a * c - b * b
-    if under_root and holds(goal, gt(-a)):
-        yield inverse(root(q)), -apply("asin", slope * inverse(root(-gap))) * inverse(root(-a))
-    elif under_root and holds(goal, gt(a)):
-        yield inverse(root(q)), log(2 * root(a) * root(q) + slope) * inverse(root(a))
-    elif not under_root and (width := square_root(goal, gap)):
-        yield inverse(q), 2 * apply("atan", slope * inverse(width)) * inverse(width)
+def _of_pole(goal: Goal, q: Term, count: int, t: Atom) -> Iterator[tuple[Term, Term]]:
+    """Partial fractions."""
+    powers = [as_term(t) ** k for k in range(max(*q.by_power(t), 1))]
+    yield from ((derivative(f, t), f) for j in range(1, count) for each in powers if (f := each * inverse(q) ** j))
+    if sign := holds(goal, gt(q)) or holds(goal, gt(-q)):
+        yield derivative(q, t) * inverse(q), log(sign.fact.term)
+    if (found := _quadratic(q, t)) and (width := square_root(goal, 4 * found[0] * found[2] - found[1] ** 2)):
+        yield inverse(q), 2 * apply("atan", derivative(q, t) * inverse(width)) * inverse(width)
 
 
-def antiderivative(goal: Goal, body: Term, t: Atom, start: Term) -> Term:
-    """A guess that holds past `start`."""
-    tail = bind("Tail", t, body, start)
+def _of_root(goal: Goal, q: Term, t: Atom) -> Iterator[tuple[Term, Term]]:
+    if found := _quadratic(q, t):
+        (a, b, c), slope = found, derivative(q, t)
+        if rate := square_root(goal, -a):
+            sine = rate * (as_term(t) + b * inverse(a) / 2) * inverse(root(c - b * b * inverse(a) / 4))
+            yield inverse(root(q)), apply("asin", sine) * inverse(rate)
+        elif holds(goal, gt(a)):
+            yield inverse(root(q)), log(2 * root(a) * root(q) + slope) * inverse(root(a))
+
+
+def antiderivative(goal: Goal, body: Term, t: Atom, *ends: Term) -> Term:
+    """A guess that holds between two ends, or past one."""
+    tail = bind("Integral" if ends[1:] else "Tail", t, body, *ends)
     opened = opening(goal.instead(eq(tail)), atom_of(tail))
     if (relation := relation_for(goal, opened, opened.integrand(tail))) is None:
         raise Stuck
@@ -119,10 +134,12 @@ def relation_for(goal: Goal, opened: Opening, integrand: Term) -> Relation | Non
     (t,), setting = opened.variables, opened.setting(goal)
     if t.head == "integer":
         return find_relation(setting, [integrand]) or find_relation(setting, [integrand], 1)
-    known = {ONE: as_term(t)}
-    setting = replace(setting, extras=lambda _: list(known))
+    known, inside = {ONE: as_term(t)}, replace(goal, context=setting.context)
+    bases = (atom.args[0] for atom in ordered(integrand.atoms) if atom.head == "pow" and not is_integer(atom.args[1]))
+    context = setting.context.assuming(*(gt(each) for each in bases if each.mentions([t]) and holds(inside, gt(each))))
+    setting = replace(setting, context=context, extras=lambda _: list(known))
     relation = find_relation(setting, [integrand])
-    if relation is None and (more := dict(_candidates(replace(goal, context=setting.context), integrand, t))):
+    if relation is None and (more := dict(_candidates(inside, integrand, t))):
         known.update(more)
         relation = find_relation(setting, [integrand])
     if (relation := relation or find_relation(setting, [integrand], 1)) is None:
@@ -141,10 +158,14 @@ def closed(goal: Goal, atom: Atom) -> Step:
         goal.search.kept[key] = relation_for(goal, opened, opened.integrand(as_term(atom)))
     if (relation := goal.search.kept[key]) is None:
         raise Stuck
-    (lead,), term = relation.weights, as_term(atom)
+    (lead,) = relation.weights
     goal.context.need(ne(lead))
-    step = opened.close(goal, lead * term, relation)
-    unit = equal(lead * inverse(lead), ONE, goal.context)
+    return isolated(goal, atom, lead, opened.close(goal, lead * as_term(atom), relation))
+
+
+def isolated(goal: Goal, atom: Atom, lead: Term, step: Step) -> Step:
+    """`atom - value = 0`, from an equation in which the atom has the coefficient `lead`, which is not 0."""
+    term, unit = as_term(atom), equal(lead * inverse(lead), ONE, goal.context)
     return combine(eq(term, (lead * term - step.fact.term) * inverse(lead)), (inverse(lead), step), (-term, unit))
 
 
@@ -156,11 +177,11 @@ def _without_kinks(goal: Goal, atom: Atom) -> Step | None:
     if jump is None:
         return None
     (edge,), inside = jump.args, goal.assuming(gt(s, lower), gt(upper, s))
-    ordered = goal.context.need(ge(upper, lower))
+    forward = goal.context.need(ge(upper, lower))
     for name, fact in (("step-one", ge(edge)), ("step-zero", gt(-edge))):
         if sign := holds(inside, fact):
             same = replace_inside(body, jump, cut(instance(name, u=edge), [sign]))
-            return followed(goal, cut(congruent(atom, t, same), [ordered]), atom)
+            return followed(goal, cut(congruent(atom, t, same), [forward]), atom)
     point = next(filter(None, (solved(each, t) for each in (edge, *factors(edge)))), None)
     point = ZERO if point is None and not substitute(edge, {t: ZERO}) else point
     if point is None:
@@ -194,6 +215,4 @@ def by_density(goal: Goal, atom: Atom) -> Step:
         return infer("unfold", atom)
     (t,) = goal.bound_variables(["Tail"])
     law = instance("gaussian-density", f=bind("Lambda", t, body_at(atom, as_term(t))))
-    over = inverse(root(PI))
-    unit = equal(root(PI) * over, ONE, goal.context)
-    return combine(eq(law.fact.term * over - as_term(atom) * unit.fact.term), (over, law), (-as_term(atom), unit))
+    return isolated(goal, atom, root(PI), law)

@@ -5,35 +5,35 @@ Integral(w * z^n), each for some n that grows with k. So the series telescopes; 
 coefficients tend to 0.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import lcm
 
 from ....kernel.algebra.logic import Sequent, eq, ge, gt, ne
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
 from ....kernel.algebra.terms import apply, bind, body_at, inverse, power, substitute, variable
 from ....kernel.identity.calculus import derivative
 from ....kernel.identity.operators import by_parts
-from ..algebra import factor, factors, lowest_terms
+from ..algebra import factor, lowest_terms
 from ..ansatz import Setting, find_relation
-from ..binders import Sums
 from ..context import Stuck, Undecided
 from ..goals import Disproved, Goal
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter
-from ..steps import Step, combine, cut, infer, instance, noted
+from ..steps import Step, combine, cut, infer, multiply, noted
 from ..structure import constant_of, fresh, in_fixed_order, slope
 from ..text import text
 from .balls import SIDES, Ball, exp, stored
-from .eventually import holding
 from .expansions import Expansion, Far
-from .integrals import square_root
+from .integrals import antiderivative, isolated, square_root
 from .recurrences import is_recurrent
 from .scale import atom_of, holds, split
 
 _Z, _N = variable("real", "%z"), variable("integer", "%n")
 Z = as_term(_Z)
+_BOUND = 100
 _CLOSURE = ge(Z), ge(1, Z)
 
 
@@ -80,8 +80,13 @@ def _in_z(term: Term) -> list[tuple[Term, Term]]:
     return [(c, n) for n, c in found.items()]
 
 
-def _first_order(goal: Goal, setting: Setting, body: Term, k: Atom, m: int = 1) -> Moments | None:
-    """If (z*p*d/dz + q) of the terms telescopes, then h'/h = q/(z*p) gives the weight h/(z*p)."""
+def _first_order(
+    goal: Goal, setting: Setting, body: Term, k: Atom, m: int = 1, pole: Term | None = None
+) -> Moments | None:
+    """If (z*p*d/dz + q) of the terms telescopes, then h'/h = q/(z*p) gives the weight h/(z*p).
+
+    With a `pole` m*k + j, the terms to sum are those of `body` over it, which takes one more integral.
+    """
     n = m * as_term(k)
     setting = replace(setting, context=setting.context.assuming(gt(Z)))
     relation = find_relation(setting, [n * body * power(Z, n), body * power(Z, n)])
@@ -120,11 +125,51 @@ def _first_order(goal: Goal, setting: Setting, body: Term, k: Atom, m: int = 1) 
     if shift is None or shift.denominator > 1:
         return _first_order(goal, setting, body, k, shift.denominator) if shift and m == 1 else None
     goal.context.need(ne(constant))
-    h = exp(rest) * product(power(each, exponents[each]) for each in poles)
-    weight = exp(rest) * product(power(each, exponents[each] - count) for each, count in poles.items())
+    if len(poles) == 2 and len({*exponents.values()}) == len({*poles.values()}) == 1:
+        whole = multiply(">", tuple(signs))
+        poles, exponents = {whole.fact.term: max(poles.values())}, {whole.fact.term: exponents.popitem()[1]}
+        signs.append(whole)
+
+    def raised(times: int, fewer: int = 0) -> Term:
+        return exp(times * rest) * product(power(f, times * exponents[f] - fewer * poles[f]) for f in poles)
+
     pieces = [(c * inverse(constant), e + shift - dict(parts)[Z]) for c, e in _in_z(field)]
-    margins = [n + shift - 1, *(e for _, e in pieces)]
-    return Moments(weight, pieces, h * body * power(Z, n + shift), substitute(h, {_Z: ONE}), margins, signs)
+    margins, along = [n + shift - 1, *(e for _, e in pieces)], raised(1) * body * power(Z, n + shift)
+    if pole is None:
+        return Moments(raised(1, 1), pieces, along, substitute(raised(1), {_Z: ONE}), margins, signs)
+    known = goal.assuming(*(each.fact for each in signs))
+    outer = antiderivative(known, power(Z, pole - n - 1 - shift) * raised(-1), _Z, ZERO, ONE)
+    outer = substitute(outer, {_Z: ONE}) - outer
+    field = outer * along + body * inverse(pole) * power(Z, pole)
+    return Moments(raised(1, 1) * outer, pieces, field, ONE, [*margins, pole - 1], signs)
+
+
+def _with_pole(goal: Goal, setting: Setting, body: Term, k: Atom) -> Moments | None:
+    for atom in body.atoms:
+        if atom.head == "pow" and atom.args[1] == -ONE and (m := slope(atom.args[0], k)) and m == int(m) > 0:
+            return _first_order(goal, setting, body.by_power(atom).get(1, ZERO), k, int(m), atom.args[0])
+    return None
+
+
+def _rational(goal: Goal, body: Term, k: Atom) -> Moments | None:
+    """c/(m*k + j) is a moment of c * z^(j - 1), and such c add up to 0, so 1 - z^m leaves the weight no pole at 1."""
+    (value,) = fractions([body], Rewriter(goal.context, generic=True))
+    lines = {atom: atom.args[0] for atom in value.atoms if k in atom.inside}
+    simple = all(atom.args[1:] == (-ONE,) and value.by_power(atom).keys() == {1} for atom in lines)
+    if not simple or not all(line.atoms == {k} and slope(line, k) for line in lines.values()):
+        return None
+    m = lcm(*(int(slope(line, k) or 1) for line in lines.values()))
+    parts = []
+    for atom, line in lines.items():
+        n = line * m / (slope(line, k) or 1)
+        residue = substitute(value.by_power(atom)[1], {k: as_term(-constant_of(n) / m)})
+        parts.append((residue * m / (slope(line, k) or 1), n))
+    if not parts or total(c for c, _ in parts):
+        return None
+    least, bottom = min((n for _, n in parts), key=constant_of), total(Z**i for i in range(m))
+    top = exact_quotient(total(c * power(Z, n - least) for c, n in parts), 1 - Z)
+    field = total(c * inverse(n) * power(Z, n) for c, n in parts)
+    return Moments(top * inverse(bottom), [(-ONE, least - 1)], field, ONE, [least - 1])
 
 
 def _second_order(goal: Goal, setting: Setting, body: Term, k: Atom) -> Moments | None:
@@ -151,20 +196,20 @@ def _second_order(goal: Goal, setting: Setting, body: Term, k: Atom) -> Moments 
 
 
 def _moment(far: Far, moments: Moments, n: Term) -> Expansion:
-    """|w * z^n| is at most 1 + w^2; and, where the coefficients do not fall by themselves, at most 2 * z^n."""
+    """|w * z^n| is at most 1 + w^2; and, where the coefficients do not fall by themselves, a numeral times z^n."""
     goal, general, w = far.goal.assuming(ge(as_term(_N))), moments.moment(as_term(_N)), moments.weight
-    tight = far.precision > 1 and all(holds(goal.assuming(*_CLOSURE), ge(2, side * w)) for side in SIDES)
+    tight = far.precision > 1 and all(holds(goal.assuming(*_CLOSURE), ge(_BOUND, side * w)) for side in SIDES)
     cover = bind("Integral", _Z, 1 + w * w, 0, 1)
     scale = inverse(as_term(_N) + 1) if tight else ONE
 
     def side(sign: int) -> Step:
         if tight:
-            return moments.integrated(goal, "stein>=", -sign * general, -2 * scale * power(Z, as_term(_N) + 1))
+            return moments.integrated(goal, "stein>=", -sign * general, -_BOUND * scale * power(Z, as_term(_N) + 1))
         law = stored("moment-bound", w=sign * w, z=Z, n=as_term(_N))
         return replace(moments, signs=[*moments.signs, law]).integrated(goal, "stein>=", cover - sign * general, ZERO)
 
     def ball() -> Ball:
-        radius, steps = 2 * scale if tight else cover, []
+        radius, steps = _BOUND * scale if tight else cover, []
         for sign in SIDES:
             step, fact = side(sign), ge(radius, sign * general)
             step = combine(fact, (1, step), (1, equal(fact.term, step.fact.term, goal.context)))
@@ -201,45 +246,17 @@ def _telescoped(far: Far, atom: Atom, k: Atom, moments: Moments) -> Step:
         whole = combine(eq(whole.fact.term - known.fact.term), (1, whole), (-1, known))
     signs = [infer("instance", each, [(_Z, ONE)]) for each in moments.signs]
     nonzero = cut(goal.context.assuming(*(each.fact for each in signs)).need(ne(moments.scale)), signs)
-    unit, over = cut(instance("pow-add-integer", b=moments.scale, m=1, n=-1), [nonzero]), inverse(moments.scale)
-    fact = eq(as_term(atom), (moments.scale * as_term(atom) - whole.fact.term) * over)
-    return combine(fact, (over, whole), (as_term(atom), unit))
+    return cut(isolated(goal.assuming(nonzero.fact), atom, moments.scale, whole), [nonzero])
 
 
-def _bases(body: Term, k: Atom) -> Iterator[Term]:
-    """The products of the sequences in the body, alone and over each of its simple poles."""
-    for atoms in split(body, lambda atom: k in atom.inside):
-        own = product(as_term(atom) for atom in atoms if is_recurrent(atom, k))
-        poles = (atom.args[0] for atom in atoms if atom.head == "pow" and not is_recurrent(atom, k))
-        lines = [each for pole in poles for each in factors(pole) if slope(each, k)]
-        yield from (own * each for each in (ONE, *map(inverse, lines)) if own != ONE)
-
-
-def summed(far: Far, atom: Atom) -> Expansion:
-    """Of a Sum whose upper limit alone grows."""
-    goal, (_, lower, upper) = far.goal.assuming(gt(as_term(far.x), 1)), atom.args
-    opened = Sums(goal.instead(eq(as_term(atom))), atom)
-    (k,), body = opened.variables, opened.integrand(as_term(atom))
-    setting, bases = opened.setting(goal), list(dict.fromkeys(_bases(body, k)))
-    if not bases:
+def by_moments(far: Far, atom: Atom, k: Atom, setting: Setting) -> Expansion:
+    """Of a Sum whose upper limit alone grows. `setting` is that of its index k."""
+    body, upper = body_at(atom, as_term(k)), atom.args[2]
+    methods = (_second_order, _first_order, _with_pole) if any(is_recurrent(each, k) for each in body.atoms) else ()
+    moments = next(filter(None, (each(far.goal, setting, body, k) for each in methods)), None)
+    if (moments := moments or (None if methods else _rational(far.goal, body, k))) is None:
         raise Stuck
-    if body not in bases and (relation := find_relation(setting, [body, *bases])):
-        lead, *weights = relation.weights
-        rest = total(w * bind("Sum", k, each, lower, upper) for w, each in zip(weights, bases, strict=True))
-
-        def reduced(case: Goal) -> Step:
-            case.context.need(ne(lead))
-            step = opened.close(case, lead * as_term(atom) + rest, relation)
-            fact = eq(as_term(atom), (lead * as_term(atom) - step.fact.term) * inverse(lead))
-            return combine(
-                fact, (inverse(lead), step), (-as_term(atom), equal(lead * inverse(lead), ONE, case.context))
-            )
-
-        return far.by_law(atom, holding(far, reduced, ge(upper, lower + 6)))
-    moments = _second_order(far.goal, setting, body, k) or _first_order(far.goal, setting, body, k)
-    if moments is None:
-        raise Stuck
-    weight = substitute(moments.weight, {_Z: as_term(fresh(variable("real", "z"), *goal.terms))})
+    weight = substitute(moments.weight, {_Z: as_term(fresh(variable("real", "z"), *far.goal.terms))})
     equation = noted(
         _telescoped(far, atom, k, moments),
         lambda: f"The series telescopes, by the moments of {text(weight)} on [0, 1].",

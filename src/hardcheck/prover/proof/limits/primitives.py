@@ -238,9 +238,9 @@ def partial_sum(far: Far, atom: Atom) -> Expansion:
     own = _beside(far, sort_of(atom.head), as_term(atom))
     y, body = as_term(own.x), body_at(atom, as_term(own.x))
     if atom.head == "Integral":
-        return at(far, atom, _remembered(own, body, start, lambda: of_integral(own, body, start)), end)
+        return at(far, atom, own.once((body, start), lambda: of_integral(own, body, start)), end)
     term, law = bind("Sum", own.x, body, start, y), infer("last", atom_of(bind("Sum", own.x, body, start, y + 1)))
-    return at(far, atom, _remembered(own, body, start, lambda: of_sequence(own, term, law)), end)
+    return at(far, atom, own.once((body, start), lambda: of_sequence(own, term, law)), end)
 
 
 def harmonic(far: Far, atom: Atom) -> Expansion:
@@ -248,11 +248,4 @@ def harmonic(far: Far, atom: Atom) -> Expansion:
     term, law = apply("harmonic", as_term(own.x)), stored("harmonic-next", n=as_term(own.x))
     if not is_integer(atom.args[0]):
         raise Stuck
-    return at(far, atom, _remembered(own, term, None, lambda: of_sequence(own, term, law)), atom.args[0])
-
-
-def _remembered(far: Far, body: Term, start: Term | None, find: Callable[[], Estimate]) -> Estimate:
-    if (far, body, start) not in far.goal.search.kept:
-        far.goal.search.kept[far, body, start] = find()
-    estimate: Estimate = far.goal.search.kept[far, body, start]
-    return estimate
+    return at(far, atom, own.once(term, lambda: of_sequence(own, term, law)), atom.args[0])

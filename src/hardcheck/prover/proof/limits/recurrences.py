@@ -38,10 +38,17 @@ def _is_line(term: Term, x: Atom) -> bool:
 def falling(far: Far, atoms: Monomial) -> Expansion:
     x, own = far.x, tuple(atom for atom in atoms if is_recurrent(atom, far.x))
     easy = (atom.head == "pow" and (not atom.args[0].atoms or far.context.show(gt(atom.args[0]))) for atom in own)
-    if x.head != "integer" or all(easy):
+    hidden = any(is_recurrent(each, x) for atom in atoms if atom not in own for each in atom.inside)
+    if x.head != "integer" or all(easy) or hidden:
         raise Stuck
     rest = far.expand(Term({tuple(atom for atom in atoms if atom not in own): 1}))
-    term, count = Term({own: 1}), far.precision + 2 + atoms.count(x)
+    count = far.precision + 1 + max(atoms.count(x), 1)
+    return far.times(far.once((falling, own, count), lambda: _below_power(far, Term({own: 1}), count)), rest)
+
+
+def _below_power(far: Far, term: Term, count: int) -> Expansion:
+    """The term is O(x^-count)."""
+    x = far.x
     weights = _recurrence(far, term)
     limits = [_ratio(far, -weight, weights[0]) for weight in weights[1:]]
     a, b = (*limits, ZERO)[:2]
@@ -53,7 +60,7 @@ def falling(far: Far, atoms: Monomial) -> Expansion:
     def equation() -> Step:
         return combine(eq(term, term * power * small), (-term, far.prove(eq(power * small, 1))))
 
-    return far.times(far.equated(term, far.times(bounded, far.exact(small)), equation), rest)
+    return far.equated(term, far.times(bounded, far.exact(small)), equation)
 
 
 def _shifts(far: Far, term: Term, order: int) -> list[Term]:

@@ -12,14 +12,14 @@ from fractions import Fraction
 from functools import cache, cmp_to_key, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, total
-from ....kernel.algebra.terms import E, apply, inverse, only_atom
-from ..context import Stuck, Undecided
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.terms import E, apply, inverse, only_atom, substitute
+from ..context import Context, Stuck, Undecided
 from ..goals import Disproved, Goal, Hints
 from ..normalform import equal, fractions
-from ..rewriter import Rewriter
+from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, instance, multiply
-from ..structure import is_plain, variables_of
+from ..structure import is_plain, is_root, variables_of
 from .balls import Ball, Weighted, exp, exp_law, joined, positive, stored
 
 _SIGN_BUDGET = 2
@@ -65,11 +65,20 @@ def holds(goal: Goal, fact: Fact) -> Step | None:
     return None
 
 
+def _surds(term: Term) -> dict[Atom, Term]:
+    """sqrt(n)/n for each 1/sqrt(n), as the laws of special values have it."""
+    inner = {each for atom in term.atoms for each in (atom, *atom.inside)}
+    roots = {atom: only_atom(atom.args[0]) for atom in inner if atom.head == "pow" and atom.args[1] == -ONE}
+    numerals = {atom: each for atom, each in roots.items() if each and is_root(each) and each.args[0].value}
+    return {atom: as_term(each) * inverse(each.args[0]) for atom, each in numerals.items()}
+
+
 class Scale:
     """`goal` gives the context, which does not mention x."""
 
     def __init__(self, goal: Goal, x: Atom) -> None:
         self.goal, self.x, self.context = replace(goal, hints=Hints()), x, goal.context
+        self.found: list[Step] = []  # The signs that took a search. Normal forms may rely on them.
         self.normal = cache(self._normal)
         self.signed = cache(self._signed)
         self.leading = cache(self._leading)
@@ -81,12 +90,15 @@ class Scale:
 
     # Constants
 
+    def _informed(self) -> Context:
+        return self.context.assuming(*(step.fact for step in self.found))
+
     def _normal(self, constant: Term) -> Term:
         if not is_plain(constant):
             with suppress(Stuck):
-                rewriter = Rewriter(self.context)
-                (value,) = fractions([constant], rewriter)
-                return constant if rewriter.question else value
+                rewriter = Rewriter(self._informed())
+                (value,) = fractions([substitute(constant, _surds(constant))], rewriter)
+                return constant if rewriter.question else substitute(value, _surds(value))
         return constant
 
     def _signed(self, constant: Term) -> Step:
@@ -94,12 +106,18 @@ class Scale:
         options = gt(constant), gt(-constant), eq(constant)
         for prove in (self.context.show, partial(holds, self.goal)):
             if step := next(filter(None, map(prove, options)), None):
+                self.found += [step] * (not self.context.show(step.fact))
                 return step
         if not variables_of(constant):
             raise Stuck
-        (atom, *others), values = constant.atoms, constant.coefficients.values()
-        if atom.head == "log" and not others and len(values) == 1 and self.context.show(gt(atom.args[0])):
-            constant = atom.args[0] - 1
+        logs = split(constant, lambda atom: atom.head == "log")
+        weights = {abs(c.value or 0) for c in logs.values()}
+        if len(weights) == 1 and 0 not in weights and all(len(atoms) == 1 for atoms in logs):
+            # Compare the products of the arguments instead, so that an equation between them fixes a variable.
+            above, below = (
+                product(atoms[0].args[0] for atoms, c in logs.items() if gt(s * c).evident) for s in (1, -1)
+            )
+            constant = above - below
         for question in (gt(constant), gt(-constant)):
             if not self.context.show(question) and not self.context.show(question.negated()):
                 raise Undecided(question)
@@ -124,7 +142,12 @@ class Scale:
         return cut(instance("pow-positive", b=constant, u=-1), [self.signed(constant)])
 
     def same(self, left: Term, right: Term) -> Step:
-        return equal(left, right, self.context)
+        fact, steps = eq(left, right), []
+        for atom, value in _surds(left).items():
+            steps.append(replace_inside(left, atom, equal(as_term(atom), value, self.context)))
+            left -= steps[-1].fact.term
+        steps.append(cut(equal(left, right, self._informed()), self.found))
+        return combine(fact, *((1, each) for each in steps))
 
     # Order
 

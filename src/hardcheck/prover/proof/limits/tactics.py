@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ....kernel.algebra.logic import Fact, ge, gt
-from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
+from ....kernel.algebra.logic import Fact, eq, ge, gt
+from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.quantifiers import FALSE, opened
-from ....kernel.algebra.terms import ALL, body_at, substitute, variable
+from ....kernel.algebra.terms import ALL, body_at, power, substitute, variable
 from ....kernel.evidence import Rejected
 from .. import equations, splitting
 from ..binders import layers
@@ -16,13 +16,14 @@ from ..context import Stuck, context_of
 from ..goals import Disproved, Goal, Tactic
 from ..normalform import equal
 from ..quantifiers import conflict, existential, introduce, universal
-from ..steps import Step, assume, multiply
+from ..steps import Step, assume, multiply, noted
 from ..structure import deep_atoms
 from . import comparisons
+from .balls import exp
 from .eventually import PARTIAL, claims, converged, errors, eventual, vanishing, with_constant
 from .expansions import precisely
 from .integrals import by_density, closed
-from .scale import is_exponential
+from .scale import is_exponential, split
 from .values import LIMITS, RULES, evaluated
 
 _CONSTANT = as_term(variable("real", "%c"))
@@ -81,12 +82,20 @@ def _with_values(goal: Goal, atoms: Sequence[Atom], prove: Callable[[Goal], Step
     return goal.rewritten(atom, equation, lambda simpler: _with_values(simpler, rest, prove))
 
 
+def _plain(goal: Goal) -> Goal:
+    """Without the quantified facts of its context, which no expansion uses."""
+    facts = (fact for fact in goal.context.facts if not (universal(fact) or existential(fact)))
+    return replace(goal, context=context_of(tuple(facts)))
+
+
 def asymptotic(goal: Goal) -> Step | None:
     """A proof, if the goal is a quantified fact about what happens at infinity. Raises Undecided for cases."""
     if goal.budget <= 0 or (method := _method(goal)) is None:
         return None
+    goal = _plain(goal)
     with suppress(Stuck, Disproved, Rejected):
-        return splitting.simplified(goal) or _with_values(goal, _limits_in(goal.fact.term), method)
+        step = splitting.simplified(goal) or _with_values(goal, _limits_in(goal.fact.term), method)
+        return noted(step, lambda: "Expand with bounded remainders: past a threshold, the leading terms decide.")
     return None
 
 
@@ -96,11 +105,13 @@ def tactics(goal: Goal) -> Iterator[Tactic]:
     if atoms := _limits_in(term):
         # A series that telescopes has a shorter proof than by its limit.
         yield from equations.evaluations(goal) if all(atom.head in PARTIAL for atom in atoms) else ()
-        yield partial(_guess, partial(_with_values, goal, atoms, _with_constants))
+        yield partial(_guess, partial(_with_values, _plain(goal), atoms, _with_constants))
     for atom in deep_atoms(term):
         if atom.head in _GAUSSIAN and _needs_density(goal, atom):
             yield partial(_by_equation, goal, atom, by_density)
             return
+        if atom.head == "Binomial" and goal.fact.op != "=" and any(map(is_exponential, _varying(atom))):
+            yield partial(_by_equation, goal, atom, _generating)
         if atom.head == "Integral" and _needs_primitive(atom):
             yield partial(_guess, partial(_by_equation, goal, atom, closed))
             return
@@ -139,6 +150,15 @@ def _needs_primitive(binder: Atom) -> bool:
         atom.head in ("atan", "asin", "erf") or (atom.head == "pow" and any(2 in arg.by_power(_T) for arg in atom.args))
         for atom in _varying(binder)
     )
+
+
+def _generating(goal: Goal, atom: Atom) -> Step:
+    """The mean of an exponential of a Binomial variable."""
+    body, (_, n, p) = body_at(atom, as_term(_T)), atom.args
+    rates = {total(each.args[1] for each in atoms).by_power(_T).get(1) for atoms in split(body, is_exponential)}
+    if len(rates) > 1 or (rate := rates.pop()) is None:
+        raise Stuck
+    return goal.deeper(eq(as_term(atom), body_at(atom, ZERO) * power(1 - p + p * exp(rate), n))).solve()
 
 
 def _by_equation(goal: Goal, atom: Atom, find: Callable[[Goal, Atom], Step]) -> Step:

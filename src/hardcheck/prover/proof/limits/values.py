@@ -8,10 +8,12 @@ from typing import cast
 from ....kernel.algebra.logic import eq, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.terms import PI, E, apply, bind, body_at, inverse, root, sort_of
-from ..context import Stuck, Undecided
+from ..context import Stuck
 from ..goals import Goal
-from ..steps import Step, combine, infer, instance
-from . import calls, factorials, powerseries, primitives, recurrences
+from ..steps import Step, combine, infer, instance, noted
+from ..structure import deep_atoms
+from ..text import text
+from . import calls, factorials, primitives, recurrences, series
 from .balls import exp, stored
 from .eventually import PARTIAL, convergence, growing, holding, named_limit, whole_limit
 from .expansions import Expansion, Far, Imprecise, Rules, precisely
@@ -46,35 +48,43 @@ def _tends(far: Far, term: Term) -> tuple[Term, Step]:
 
 def evaluated(goal: Goal, atom: Atom) -> Step:
     """`atom - value = 0`. The value may be another limit, which names a constant that has no closed form."""
-    key = (evaluated, atom, goal.context)
-    if key not in goal.search.kept:
-        goal.search.kept[key] = None
-        x, term = approach(goal, atom)
-        try:
-            value, step = precisely(goal, x, RULES, partial(_tends, term=term))
-        except Undecided:
-            del goal.search.kept[key]
-            raise
-        step = named_limit(x, term, value, step)
-        if atom.head in PARTIAL:
-            step = combine(eq(as_term(atom), value), (1, step), (-1, whole_limit(goal, atom, x)))
-        goal.search.kept[key] = step
-    found: Step | None = goal.search.kept[key]
-    if found is None:
+    kept = goal.search.kept
+    for step in kept.setdefault((evaluated, atom), []):
+        if step.sequent.assumptions <= {*goal.context.facts}:
+            return cast(Step, step)
+    if (evaluated, atom, goal.context) in kept:
         raise Stuck
-    return found
+    x, term = approach(goal, atom)
+    try:
+        value, step = precisely(goal, x, RULES, partial(_tends, term=term))
+    except Stuck:
+        kept[evaluated, atom, goal.context] = None
+        raise
+    step = named_limit(x, term, value, step)
+    if atom.head in PARTIAL:
+        step = combine(eq(as_term(atom), value), (1, step), (-1, whole_limit(goal, atom, x)))
+    if not any(each.head in (*LIMITS, *PARTIAL) for each in deep_atoms(value)):
+        what = {"Series": "series", "Tail": "integral"}.get(atom.head, "limit")
+        step = noted(step, lambda: f"By an expansion with a bounded remainder, the {what} is {text(value)}.")
+    kept[evaluated, atom].append(step)
+    return step
 
 
-def _closed(far: Far, atom: Atom) -> Step:
-    return _once(far, (closed, atom), lambda: holding(far, partial(closed, atom=atom), ge(atom.args[2], atom.args[1])))
+def _for_large(far: Far, atom: Atom, tactic: Callable[..., Step], *options: Hashable) -> Step | None:
+    """What the tactic says of a Sum or an Integral, once x is large."""
+
+    def find() -> Step:
+        return holding(far, lambda goal: tactic(goal, atom, *options), ge(atom.args[2], atom.args[1]))
+
+    with suppress(Stuck):
+        return far.once((tactic, atom, options), find, any_precision=True)
+    return None
 
 
 def _finite(far: Far, atom: Atom) -> Expansion:
     """Of a Sum or an Integral."""
     body, lower, upper = atom.args
-    with suppress(Stuck):
-        equation = _closed(far, atom)
-    if far.goal.search.kept[(closed, atom), far.context]:
+    if equation := _for_large(far, atom, closed):
         return far.by_law(atom, equation)
     if body.mentions([far.x]):
         return _riemann(far, atom)
@@ -83,37 +93,17 @@ def _finite(far: Far, atom: Atom) -> Expansion:
         return far.by_law(atom, infer("split", whole, lower - int(atom.head == "Sum")))
     if atom.head == "Sum" and far.precision <= 2:
         with suppress(Stuck):
-            return powerseries.summed(far, atom)
+            return series.summed(far, atom)
     return primitives.partial_sum(far, atom)
 
 
 def _riemann(far: Far, atom: Atom) -> Expansion:
     """Of a Sum whose terms move with x."""
-
-    def bound(falls: int, above: bool) -> Step:
-        attempt = partial(by_integral, atom=atom, falls=falls, above=above)
-        return _once(far, (atom, falls, above), lambda: holding(far, attempt, ge(atom.args[2], atom.args[1])))
-
     for falls in (1, -1) if atom.head == "Sum" else ():
-        with suppress(Stuck):
-            upper, lower = bound(falls, True), bound(falls, False)
-            break
-    else:
-        raise Stuck
-    return far.between(as_term(atom), upper, lower)
-
-
-def _once(far: Far, name: Hashable, find: Callable[[], Step]) -> Step:
-    """What is the same at every precision."""
-    key, kept = (name, far.context), far.goal.search.kept
-    if key not in kept:
-        try:
-            kept[key] = find()
-        except Stuck:
-            kept[key] = None
-    if (step := kept[key]) is None:
-        raise Stuck
-    return cast(Step, step)
+        upper = _for_large(far, atom, by_integral, falls, True)
+        if upper and (lower := _for_large(far, atom, by_integral, falls, False)):
+            return far.between(as_term(atom), upper, lower)
+    raise Stuck
 
 
 def _remainder(far: Far, atom: Atom) -> Expansion:
@@ -124,8 +114,7 @@ def _remainder(far: Far, atom: Atom) -> Expansion:
     whole = atom_of(bind(atom.head, far.x, body_at(atom, as_term(far.x)), ONE))
     law = infer("split", whole, start - int(atom.head == "Series"))
     (first,) = (each for each in law.fact.term.atoms if each.head == PARTIAL[atom.head])
-    with suppress(Stuck):
-        _closed(far, first)
+    if _for_large(far, first, closed):
         value = evaluated(far.goal, whole)
         return far.by_law(atom, combine(eq(law.fact.term - value.fact.term), (1, law), (-1, value)))
     rest = far.linear([(ONE, far.exact(as_term(whole))), (-ONE, primitives.partial_sum(far, first))])
