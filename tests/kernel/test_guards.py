@@ -19,6 +19,7 @@ from hardcheck.kernel.identity.translate import at_witness, translate
 from hardcheck.kernel.learning.data import read_data
 from hardcheck.kernel.numbers import intervals
 from hardcheck.kernel.point import evaluation
+from hardcheck.kernel.reduction.syntax import describe
 from hardcheck.kernel.treejson import decode
 from hardcheck.language.reader import read_statement
 from hardcheck.prover.encoding import encode
@@ -125,7 +126,12 @@ REFUSED = [
     ("a count is too large", lambda: refuted_at_a_point("bell(1501) = 0")),
     ("a number is too large", lambda: refuted_at_a_point("exp(10^6) = 0")),
     ("too low for gamma", lambda: intervals.gamma(intervals.exact(Fraction(3, 2)), 64)),
-    # Data
+    # Problems and data
+    (
+        "malformed table",
+        lambda: describe({"name": "P", "sets": [], "given": {"a": ["int", [None]]}, "witness": {}}, "bool"),
+    ),
+    ("at most 10 million", lambda: entrance.replay(envelope("unsatisfiable", vertices=10**8, colors=2))),
     ("positive denominator", lambda: matrix("1 2", denominator=-1)),
     ("one cell for each column", lambda: matrix("1 2", "1")),
 ]

@@ -76,7 +76,7 @@ TABLE: dict[str, Sequent] = {
     "pow-positive": _law(gt(power(b, u)), gt(b)),
     "pow-nonnegative": _law(ge(power(b, u)), ge(b)),
     "pow-monotone": _law(ge(power(b, u), power(a, u)), ge(a), ge(b, a), ge(u)),
-    # The exponential and the logarithm
+    # The exponential
     "e-lower": _law(gt(E, Fraction("2.718281828"))),
     "e-upper": _law(gt(Fraction("2.718281829"), E)),
     "exp-tangent": _law(ge(power(E, u), 1 + u)),
@@ -106,7 +106,7 @@ TABLE: dict[str, Sequent] = {
     "gaussian-density": _law(
         eq(bind("HalfNormal", _X, f(x)) * root(PI), root(2) * bind("Tail", _X, f(x) * power(E, -x * x / 2), 0))
     ),
-    # The reals are complete, and a limit is what a function converges to.
+    # Suprema and limits. The reals are complete, and a limit is what a function converges to.
     "sup-upper": _law(ge(bind("Sup", _X, f(x)), u), *_BOUNDED),
     "sup-least": _law(ge(b, bind("Sup", _X, f(x))), *_BOUNDED),
     "limit": _law(eq(bind("Limit", _X, f(x)), a), converges(_X, [f(x)], a)),
