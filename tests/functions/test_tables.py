@@ -149,8 +149,8 @@ def test_quadrature_encloses_the_integral(integrand, ends, expected):
 @pytest.mark.parametrize(
     ("text", "reading"),
     [
-        (r"\Phi\left(x\right) \le \arcsin x \text{ for } x \in [0, 1]", "Phi(x) <= asin(x) for x in [0, 1]"),
-        ("Φ(0) = arctan 1", "Phi(0) = atan(1)"),
+        (r"Phi\left(x\right) \le \arcsin x \text{ for } x \in [0, 1]", "Phi(x) <= asin(x) for x in [0, 1]"),
+        ("Φ(0) = arctan 1 where Φ is the standard normal CDF", "Phi(0) = atan(1)"),
         ("Phi(Phi + 1) > phi for Phi in R, phi in R", "Phi*(Phi + 1) > phi for Phi in R, phi in R"),
         (r"\Phi^2 \ge 0 \text{ for } \Phi \in \mathbb{R}", "Phi^2 >= 0 for Phi in R"),
         ("erf + bell > 0 for erf in R, bell in R", "erf + bell > 0 for erf in R, bell in R"),
