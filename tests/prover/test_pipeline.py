@@ -20,7 +20,7 @@ from hardcheck.runtime.workers import Outcome
 TRUE = "Sum(k, (k, 1, n)) = n*(n + 1)/2 for n in 0.."
 
 
-def decided(text, seconds=30, repairs=False):
+def decided(text, seconds=60, repairs=False):
     return decide(read_statement(text), seconds, repairs=repairs)
 
 

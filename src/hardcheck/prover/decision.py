@@ -32,9 +32,8 @@ _PROOF_SHARE, _SCRIPT_SHARE = 0.8, 0.95
 # Beside that search, the one for counterexamples gets a turn this often, and less as it comes to nothing.
 _TURN_SECONDS, _BETWEEN_TURNS = 0.04, 0.1
 _AFTER_UNDEFINED_SECONDS = 1.0
-_SHRINK_SECONDS = 1.5
-_CERTIFY_SECONDS = 3.0
-_REPAIR_SECONDS = 4.0
+# The most that is spent on a counterexample, as parts of the time limit or of 10 seconds, whichever is more.
+_SHRINK_SHARE, _CERTIFY_SHARE, _REPAIR_SHARE = 0.15, 0.3, 0.4
 _MAX_SUSPECTS = 3
 _TREND_SECONDS = 0.05
 
@@ -179,14 +178,15 @@ class Decision:
         result = self._publish(failure(self.statement, found, self.deadline))
         if not self.search.pointwise:
             return result
-        found = shrink(self.search, found, self._within(_SHRINK_SECONDS))
+        ample = max(self.seconds, 10)
+        found = shrink(self.search, found, self._within(_SHRINK_SHARE * ample))
         result = self._publish(failure(self.statement, found, self.deadline))
-        result = self._publish(attempts.certified(self.search, found, result, self._within(_CERTIFY_SECONDS)))
+        result = self._publish(attempts.certified(self.search, found, result, self._within(_CERTIFY_SHARE * ample)))
         if repairs:
 
             def proves(search: Search, deadline: float) -> bool:
                 return not isinstance(attempts.proof(search, deadline, None, self.lemmas), Miss)
 
-            for hint in suggest(self.statement, found, proves, self._within(_REPAIR_SECONDS)):
+            for hint in suggest(self.statement, found, proves, self._within(_REPAIR_SHARE * ample)):
                 result = self._publish(replace(result, repairs=(*result.repairs, hint)))
         return self._publish(result)

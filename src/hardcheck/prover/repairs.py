@@ -72,6 +72,7 @@ class _Mender:
     def __init__(self, statement: Statement, found: Judgement, prover: Prover, deadline: float) -> None:
         self.statement, self.found, self.prover, self.deadline = statement, found, prover, deadline
         self.domain = Domain(statement)
+        self.proof_seconds = max(_PROOF_SECONDS, (deadline - time.monotonic()) / 5)
 
     def _within(self, seconds: float) -> float:
         if time.monotonic() > self.deadline:
@@ -91,7 +92,7 @@ class _Mender:
         search.widen({**point, **reals} for point in search.witnesses[::2])
         search.glance(_GLANCE_SECONDS / 2, self.deadline)
         if search.held and not search.failure:
-            if self.prover(search, self._within(_PROOF_SECONDS)):
+            if self.prover(search, self._within(self.proof_seconds)):
                 return {**hint, "verdict": "proved"}
             search.glance(0 if proved else _CHECK_SECONDS * (1 if self.domain.plain else 2), self.deadline)
         if search.failure:
@@ -297,7 +298,7 @@ class _Mender:
         return None
 
     def _holds_at(self, candidate: Statement, points: list[Point]) -> bool:
-        scopes = [self.domain.scope(point, self._within(_GLANCE_SECONDS)) for point in points]
+        scopes = [self.domain.scope(point, self._within(_CHECK_SECONDS)) for point in points]
         try:
             with rejecting_malformed():  # Few edits hold, and `_test` asks of those whether they are legal.
                 return all(judge(candidate.relation, scope).verdict == "holds" for scope in scopes)
