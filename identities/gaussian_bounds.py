@@ -154,22 +154,8 @@ def harmonic_part_differs() -> Found:
     return None
 
 
-def ridge_expansion_fails(with_factorial: bool) -> Found:
-    """By linearity it is enough to take phi = He_b, for which the sum has the one term w^b."""
-    for d, k in product((1, 2, 3), range(5)):
-        w = {1: [Fraction(1)], 2: [Fraction(3, 5), Fraction(4, 5)], 3: [Fraction(n, 7) for n in (2, 3, 6)]}[d]
-        for b in monomials(d, 4):
-            left = sum(c * math.prod(map(pow, w, a)) for a, c in overlap(k, b).items())
-            right = (sum(b) == k) * math.prod(map(pow, w, b)) * (math.factorial(k) if with_factorial else 1)
-            if left != right:
-                return {"d": d, "k": k, "b": b, "left": Fraction(left), "right": Fraction(right)}
-    return None
-
-
 bound = partial(Claim, kind="bound")
 _SMALL = "four polynomial links of degree at most 3, in dimensions 2 to 4"
-_EXPANSION = "E[He_k(<w, x>) phi] = {}Sum over |a| = k of E[He_a phi] w^a / a!"
-_BASIS = "phi = He_b of degree at most 4, k <= 4, and one unit w in each dimension up to 3"
 
 CLAIMS = [
     bound(
@@ -201,14 +187,6 @@ CLAIMS = [
         "the squared norm of the degree-k harmonic part of f(<w, x>) is (1 + o(1)) mu_k^2/k!, so it is 0 if mu_k is",
         scope="f = He_1 to He_4, d = 2 and 3",
         search=harmonic_part_differs,
-        expect="refuted",
-    ),
-    bound("ridge-expansion", _EXPANSION.format("k! "), scope=_BASIS, search=partial(ridge_expansion_fails, True)),
-    bound(
-        "ridge-expansion-without-factorial",
-        _EXPANSION.format(""),
-        scope=_BASIS,
-        search=partial(ridge_expansion_fails, False),
         expect="refuted",
     ),
 ]

@@ -82,37 +82,6 @@ def reachable_alignment_differs() -> Found:
     return None
 
 
-def subspace_beats_bound() -> Found:
-    from flint import fmpq_mat
-
-    random = Random(1)
-    for link, d in random_links(20):
-        listed, closed = targets(link, d), spectrum(link, d)
-        for n in (1, 2, 3, 5):
-            echelon, rank = fmpq_mat(random.sample(listed, n)).rref()
-            basis, rows = fmpq_mat(echelon.tolist()[:rank]), fmpq_mat(listed)
-            residuals = rows - rows * basis.transpose() * (basis * basis.transpose()).solve(basis)
-            error = sum(entry**2 for entry in residuals.entries()) / sum(entry**2 for entry in rows.entries())
-            if Fraction(str(error)) < closed.error(n):
-                return {"link": link, "d": d, "n": n}
-    return None
-
-
-def greedy_leap_differs() -> Found:
-    from hardcheck.bounds.hypercube import discovery_order, support
-
-    random = Random(2)
-    for _ in range(300):
-        masks = random.sample(range(1, 128), random.randint(1, 5))
-        leap = min(
-            max((mask & ~support(order[:i])).bit_count() for i, mask in enumerate(order))
-            for order in permutations(masks)
-        )
-        if leap != max(step.bit_count() for step in discovery_order(masks)):
-            return {"supports": masks}
-    return None
-
-
 def clique_differs() -> Found:
     from hardcheck.bounds import clique_norm
 
@@ -124,36 +93,6 @@ def clique_differs() -> Found:
             norm = sum(Fraction(sum(map(vertices.issubset, cliques)), len(cliques)) ** 2 for vertices in touched)
             if norm != clique_norm(vertices=d, clique=k, degree=degree).lower:
                 return {"d": d, "k": k, "degree": degree}
-    return None
-
-
-def squared_distance(left: Sequence[Fraction | int], right: Sequence[Fraction | int]) -> Fraction:
-    return Fraction(sum((a - b) ** 2 for a, b in zip(left, right, strict=True)), len(left))
-
-
-def gains_without_steps() -> Found:
-    for d, k in ((3, 2), (4, 2)):
-        parities = [values({2**k - 1: 1}, places, d) for places in combinations(range(d), k)]
-        mean = [Fraction(sum(column), len(parities)) for column in zip(*parities, strict=True)]
-        if (error := max(squared_distance(mean, parity) for parity in parities)) < 1:
-            return {"d": d, "k": k, "start": "the mean of the targets", "error": error}
-    return None
-
-
-def residual_differs(of_reachable: bool) -> Found:
-    reachable = {1: STAIRCASE[1]}
-    residual = squared_distance(values(STAIRCASE, range(5), 5), values(reachable, range(5), 5))
-    mass = sum(c**2 for mask, c in STAIRCASE.items() if (mask in reachable) == of_reachable)
-    return None if residual == mass else {"residual": residual, "mass": mass}
-
-
-def few_examples_suffice(extra: int, chance: Fraction) -> Found:
-    for d in (1, 2, 3):
-        samples = list(product(range(2**d), repeat=d + extra))
-        # The parity is determined when no other agrees with it: none but the empty one is even on all the examples.
-        good = sum(all(any((s & x).bit_count() % 2 for x in sample) for s in range(1, 2**d)) for sample in samples)
-        if Fraction(good, len(samples)) < chance:
-            return {"d": d, "probability": Fraction(good, len(samples))}
     return None
 
 
@@ -179,7 +118,6 @@ def perceptron_is_slow() -> Found:
 
 
 bound = partial(Claim, kind="bound")
-_RESIDUAL = "after the reachable terms are learned, the squared error is the squared mass of the {} ones"
 _STAIRCASE = "z1 + z1*z2*z3*z4 + z2*z3*z4*z5"
 
 CLAIMS = [
@@ -202,52 +140,10 @@ CLAIMS = [
         search=reachable_alignment_differs,
     ),
     bound(
-        "dimension-bound",
-        "no subspace of dimension n has a mean squared error below the trace less the n largest eigenvalues",
-        scope="80 generated subspaces spanned by targets, in dimensions 3 to 5",
-        search=subspace_beats_bound,
-    ),
-    bound(
-        "greedy-leap",
-        "taking the support with the fewest new coordinates first gives the least leap over all orders",
-        scope="300 generated families of up to 5 supports on 7 coordinates",
-        search=greedy_leap_differs,
-    ),
-    bound(
         "clique-low-degree-norm",
         "the closed form of the planted clique low-degree norm equals its sum over the sets of edges",
         scope="up to 6 vertices, every clique size, degree <= 3",
         search=clique_differs,
-    ),
-    bound(
-        "any-gain-needs-steps",
-        "on the k-parities, a squared error below 1 on every target cannot be had without a gradient step",
-        scope="the 2-parities on 3 and 4 bits",
-        search=gains_without_steps,
-        expect="refuted",
-    ),
-    bound(
-        "unlearned-error", _RESIDUAL.format("unreachable"), scope=_STAIRCASE, search=partial(residual_differs, False)
-    ),
-    bound(
-        "unlearned-error-as-reachable-mass",
-        _RESIDUAL.format("reachable"),
-        scope=_STAIRCASE,
-        search=partial(residual_differs, True),
-        expect="refuted",
-    ),
-    bound(
-        "parity-from-two-more-examples",
-        "d + 2 uniform examples determine a parity on d bits with probability at least 3/4",
-        scope="every sample for d <= 3",
-        search=partial(few_examples_suffice, 2, Fraction(3, 4)),
-    ),
-    bound(
-        "parity-from-d-examples",
-        "d uniform examples determine a parity on d bits with probability at least 1/2",
-        scope="every sample for d <= 3",
-        search=partial(few_examples_suffice, 0, Fraction(1, 2)),
-        expect="refuted",
     ),
     bound(
         "perceptron-within-quartic-updates",

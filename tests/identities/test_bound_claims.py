@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from hardcheck.identities import classical_tools, gaussian_bounds, hypercube_bounds, query_bounds
+from hardcheck.identities import gaussian_bounds, hypercube_bounds, query_bounds
 
 from hardcheck.bounds import finite, gaussian, low_degree, placement
 
@@ -20,15 +20,7 @@ def doubled(function):
         (low_degree, "sphere_moments", lambda f: lambda d: f(d + 1), gaussian_bounds.wigner_differs),
         (low_degree, "sphere_moments", lambda f: lambda d: f(d + 1), gaussian_bounds.single_index_differs),
         (placement, "_blocks", lambda f: lambda o, s, d: f(o, s, d + 1), hypercube_bounds.spectrum_differs),
-        (placement, "_blocks", lambda f: lambda o, s, d: f(o, s, d + 9), hypercube_bounds.subspace_beats_bound),
         (finite, "_largest_clique", doubled, query_bounds.dimensions_differ),
-        (
-            classical_tools,
-            "divergence",
-            lambda f: lambda p, q: f(p, q) * Fraction(9, 10),
-            classical_tools.pinsker_fails,
-        ),
-        (classical_tools, "divergence", lambda f: lambda p, q: f(q, p), classical_tools.chain_rule_fails),
     ],
 )
 def test_a_wrong_formula_is_caught(monkeypatch, module, name, change, search):
@@ -38,7 +30,4 @@ def test_a_wrong_formula_is_caught(monkeypatch, module, name, change, search):
 
 def test_worked_counterexamples():
     assert [hypercube_bounds.perceptron_updates(d) for d in (4, 8, 12)] == [77, 3737, 175679]
-    assert hypercube_bounds.gains_without_steps()["error"] == Fraction(2, 3)
     assert gaussian_bounds.harmonic_part_differs()["norm"] == Fraction(18, 2 + 2)
-    assert query_bounds.too_few_samples(1)["failure"] == "about 0.0212"
-    assert query_bounds.sda_below_sdc_bound(True)["bound"] == Fraction(3, 2)

@@ -205,12 +205,14 @@ class Director:
         inner, ranges = setting.over(line.ranges)
         conditions, plan = inner.conditions(line.texts[0]), self._block(line.script, inner)
         facts = [fact for each in conditions for fact in inner.scope.condition(each)]
-        ranges = [*ranges, *_outcomes(fact.term for fact in facts)]
         alone = isinstance(conditions[0], tree.Relation) and len(facts) == 1 and not ranges
         left = inner.scope.value(tree.children(conditions[0])[0]) if alone else None
         said = line.texts[0] + f" for {line.ranges}" * bool(ranges)
         if line.name:
-            entry = [every(ranges, fact) for fact in facts], [str(x.name) for x, _ in ranges]
+            entry = (
+                [every([*ranges, *[(OUTCOME, [])] * fact.term.mentions([OUTCOME])], fact) for fact in facts],
+                [str(x.name) for x, _ in ranges],
+            )
             setting = replace(setting, named={**setting.named, line.name: entry})
 
         def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
@@ -218,7 +220,8 @@ class Director:
             for fact in facts:
                 part = within.instead(fact).assuming(*(step.fact for step in steps))
                 steps.append(cut(_blamed(line, said, _after(plan, trail), part), steps))
-            known = [noted(_for_all(ranges, step), lambda: f"Show that {said}.") for step in steps]
+            over = [*ranges, *_outcomes((fact.term for fact in facts), goal)]
+            known = [noted(_for_all(over, step), lambda: f"Show that {said}.") for step in steps]
             return _using(known, left if isinstance(left, Term) else None, rest, goal, trail)
 
         return setting, move
@@ -296,7 +299,7 @@ class Director:
 
         def move(rest: Plan, goal: Goal, trail: Trail) -> Step:
             steps = [_applied(line, _inside(goal, ranges), step) for step in sources(goal, trail)]
-            steps = [_for_all(_outcomes([step.fact.term]), step) for step in steps]
+            steps = [_for_all(_outcomes([step.fact.term], goal), step) for step in steps]
             return _using([_for_all(ranges, step) for step in steps], None, rest, goal, trail)
 
         return setting, move
@@ -336,7 +339,7 @@ class Director:
     ) -> Step:
         step, left = theorem()
         lemma, left = infer("instance", step, list(values.items())), substitute(left, values)
-        ranges = [*ranges, *_outcomes([lemma.fact.term])]
+        ranges = [*ranges, *_outcomes([lemma.fact.term], goal)]
         if ranges or has_objects(lemma.fact.term, *goal.terms):
             return _using([_for_all(ranges, _applied(line, _inside(goal, ranges), lemma))], None, rest, goal, trail)
         random = [variable(sort_of(x.law), x.name) for x in self.statement.bindings if isinstance(x, Random)]
@@ -385,9 +388,9 @@ def _inside(goal: Goal, ranges: Ranges) -> Goal:
     return goal.assuming(*(guard for _, guards in ranges for guard in guards))
 
 
-def _outcomes(terms: Iterable[Term]) -> Ranges:
-    """What speaks of a random variable outside every E is to hold at each outcome."""
-    return [(OUTCOME, [])] * any(term.mentions([OUTCOME]) for term in terms)
+def _outcomes(terms: Iterable[Term], goal: Goal) -> Ranges:
+    """What speaks of a random variable outside every E is to hold at each outcome, unless the goal is about one."""
+    return [(OUTCOME, [])] * (any(x.mentions([OUTCOME]) for x in terms) and not goal.fact.term.mentions([OUTCOME]))
 
 
 def _for_all(ranges: Ranges, step: Step) -> Step:

@@ -10,7 +10,7 @@ from itertools import combinations, count, product
 
 from ....kernel.algebra.logic import eq
 from ....kernel.algebra.polynomial import Atom, Term, as_term
-from ....kernel.algebra.terms import body_at, sort_of, variable
+from ....kernel.algebra.terms import body_at, sort_of, substitute, variable
 from ..context import Context
 from ..steps import Step, combine
 from ..structure import key, ordered, spelling
@@ -147,6 +147,9 @@ def _ranks(root: Node, symmetric: Symmetric) -> dict[Node, tuple[int, ...]]:
             return _OUTER.sub("%k", text) if blind else text
 
         def of_factor(factor: Atom) -> str:
+            if factor.head not in ("apply", "inverse"):  # Its spelling is sorted, so the indices are renamed first.
+                renamed = {each.index: as_term(variable("integer", spelled(name))) for name, each in named.items()}
+                return spelled(spelling(substitute(as_term(factor), renamed)))
             if (factor.head, factor.args[:-2]) not in symmetric:
                 return spelled(key(factor)[1])
             args = [spelled(spelling(arg)) for arg in factor.args]
