@@ -19,7 +19,8 @@ NAMES = {
         CheckResult ClaimResult GenerateResult ReduceResult SolveResult TrainResult VerifyResult Claim ClauseGadget
         Coloring DataSet Embedding Formula Hypergraph Problem Reduction RowGadget Satisfiability TermGadget Training
         ExactClassifier simulate SimulateResult ite Predicate Hypotheses every some total product union implies Budgeted
-        Clique FewErrors HittingSet IndependentSet SetCover ThreeSatisfiability VertexCover""",
+        Clique FewErrors HittingSet IndependentSet SetCover ThreeSatisfiability VertexCover
+        paper PaperResult StepResult""",
     hardcheck.bounds: """Bound DetectionProblem FiniteClass Interval Oracle clique_norm descent_steps descent_success
         emulate kernel_svm kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",
 }
@@ -28,6 +29,7 @@ PARAMETERS = {
     "certify": "certificate statement data label positive ignore one_hot header keep separator decimal timeout",
     "check": "statement timeout",
     "generate": "family size output answer model seed count formats disguise parameters timeout jobs scheduler blind",
+    "paper": "path root timeout jobs scheduler cache",
     "reduce": "source to output colors",
     "simulate": "link method dimension input seed repeats plot timeout jobs scheduler progress",
     "solve": "source via colors timeout",
@@ -37,6 +39,7 @@ PARAMETERS = {
 FLAGS = {
     "verify": "-k --thorough --timeout --jobs --scheduler --junit --html --certificates --no-cache",
     "check": "--certificate --timeout",
+    "paper": "--root --strict --timeout --jobs --scheduler --junit --html --certificates --no-cache",
     "repl": "--timeout",
     "train": f"--model --minimize --certificate --plot --timeout {READING}",
     "certify": f"--statement --data --timeout {READING}",

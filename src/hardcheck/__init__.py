@@ -12,6 +12,7 @@ _HOMES = {
     "certify": "api.certify",
     "check": "api.check",
     "generate": "api.generate",
+    "paper": "api.paper",
     "reduce": "api.reduce",
     "simulate": "api.simulate",
     "solve": "api.solve",
@@ -22,9 +23,11 @@ _HOMES = {
     "CheckResult": "runtime.results",
     "ClaimResult": "suite.entries",
     "GenerateResult": "families.generation",
+    "PaperResult": "papers.results",
     "ReduceResult": "api.reduce",
     "SimulateResult": "simulations.result",
     "SolveResult": "reducing.solving",
+    "StepResult": "papers.results",
     "TrainResult": "training.result",
     "VerifyResult": "suite.entries",
     "InputError": "runtime.errors",
@@ -71,6 +74,7 @@ if TYPE_CHECKING:
     from .api.check import check as check
     from .api.estimator import ExactClassifier as ExactClassifier
     from .api.generate import generate as generate
+    from .api.paper import paper as paper
     from .api.reduce import ReduceResult as ReduceResult
     from .api.reduce import reduce as reduce
     from .api.simulate import simulate as simulate
@@ -79,6 +83,8 @@ if TYPE_CHECKING:
     from .api.verify import verify as verify
     from .bounds.result import AnalyzeResult as AnalyzeResult
     from .families.generation import GenerateResult as GenerateResult
+    from .papers.results import PaperResult as PaperResult
+    from .papers.results import StepResult as StepResult
     from .problems.data import DataSet as DataSet
     from .problems.formulas import Formula as Formula
     from .problems.formulas import Satisfiability as Satisfiability

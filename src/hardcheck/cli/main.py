@@ -20,6 +20,7 @@ from .common import note
 COMMANDS = {
     "verify": "run the claims in files or folders, or the built-in catalogue",
     "check": "prove or refute one statement",
+    "paper": "check the displayed calculations of a LaTeX document",
     "repl": "check statements at an interactive prompt",
     "train": "fit a small network exactly, or prove that none fits",
     "certify": "replay a certificate, or check a network, with the kernel alone",

@@ -27,14 +27,18 @@ def remember(cache: Cache, key: str, result: CheckResult) -> None:
 
 def recall(cache: Cache, key: str, statement: Statement) -> CheckResult | None:
     """Call it in a worker. Of the record, only the outline of a proof is taken at its word. Repairs are not kept."""
+    return replayed(cache.load(key), statement)
+
+
+def replayed(record: Json, statement: Statement) -> CheckResult | None:
+    """What the record's certificate establishes, if the kernel accepts it and it is about `statement`."""
     try:
-        record = cache.load(key)
         certificate = record["certificate"]
         established = replay(certificate)
         if established.statement != statement:
             return None
         if established.establishes == "proved":
-            result = proved(statement, certificate, tuple(map(str, record["outline"])))
+            result = proved(statement, certificate, tuple(map(str, record.get("outline", ()))))
         elif statement.rest:
             return None  # The verdicts of the other links are not in the certificate.
         elif "witness" in certificate:

@@ -37,6 +37,11 @@ def junit(result: VerifyResult) -> str:
                 ElementTree.SubElement(case, tag, message=text.partition("\n")[0]).text = text
             lines = [("verdict", claim.verdict), *findings(claim), *(("trusted", item) for item in claim.trusted)]
             ElementTree.SubElement(case, "system-out").text = "\n".join(f"{label}: {text}" for label, text in lines)
+    return xml_text(root)
+
+
+def xml_text(root: ElementTree.Element) -> str:
+    """A document, with the characters that XML cannot hold spelled out."""
     ElementTree.indent(root)
     document = ElementTree.tostring(root, encoding="unicode")
     return f'<?xml version="1.0" encoding="utf-8"?>\n{_NOT_XML.sub(lambda m: ascii(m.group())[1:-1], document)}\n'
@@ -48,15 +53,18 @@ def on_github() -> bool:
 
 def annotation(claim: ClaimResult) -> str:
     """The workflow command that marks a failed claim at its line."""
+    return workflow_command("error", Path(claim.file), claim.line, claim.name, complaint(claim))
 
+
+def workflow_command(level: str, source: Path, line: int, title: str, message: str) -> str:
     def escape(text: str, characters: str) -> str:
         return text.translate({ord(character): f"%{ord(character):02X}" for character in characters})
 
-    path, workspace = Path(claim.file).resolve(), Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    path, workspace = source.resolve(), Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
     file = path.relative_to(workspace) if path.is_relative_to(workspace) else path
-    properties = {"file": file.as_posix(), "line": str(claim.line), "title": claim.name}
+    properties = {"file": file.as_posix(), "line": str(line), "title": title}
     place = ",".join(f"{key}=" + escape(value, "%\r\n:,") for key, value in properties.items())
-    return f"::error {place}::" + escape(complaint(claim), "%\r\n")
+    return f"::{level} {place}::" + escape(message, "%\r\n")
 
 
 def certificate_paths(suite: Suite, folder: Path) -> list[Path]:

@@ -1,0 +1,1 @@
+"""Checks the displayed calculations of a LaTeX document. TeX is never run."""
