@@ -53,7 +53,7 @@ NEVER = [
     ("", r"(AB)^\top = A^\top B^\top"),
     (
         "",
-        r"(\mathbf{A} \otimes \mathbf{B})(\mathbf{C} \otimes \mathbf{D}) = (\mathbf{C} \otimes \mathbf{D})(\mathbf{A} \otimes \mathbf{B})",
+        r"(\bm A \otimes \bm B)(\bm C \otimes \bm D) = (\bm C \otimes \bm D)(\bm A \otimes \bm B)",
     ),
     ("Let $A$ and $B$ be matrices.", r"(A + B)^2 = A^2 + 2AB + B^2"),
     ("Let $A$ and $B$ be matrices.", r"e^A e^B = e^B e^A"),

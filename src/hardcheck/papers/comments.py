@@ -51,7 +51,7 @@ class Declarations:
         return frozenset([*self.names, *dict(self.definitions)]) - self.functions
 
     def read(self, text: str) -> tree.Expr | None:
-        """A limit or an extreme in declared names, as the language has it, unless a letter would be a special function."""
+        """A limit or an extreme in declared names, as the language has it. No letter may be a special function."""
         if self.bindings and re.match(r"\\(lim|max|min|sup|inf)_", text):
             with suppress(InputError):
                 bindings = ordered(self.bindings)

@@ -342,7 +342,7 @@ class Meaning:
                 binding.parameters if isinstance(binding, tree.Random) and binding.law == "Sphere" else ()
             )
             own = binding.space.shape if isinstance(binding, tree.Law) and len(binding.names) == 1 else own
-            shape = (*filter(None, [binding.copies]), *own)
+            shape = (binding.copies, *own) if binding.copies else own
         elif isinstance(binding, tree.Array):
             shape = binding.space.shape
         return Value(call("at", Var(name), *exprs) if args else Var(name), len(shape) - len(args), shape[len(args) :])
