@@ -407,7 +407,7 @@ class Meaning:
             raise Misfit
         if inner.rank and not order:
             self.notes["a norm with no subscript is Euclidean"] = None
-        more = {"1": [ONE], "\\infty": [tree.INFINITY]}.get(order, [])
+        more: list[Expr] = [ONE] if order == "1" else [tree.INFINITY] * (order == "\\infty")
         return Value(call("norm", inner.expr, *more) if inner.rank else call("abs", inner.expr))
 
     def _call(self, function: str, args: list[Value]) -> Value:
