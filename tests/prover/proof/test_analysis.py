@@ -68,6 +68,10 @@ TRUE = [
     "Integral(exp(-t^2), (t, 0, 1)) >= 2/3",
     "floor(sqrt(n^2+n)) = n for n in 0..",
     "abs(legendre(n, x)) <= 1 for n in 0.., x in [-1, 1]",
+    "erf(x)^2 <= 1 - exp(-4*x^2/pi) for x in (-oo, -2]",
+    "1 - Phi(x) > x*exp(-x^2/2)/((1 + x^2)*sqrt(2*pi)) for x in (0, oo)",
+    "gamma((d + 1)/2)/gamma(d/2) <= sqrt(d/2) for d in 1..",
+    "pi = 16*atan(1/5) - 4*atan(1/239)",
 ]
 # Each fails in a window that the sample points may well miss.
 FALSE = [
@@ -76,6 +80,7 @@ FALSE = [
     "(x - 1/3)^2 > 0 for x in R",
     "x^2 + y^2 > 2*x*y - 10^(-9)*x for x in R, y in R",
     "binomial(2*n, n) >= 4^n/sqrt(3.14*n + 1) for n in 1..",
+    "atan(2) + atan(3) = -pi/4",
 ]
 
 

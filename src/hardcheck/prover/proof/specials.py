@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
+from math import lcm
 
 from ...kernel.algebra.logic import Fact, eq, ge
 from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
@@ -14,7 +16,8 @@ from .context import Stuck
 from .goals import Disproved, Goal, Tactic
 from .induction import Descent, induct
 from .laws import PRIMITIVES, equations_for, is_recurrence, is_sum
-from .steps import Step, combine, cut, infer, multiply, noted
+from .library import lemma
+from .steps import Step, combine, cut, infer, instance, multiply, noted
 from .structure import deep_atoms, fresh, in_fixed_order, ordered, slope, variables_of
 
 # The most tactics that may be nested inside these.
@@ -27,12 +30,32 @@ def equation(goal: Goal) -> Iterator[Tactic]:
         for law in equations_for(atom):
             if is_sum(law, atom) and (known := goal.context.discharge(law)):
                 yield partial(goal.deeper(goal.fact).rewritten, atom, known)
+    yield from _angles(goal)
     calls = [as_term(atom) for atom in deep_atoms(goal.fact.term) if atom.head in PRIMITIVES]
     reals = [x for x in variables_of(*calls) if x.head == "real"] if goal.budget > _BUDGET else []
     yield from (partial(_from_point, goal, x, as_term(point)) for x in reals for point in (0, 1, -1))
     # Whether the sides are smooth along one variable may depend on the sign of the other.
     if len(reals) == 2 and not goal.context.sign(other := as_term(reals[1])):
         yield partial(goal.cases, ge(other))
+
+
+def _angles(goal: Goal) -> Iterator[Tactic]:
+    """A small angle is 0 if its sine is, as in Machin's formula."""
+    term, law = goal.fact.term, lemma("sin-zero")
+    inverses = [atom for atom in ordered(term.atoms) if atom.head in ("atan", "asin")]
+    rates = [slope(term, atom) for atom in inverses]
+    if law and len(inverses) > 1 and all(rates) and not variables_of(term) and goal.budget > _BUDGET:
+        scale = lcm(*(rate.denominator for rate in rates if rate))
+        yield partial(_by_sine, goal, scale, instance(law, u=scale * term))
+
+
+def _by_sine(goal: Goal, scale: int, law: Step) -> Step:
+    needs = in_fixed_order(law.sequent.assumptions)
+    try:
+        whole = cut(law, [replace(goal.deeper(fact), budget=_BUDGET).solve() for fact in needs])
+    except Disproved:
+        raise Stuck from None
+    return noted(combine(goal.fact, (Fraction(1, scale), whole)), lambda: "The difference is small, and its sine is 0.")
 
 
 def triangles(goal: Goal) -> Iterator[Tactic]:
