@@ -166,6 +166,7 @@ def _proof(
         reason = _NO_PROOF
         for op, term in (demand.fact for demand in demands[len(defined) :][:1]):
             plain = not any(atom.head in ALL.values() for atom in term.atoms) and term.value is None
+            plain &= not director.search.left
             reason += " that the statement has a value everywhere" + f", which needs {text(term)} {op} 0" * plain
         reason += director.failure()
     except clock.OutOfTime:

@@ -9,14 +9,16 @@ from itertools import islice
 from ....kernel.algebra.logic import Fact, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.quantifiers import opened
-from ....kernel.algebra.terms import has_sort, sort_of, variable
+from ....kernel.algebra.terms import apply, body_at, has_sort, only_atom, root, sort_of, variable
+from ....kernel.functions import term_of
 from .. import quantifiers
 from ..context import Stuck
 from ..goals import Disproved, Goal, Tactic
 from ..steps import Step, assume, combine, cut
 from ..structure import deep_atoms, in_fixed_order, slope, variables_of
 from .extremes import Supremum
-from .known import Known, function_of, the_atom
+from .known import Known, depending_on, function_of, grouped, the_atom
+from .linearity import Range
 from .multipliers import quotient
 from .theory import hypotheses, is_quantified
 from .universals import Universal, sight_of
@@ -38,7 +40,6 @@ def prove(goal: Goal) -> Step:
         for value in islice(dict.fromkeys(_witnesses(goal)), _MAX_WITNESSES):
             with suppress(Stuck, Disproved):
                 return quantifiers.exhibit(replace(goal, budget=min(goal.budget - 1, 4)), value)
-    goal.search.left = goal.fact
     raise Stuck
 
 
@@ -167,13 +168,31 @@ def _is_bounding(goal: Goal, supremum: Supremum) -> bool:
     )
 
 
+def _sizes(supremum: Supremum) -> Iterator[Term]:
+    """For dot(z, v) over a ball, the radius times each norm of v."""
+    z, i, atom = supremum.law.variables[0], variable("integer", "%i"), only_atom(supremum.value)
+    if atom and atom.head == "Sum" and z.head == "function":
+        v = body_at(atom, as_term(i)).by_power(the_atom(apply("apply", as_term(z), as_term(i)))).get(1, ZERO)
+        radii = (grouped(guard.term, depending_on(z)).get((), ONE) for guard in supremum.law.guards)
+        for radius in dict.fromkeys((*radii, ONE)):
+            yield radius * root(Range.of(atom).bind(i, v * v))
+            yield radius * Range.of(atom).bind(i, term_of("abs", v))
+
+
 def _upper(goal: Goal, supremum: Supremum) -> Step:
     """A bound is looked for in the hypotheses, among the ends of the range, and in the claim."""
     laws = (Universal.of(Known.assumed(fact)).body for fact in goal.context.facts if quantifiers.universal(fact))
     gaps = (*(fact.term for fact in (*laws, *supremum.law.guards) if fact.op in (">=", ">")), goal.fact.term)
     others = (as_term(atom) for atom in deep_atoms(*goal.terms) if atom.head == "Sup")
     sides = (sign * side for side in goal.search.sides if isinstance(side, Term) for sign in (1, -1))
-    bounds = (*(gap + supremum.value for gap in gaps), goal.fact.term + as_term(supremum.atom), *sides, ZERO, *others)
+    bounds = (
+        *(gap + supremum.value for gap in gaps),
+        goal.fact.term + as_term(supremum.atom),
+        *_sizes(supremum),
+        *sides,
+        ZERO,
+        *others,
+    )
     fitting = (each for each in dict.fromkeys(bounds) if not each.mentions([*supremum.law.variables, supremum.atom]))
     for bound in islice(fitting, _MAX_WITNESSES):
         try:

@@ -94,10 +94,7 @@ def combination(goal: Goal, facts: Sequence[Known], learnt: int = 0) -> Step:
     target = grouped(goal.fact.term)
     if not (columns := _usable(target, facts, goal.fact.op == "=")):
         raise Stuck
-    coefficients = (part for row in (target, *(each.row for each in columns)) for part in row.values())
-    variables = tuple(variables_of(*coefficients, *(fact.term for fact in goal.context.facts)))
-    points = _generic(goal.context.facts, variables)
-    pending, question = list(points), None
+    pending, question = list(_points(goal.context, target, columns)), None
     for _ in range(_MAX_TRIES):
         if not pending:
             break
@@ -138,6 +135,27 @@ def combination(goal: Goal, facts: Sequence[Known], learnt: int = 0) -> Step:
         else:
             break
     raise Undecided(question) if question else Stuck
+
+
+def lower_bound(goal: Goal, term: Term, facts: Sequence[Known]) -> Step | None:
+    """That `term` is at least some function of the parameters: the best at one value of them."""
+    target = grouped(term)
+    columns = _usable(target, facts, False)
+    if not columns or not (points := _points(goal.context, target, columns)):
+        return None
+    if not (support := _Program(target, columns, points[0]).best()):
+        return None
+    weights = _solved(target, support, points[0])
+    *signs, left = _needs(ge(term), support, weights)
+    needs = [*signs, *(need for need, _ in _denominators(support, weights))]
+    if not all(looks_true(goal.context, need) and _is_provable(goal, need) for need in needs):
+        return None
+    return _assembled(goal, ge(term, left.term), support, weights)
+
+
+def _points(context: Context, target: Row, columns: Sequence[_Column]) -> list[Point]:
+    coefficients = (part for row in (target, *(each.row for each in columns)) for part in row.values())
+    return _generic(context.facts, tuple(variables_of(*coefficients, *(fact.term for fact in context.facts))))
 
 
 def _is_provable(goal: Goal, fact: Fact) -> bool:
@@ -211,6 +229,10 @@ class _Program:
         if weights[-1] < -_TINY or (op == "=" and weights[-1] > _TINY):
             return None
         return self._cheapest(weights[-1], strict=op == ">" and weights[-1] < _TINY)
+
+    def best(self) -> list[_Column] | None:
+        weights = self._run()
+        return self._cheapest(weights[-1]) if weights else None
 
     def refutation(self) -> list[_Column] | None:
         """The columns that add up to -1."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 
-from ....kernel.algebra.logic import ge
+from ....kernel.algebra.logic import ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, as_term
-from ....kernel.algebra.terms import E, inverse, step, variable
+from ....kernel.algebra.terms import E, inverse, only_atom, step, variable
 from ..library import lemma
 from ..steps import Step, assume, combine, infer, instance
 from ..structure import is_root, ordered
@@ -70,6 +70,14 @@ def about(place: Place, atom: Atom, others: Sequence[Atom]) -> Iterator[Known]:
             one, two = place.normal(args[0]), place.normal(other.args[0])
             if one.value == two.value:
                 yield place.with_arguments(atom, [one.then(two.reversed())])
+
+
+def inverted(place: Place, known: Known, atoms: Sequence[Atom]) -> Iterator[Known]:
+    """An inequality between two positive numbers whose inverses are in sight, divided by both."""
+    inverses = [inverse(as_term(atom)) for atom in ordered(known.term.atoms) if is_object(atom)]
+    if known.fact.op in (">=", ">") and len(inverses) == 2 and any(only_atom(each) in atoms for each in inverses):
+        for weight in _known(place.show(gt(inverses[0] * inverses[1]))):
+            yield known.times(weight)
 
 
 def consequences(place: Place, known: Known) -> Iterator[Known]:

@@ -133,6 +133,8 @@ class Pool:
         self._of_numbers()
         self._of_forms()
         self._multiply()
+        if self.effort and not self.outer:
+            self._of_squares()
         return self
 
     # Instances
@@ -408,8 +410,22 @@ class Pool:
 
     def _of_bounds(self, seen: bool) -> None:
         for known in [each for each in self.given if self._new("bound", each)]:
-            for each in numbers.consequences(self.place, known):
+            for each in (*numbers.consequences(self.place, known), *numbers.inverted(self.place, known, self.atoms)):
                 self.add(each, seen=seen or not any(map(is_root, known.term.atoms)), given=True)
+
+    def _of_squares(self) -> None:
+        """Complete the square of a sum that stands squared in a fact."""
+        found = {}
+        for known in self.facts.values():
+            for atom in (atom for atom in ordered(known.term.atoms) if atom.head == "Sum" and atom in self._atoms):
+                if (
+                    max(parts := known.term.by_power(atom)) == 2
+                    and is_plain(parts[2])
+                    and is_plain(linear := parts.get(1, ZERO))
+                ):
+                    found.update({c * parts[2] * as_term(atom) + linear: None for c in (1, 2)})
+        for u in islice(found, _MAX_VECTORS):
+            self.add(Known.by(instance("square", u=u)), seen=False)
 
     def _sign(self, monomial: Monomial) -> Known | None:
         """That the monomial is at least 0, from the signs of its atoms."""

@@ -12,7 +12,8 @@ from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.terms import BINDERS, is_integer, only_atom, substitute
 from .. import quantifiers
 from ..algebra import factor, factors
-from ..context import Context, Stuck, Undecided, context_of
+from ..clock import OutOfTime
+from ..context import Context, Stuck, Undecided, cancel, context_of
 from ..goals import Disproved, Goal, Hints, Tactic, narrow, pinned, shifted
 from ..induction import Descent
 from ..normalform import equal
@@ -22,7 +23,7 @@ from ..structure import deep_atoms, is_linear, is_root, ordered, slope, variable
 from . import inverses, linearity, logic
 from .known import Equal, Known, grouped, is_object, is_plain, of_monomial
 from .linearity import Range
-from .multipliers import combination, looks_true, quotient
+from .multipliers import combination, looks_true, lower_bound, quotient
 from .normal import Place
 from .pool import Pool, as_sums, nodes_of
 from .properties import properties, quantified
@@ -51,7 +52,18 @@ def is_theirs_too(goal: Goal) -> bool:
 
 
 def prove(goal: Goal) -> Step:
-    """Raises Stuck."""
+    """Raises Stuck or OutOfTime, and notes the goal that was left."""
+    try:
+        step = _prove(goal)
+    except (Stuck, OutOfTime):
+        # Of a quantified goal, the instance that failed says more.
+        goal.search.left = goal.search.left if is_quantified(goal.fact) and goal.search.left else goal.fact
+        raise
+    goal.search.left = None
+    return step
+
+
+def _prove(goal: Goal) -> Step:
     plain, term = on_parameters(goal.context), goal.fact.term
     if goal.fact in goal.context.facts:
         return assume(goal.fact)
@@ -88,7 +100,6 @@ def prove(goal: Goal) -> Step:
             continue
         except Undecided as undecided:
             attack.questions.append(undecided.fact)
-    goal.search.left = goal.fact
     raise Stuck
 
 
@@ -130,12 +141,16 @@ class Attack:
 
     def pool(self, effort: int) -> Pool:
         if effort not in self._pools:
-            pool = Pool(self.place, self.given.laws, self.functions, effort)
-            pool.aim(self.goal.fact.term)
-            for known in self.given.facts:
-                pool.add(known, given=True)
-            self._pools[effort] = pool.grow()
+            self._pools[effort] = self._gathered(effort, [self.goal.fact.term])
         return self._pools[effort]
+
+    def _gathered(self, effort: int, targets: Sequence[Term]) -> Pool:
+        pool = Pool(self.place, self.given.laws, self.functions, effort)
+        for term in targets:
+            pool.aim(term)
+        for known in self.given.facts:
+            pool.add(known, given=True)
+        return pool.grow()
 
     def tactics(self) -> Iterator[Tactic]:
         goal, (op, term) = self.goal, self.normal.fact
@@ -186,6 +201,7 @@ class Attack:
         yield from inverses.inherited(goal) if goal.budget > 1 else ()
         yield from inverses.cancellations(goal, goal.budget - _DEAR) if op == "=" else ()
         yield from self._kinks()
+        yield from self._two_valued()
         if op != "=" and self.given.laws and 0 < len(self.given.facts) <= _FEW_FACTS:
             yield partial(self._among_numbers, instances=False)
         if goal.budget >= _DEAR:
@@ -196,6 +212,8 @@ class Attack:
             further = Attack(goal, unrolling=True)
             if further.normal.fact != self.normal.fact:
                 yield partial(further._by_combination, 1)
+        if is_plain(term) and goal.budget > 2 * _DEAR:
+            yield self._by_last_iterate
         yield from self._termwise()
         yield from logic.attained(goal, term, *goal.terms)
         if goal.budget > 2 * _DEAR and not geometric:
@@ -252,6 +270,29 @@ class Attack:
         facts = list({each.fact: each for each in map(self.place.known, facts)}.values())
         return self._back(_expanded(self.normal, facts, coordinates, self.place, written))
 
+    def _by_last_iterate(self) -> Step:
+        """Bound the square of a recurrence's last vector, and its inner product with each vector of the statement."""
+        products = []
+        for rule in (rule for rule in self.place.theory.rules if rule.time and len(rule.law.variables) == 2):
+            (t, i), law = rule.law.variables, rule.law
+            if (times := law.range_of(t)) and (entries := law.range_of(i)):
+                inner = self.place.inside(entries)
+                last = substitute(as_term(rule.pattern), {t: times.args[1], i: as_term(inner.index)})
+                sums = (x for x in deep_atoms(*self.goal.terms) if x.head == "Sum" and Range.of(x) == entries)
+                fixed = [as_term(u) for x in sums for u in ordered(inner.body(x).atoms) if len(u.args) == 2]
+                products += [inner.bind(last * u) for u in dict.fromkeys((last, *fixed))]
+        if not products:
+            raise Stuck
+        facts = list(self._gathered(0, products).facts.values())
+        sides = (self.place.normal(sign * each) for each in products for sign in (1, -1))
+        bounds = [
+            step
+            for each in sides
+            if (step := lower_bound(self.normal, each.value, facts)) and step.fact != ge(each.value)
+        ]
+        step = cut(self._left(self.goal.fact, *(step.fact for step in bounds)).solve(), bounds)
+        return noted(step, lambda: "Bound the last iterate by adding up its steps.")
+
     def _nonzero(self, sign: int) -> Step:
         return multiply("!=", [self._left(gt(sign * self.goal.fact.term), cost=1).solve()], sign)
 
@@ -269,6 +310,22 @@ class Attack:
         steps = (atom for term in terms for atom in deep_atoms(term) if atom.head == "step")
         if atom := next(steps, None):
             yield partial(self._cases, ge(atom.args[0]), 1)
+
+    def _two_valued(self) -> Iterator[Tactic]:
+        """Go through the two values of an entry, such as 1 and -1, that stands inside a call."""
+
+        def split(known: Known, one: Term, other: Term) -> Step:
+            whole = combine(eq(one * other), (quotient(one * other, known.term), known.step))
+            second = cancel(assume(ne(one)), whole, other)
+            first, last = (self._left(self.goal.fact, eq(each), cost=1).solve() for each in (one, other))
+            return infer("cases", eq(one), first, cut(last, [second]))
+
+        inside = deep_atoms(*(argument for atom in self.normal.fact.term.atoms for argument in atom.args))
+        for rule in (rule for rule in self.place.theory.rules if rule.degree == 2):
+            for known in (known for atom in inside for known in self.place.matches(rule, atom)):
+                if len(parts := factors(known.term)) == 2:
+                    yield partial(split, known, *parts)
+                    return
 
     def _squarings(self) -> Iterator[Tactic]:
         """p >= q follows from p >= 0 and p^2 >= q^2."""
