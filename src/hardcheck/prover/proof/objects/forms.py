@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import combinations, combinations_with_replacement, permutations
 
 from ....kernel.algebra.logic import ge
-from ....kernel.algebra.polynomial import ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
 from ....kernel.algebra.quantifiers import for_all
 from ....kernel.algebra.terms import only_atom, root, substitute, variable
 from .. import quantifiers
@@ -123,7 +123,8 @@ class Spaces:
                 while (each := only_atom(body)) and each.head == "Sum" and Range.of(each).is_linear:
                     inner = inner.inside(Range.of(each))
                     body = inner.body(each)
-                    if inner.depth <= self.place.depth + _MAX_DEPTH and not is_plain(body) and not only_atom(body):
+                    nested = (deeper := only_atom(body)) and deeper.head == "Sum"
+                    if inner.depth <= self.place.depth + _MAX_DEPTH and not is_plain(body) and not nested:
                         space = self.at(inner)
                         parts = [x for x, n in factor(body)[1] for _ in range(n) if x.mentions(space.indices)]
                         space.see_product(parts, written=True)
@@ -186,8 +187,11 @@ class Form:
 
         yield Known(general.fact, prove)
 
-    def completions(self, terms: Iterable[Term]) -> Iterator[Term]:
-        """The vectors that complete the squares in each term: its gradients, and those of what is left after each."""
+    def completions(self, terms: Iterable[Term], loose: bool = False) -> Iterator[Term]:
+        """The vectors that complete the squares in each term: its gradients, and those of what is left after each.
+
+        If `loose`, also those that use up only half of a square in the first term.
+        """
         basis = list(self.space.basis)
         table: dict[Monomial, tuple[int, int]] = {}
         for i, j in combinations_with_replacement(range(len(basis)), 2):
@@ -206,6 +210,8 @@ class Form:
                 pivots = [i for i, row in matrix.items() if i in row]
                 for i in pivots if place else matrix:
                     yield total(weight * basis[j] for j, weight in matrix[i].items())
+                for i in pivots if loose and not place else ():
+                    yield total(weight * basis[j] * (1 + (i != j)) for j, weight in matrix[i].items())
                 matrix = _eliminated(matrix, pivots[0]) if pivots and not place else {}
 
 
@@ -235,6 +241,10 @@ def weighted(space: Space, weight: Known) -> Form:
     for factors in (list(each) for each in space.products if weight.term in each):
         factors.remove(weight.term)
         own.see_product(factors, written=True, whole=True)
+    if (atom := only_atom(weight.term)) and atom.head == "pow" and atom.args[1] == -ONE:
+        # A sum of u is the inner product of u and w, under the weight 1/w.
+        for factors in (each for each in space.products if weight.term not in each):
+            own.see_product([product(factors), atom.args[0]], written=True)
     return Form(own, positive)
 
 

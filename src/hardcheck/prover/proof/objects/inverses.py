@@ -25,7 +25,7 @@ _X = variable("function", "%x")
 _I, _J = (variable("integer", name) for name in ("%a", "%b"))
 
 
-def _inverted(*terms: Term) -> Iterator[Array]:
+def inverted(*terms: Term) -> Iterator[Array]:
     """The matrices whose inverses occur, the simplest first."""
     calls = {each for term in terms for atom in term.atoms for each in (atom, *atom.inside) if each.head == "inverse"}
     for code in ordered({atom for call in calls if is_closed(call.args[0]) and (atom := only_atom(call.args[0]))}):
@@ -48,7 +48,7 @@ def _discharged(goal: Goal, step: Step) -> Step:
 
 def existence(goal: Goal) -> Step | None:
     """If the goal says that a matrix is invertible: by the inverse that the claim gives it, or as it is definite."""
-    matrix = next((each for each in _inverted(goal.fact.term) if goal.fact in _invertible(each)), None)
+    matrix = next((each for each in inverted(goal.fact.term) if goal.fact in _invertible(each)), None)
     if matrix is None or goal.budget < 2:
         return None
     inner, own = goal.deeper(goal.fact), _entries(Arrays().inverse(matrix))
@@ -66,7 +66,7 @@ def existence(goal: Goal) -> Step | None:
 
 def by_definition(goal: Goal) -> Step | None:
     """If the goal gives the inverse of a matrix, that their products are the identity."""
-    for matrix, other in product(_inverted(goal.fact.term), goal.search.sides):
+    for matrix, other in product(inverted(goal.fact.term), goal.search.sides):
         if isinstance(other, Array) and other.shape == matrix.shape:
             step = instance("inverse", f=_entries(matrix), g=_entries(other), n=matrix.shape[0])
             with suppress(Stuck, Disproved):
@@ -79,14 +79,14 @@ def inherited(goal: Goal) -> Iterator[Tactic]:
     """The inverse of a symmetric matrix is symmetric, and that of a psd one is psd."""
     if (
         goal.search.kept.setdefault(
-            ("inherited", quantified(goal.context.facts), *map(_entries, _inverted(goal.fact.term))), goal
+            ("inherited", quantified(goal.context.facts), *map(_entries, inverted(goal.fact.term))), goal
         )
         is not goal
     ):
         return
-    plain = tuple(fact for fact in goal.context.facts if not any(True for _ in _inverted(fact.term)))
+    plain = tuple(fact for fact in goal.context.facts if not any(True for _ in inverted(fact.term)))
     found = []
-    for matrix in (each for each in _inverted(goal.fact.term) if {*_invertible(each)} <= {*goal.context.facts}):
+    for matrix in (each for each in inverted(goal.fact.term) if {*_invertible(each)} <= {*goal.context.facts}):
         small = replace(goal, context=context_of((*plain, *_invertible(matrix))), budget=1)
         for law in filter(None, map(lemma, ("inverse-symmetric", "inverse-psd"))):
             step = instance(law, A=_entries(matrix), n=matrix.shape[0], x=as_term(_X))
@@ -107,7 +107,7 @@ def cancellations(goal: Goal, budget: int) -> Iterator[Tactic]:
         return noted(step, lambda: "Multiply both sides by an invertible matrix.")
 
     law = lemma("matrix-cancels")
-    for matrix in reversed(list(_inverted(*goal.terms))) if law and goal.budget >= 3 else ():
+    for matrix in reversed(list(inverted(*goal.terms))) if law and goal.budget >= 3 else ():
         inverse = Arrays().inverse(matrix)
         for i in (x for x in variables_of(goal.fact.term) if x.head == "integer"):
             bounds = ge(as_term(i), 1), ge(matrix.shape[0], as_term(i))

@@ -8,9 +8,9 @@ from ....kernel.algebra.logic import ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, as_term
 from ....kernel.algebra.terms import E, inverse, only_atom, step, variable
 from ..library import lemma
-from ..steps import Step, assume, combine, infer, instance
-from ..structure import is_root, ordered
-from .known import Known, added, is_object
+from ..steps import Step, assume, combine, cut, infer, instance
+from ..structure import HALF, is_root, ordered
+from .known import Known, added, is_object, is_plain
 from .multipliers import quotient
 from .normal import Place
 
@@ -72,7 +72,19 @@ def about(place: Place, atom: Atom, others: Sequence[Atom]) -> Iterator[Known]:
                 yield place.with_arguments(atom, [one.then(two.reversed())])
 
 
-def inverted(place: Place, known: Known, atoms: Sequence[Atom]) -> Iterator[Known]:
+def roots_of_bounds(place: Place, atom: Atom, facts: Sequence[Known]) -> list[Known]:
+    """A bound on the square of a norm in sight bounds the norm."""
+    found = []
+    for known in facts if is_root(atom) else ():
+        if known.fact.op != "!=" and is_plain(bound := known.term + place.normal(atom.args[0]).value):
+            gap = added(">=", (1, known), (-1, place.normal(atom.args[0])))
+            if sign := place.show(ge(atom.args[0])):
+                law = instance("pow-monotone", a=atom.args[0], b=bound, u=HALF)
+                found.append(Known.by(cut(law, [sign, gap.step])))
+    return found
+
+
+def divided(place: Place, known: Known, atoms: Sequence[Atom]) -> Iterator[Known]:
     """An inequality between two positive numbers whose inverses are in sight, divided by both."""
     inverses = [inverse(as_term(atom)) for atom in ordered(known.term.atoms) if is_object(atom)]
     if known.fact.op in (">=", ">") and len(inverses) == 2 and any(only_atom(each) in atoms for each in inverses):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations, islice, permutations
+from itertools import combinations, count, islice, permutations
 from itertools import product as grid
 
 from ....kernel.algebra.logic import Fact, ge, gt
@@ -24,12 +24,14 @@ from ....kernel.algebra.terms import (
 from ....kernel.functions import term_of
 from .. import clock
 from ..algebra import factor
+from ..context import Stuck
 from ..library import lemma
 from ..steps import Step, cut, instance
 from ..structure import deep_atoms, in_fixed_order, is_root, key, offset, ordered, variables_of
 from . import forms, linearity, numbers
 from .extremes import Supremum
 from .forms import Form, Spaces
+from .inverses import inverted
 from .known import Known, added, function_of, grouped, is_object, is_plain, of_monomial, the_atom
 from .linearity import Range
 from .multipliers import quotient
@@ -44,6 +46,7 @@ _MAX_PRODUCTS = 150
 _MAX_VECTORS = 12
 _MAX_FACTORS = 8
 _MAX_NORMS = 7
+_MAX_WORK = 3_000
 
 
 class Pool:
@@ -65,6 +68,7 @@ class Pool:
         self._indices = [each.index for each in place.up_to(place.top)]
         self._atoms: dict[Atom, None] = {}
         self._first: list[Monomial] = []
+        self._work: Iterator[int] = outer._work if outer else count()
         self._tried: set[Hashable] = set()
 
     def _is_unknown(self, atom: Atom) -> bool:
@@ -94,6 +98,8 @@ class Pool:
     def add(self, known: Known, seen: bool = True, given: bool = False) -> None:
         """Unless it is `seen`, its terms suggest no further facts."""
         clock.check()
+        if next(self._work) > _MAX_WORK:
+            raise Stuck
         normal = self.place.known(known)
         if normal.fact not in self.facts and not normal.fact.evident:
             self.facts[normal.fact] = normal
@@ -113,7 +119,8 @@ class Pool:
     def _has_atoms(self, term: Term) -> bool:
         return self._atoms.keys() >= {*filter(is_object, term.atoms)}
 
-    def grow(self) -> Pool:
+    def grow(self, depth: int = _MAX_DEPTH) -> Pool:
+        """`depth` is how many sums, one inside the other, are looked into."""
         # The normal form of a hypothesis may have lost a point, as that of grad(f, x) = 0 has.
         for slot, argument in arguments(*(fact.term for fact in self.place.theory.given)) if not self.outer else ():
             if not is_integer(argument):
@@ -123,9 +130,9 @@ class Pool:
         self._first = list(self.monomials)
         for _ in range(2 if self.effort else 1):
             self._instantiate(self.laws)
-        if self.place.depth < _MAX_DEPTH:
+        if depth:
             for over in self._ranges():
-                self._sum_over(over)
+                self._sum_over(over, depth - 1)
             self._instantiate([law for law in self.laws if self.effort or len(law.variables) == 1])
         self._of_terms()
         if self.effort and not self.outer:
@@ -140,16 +147,20 @@ class Pool:
     # Instances
 
     def _instantiate(self, laws: Sequence[Universal]) -> None:
-        laws, count = list(laws), len(self.laws)
+        laws, before = list(laws), len(self.laws)
         for atom in self.atoms:
             if atom.head == "Sup" and self._new(atom) and (supremum := Supremum.of(atom)):
                 self.laws += supremum.above_all()
                 for known in supremum.sign(self.place.context):
                     self.add(known, given=True)
         self._of_averages()
+        if self.effort:
+            self._of_absolute_sums()
         if self.effort and self._new("descents"):
             self._see_descents()
-        found = [known for law in (*laws, *self.laws[count:]) for known in islice(self._instances(law), _MAX_INSTANCES)]
+        found = [
+            known for law in (*laws, *self.laws[before:]) for known in islice(self._instances(law), _MAX_INSTANCES)
+        ]
         if self.functions.laws and not self.effort:
             # The lemmas on a function mostly do better than its norms and absolute values, which cost far more.
             kinks = {each.head == "step" or is_root(each) for each in self.atoms if is_object(each)}
@@ -196,7 +207,8 @@ class Pool:
         if x.head == "function" and over and (not law.triggers[x] or not found):
             self._see_vectors()
             space = self.spaces.at(self.place.inside(over))
-            vectors = dict.fromkeys((*space.basis, *space.vectors))
+            named = [u for u in space.basis if (atom := only_atom(u)) and atom.head == "apply"]
+            vectors = dict.fromkeys((*named, *space.basis, *space.vectors) if self.effort or not named else named)
             found += [
                 function_of(space.indices, sign * each)
                 for each in islice(vectors, _MAX_VECTORS)
@@ -279,6 +291,17 @@ class Pool:
                     if known := self._discharged(instance(law, X=x, d=inner.over.args[1], lo=lower, hi=upper)):
                         self.add(known, given=True)
 
+    def _of_absolute_sums(self) -> None:
+        """The size of a sum is at most that of its terms, out of which the factors that are at least 0 are taken."""
+        for atom in (atom for atom in self.atoms if atom.head == "step" and self._new("size", atom)):
+            if (law := lemma("abs-of-sum")) and () not in grouped(atom.args[0]):
+                for inner, body in islice(as_sums(self.place, atom.args[0]), 1):
+                    weight = product(each**n for each, n in factor(body)[1] if inner.show(ge(each)))
+                    w, a = (function_of([inner.index], each) for each in (weight, quotient(body, weight)))
+                    step = instance(law, w=w, a=a, lo=inner.over.args[0], hi=inner.over.args[1])
+                    if known := self._discharged(step):
+                        self.add(known, given=True)
+
     def _discharged(self, step: Step) -> Known | None:
         proofs = []
         for fact in in_fixed_order(step.sequent.assumptions):
@@ -298,7 +321,7 @@ class Pool:
         ruled = [over for law in laws for x in law.variables[:1] if x.head == "integer" and (over := law.range_of(x))]
         return [over for over in dict.fromkeys((*ruled, *summed)) if over.is_linear and over.head == "Sum"]
 
-    def _sum_over(self, over: Range) -> None:
+    def _sum_over(self, over: Range, depth: int) -> None:
         place, inner = self.place, self.place.inside(over)
         pool, k = Pool(inner, self.laws, self.functions, self.effort, self), inner.index
         for atom in self.atoms:
@@ -320,7 +343,7 @@ class Pool:
             if term in self.targets and bodies:
                 pool.targets.append(inner.normal(total(bodies)).value)
         telescoped = self._telescope(pool)
-        pool.grow()
+        pool.grow(depth)
         if not telescoped:
             self._telescope(pool)
         for known in pool.facts.values():
@@ -389,8 +412,18 @@ class Pool:
                         self.add(known, seen=False, given=not self.outer)
 
     def _of_overlaps(self) -> None:
-        """An equation between vectors, times a vector in sight, may be rewritten by another equation."""
+        """An equation between vectors, times a vector in sight, may be rewritten by another equation.
+
+        With the inverse of a matrix applied to x in sight, so are the parts of the form of the matrix there.
+        """
         self._see_vectors()
+        for matrix in inverted(*map(as_term, self.atoms)):
+            inner = self.place.inside(Range.up_to(matrix.shape[0]))
+            i, j = inner.index, variable("integer", "%a")
+            for y in [y for y in self.spaces.at(inner).basis if any(inverted(y))][:2]:
+                row = inner.over.bind(j, matrix.entry(as_term(i), as_term(j)) * substitute(y, {i: as_term(j)}))
+                for atom in ordered(self.place.bare.normal(inner.bind(y * row)).value.atoms):
+                    self.spaces.see_normal(atom)
         for rule in (rule for rule in self.place.theory.rules if rule.pattern.head == "Sum"):
             if len(rule.law.variables) == 1 and (over := rule.law.range_of(i := rule.law.variables[0])):
                 inner = self.place.inside(over)
@@ -404,13 +437,15 @@ class Pool:
         others = list(dict.fromkeys((*calls, *(atom for pool in self._nest for atom in pool.atoms))))
         for atom in self.atoms:
             if is_object(atom) and (not self.outer or self.place.index in atom.inside):
+                for known in numbers.roots_of_bounds(self.place, atom, self.given):
+                    self.add(known, given=True)
                 for known in numbers.about(self.place, atom, others):
                     self.add(known, seen=atom.head != "pow" or self.effort > 0)
         self._of_bounds(seen=self.effort > 0)
 
     def _of_bounds(self, seen: bool) -> None:
         for known in [each for each in self.given if self._new("bound", each)]:
-            for each in (*numbers.consequences(self.place, known), *numbers.inverted(self.place, known, self.atoms)):
+            for each in (*numbers.consequences(self.place, known), *numbers.divided(self.place, known, self.atoms)):
                 self.add(each, seen=seen or not any(map(is_root, known.term.atoms)), given=True)
 
     def _of_squares(self) -> None:
@@ -430,14 +465,14 @@ class Pool:
     def _sign(self, monomial: Monomial) -> Known | None:
         """That the monomial is at least 0, from the signs of its atoms."""
         known = Known.by(self.place.context.need(gt(1)))
-        for atom, count in Counter(monomial).items():
+        for atom, degree in Counter(monomial).items():
             term = as_term(atom)
-            if shown := self.place.show(gt(term)) or (self.place.show(ge(term)) if count % 2 else None):
-                factors = [Known.by(shown)] * count
-            elif count % 2:
+            if shown := self.place.show(gt(term)) or (self.place.show(ge(term)) if degree % 2 else None):
+                factors = [Known.by(shown)] * degree
+            elif degree % 2:
                 return None
             else:
-                factors = [Known.by(instance("square", u=term))] * (count // 2)
+                factors = [Known.by(instance("square", u=term))] * (degree // 2)
             for each in factors:
                 known = known.times(each)
         return known
@@ -536,7 +571,7 @@ class Pool:
         for known in self._of_norms(form, vectors):
             self.add(known)
         terms = [*self.targets, *(each.term for each in self.given)]
-        more = [space.direction(each) for each in form.completions(terms)]
+        more = [space.direction(each) for each in form.completions(terms, loose=self.effort > 0)]
         basis = [u for u in space.basis if self.effort or u in squared]
         more += [
             u + sign * v for u, v in combinations(basis, 2) if self._in_sight(form.product(u, v)) for sign in (1, -1)
@@ -547,10 +582,11 @@ class Pool:
         pairs = islice(combinations(written, 2), _MAX_INSTANCES)
         more += [u + sign * v for u, v in pairs if self._in_sight(form.product(u, v)) for sign in (1, -1)]
         yield from (form.square(u) for u in dict.fromkeys((*vectors, *more)) if u and (not own or u.mentions(own)))
-        if space.indices and any(len(monomial) > 1 for monomial in self.monomials):
-            for u, v in combinations(squared, 2):
-                if (b := form.product(u, v)) and not is_plain(b) and self._in_sight(b * b):
-                    yield from form.law("form-cauchy-schwarz", u, v)
+        for u, v in combinations(squared, 2) if space.indices else ():
+            a, b, c = form.square(u).term, form.product(u, v), form.square(v).term
+            known = is_plain(b) and not is_plain(a * c) and self._in_sight(a * c)
+            if b and (known or (not is_plain(b) and self._in_sight(b * b))):
+                yield from form.law("form-cauchy-schwarz", u, v)
 
     def _of_norms(self, form: Form, vectors: Sequence[Term]) -> Iterator[Known]:
         if not form.space.indices or not (any(map(is_root, self.atoms)) or self.place.theory.rules):

@@ -122,6 +122,8 @@ class Attack:
         self.functions = properties(quantified(goal.context.facts))
         self.given: Hypotheses = hypotheses(goal, self.functions.laws, unrolling)
         self.place = self.given.place
+        # The goals that this one arose from. Their vectors may no longer be plain to see.
+        self._written: list[Term] = goal.search.kept.get(("written", goal.fact), [])
         self.questions: list[Fact] = []
         self._pools: dict[int, Pool] = {}
 
@@ -137,6 +139,7 @@ class Attack:
     def _left(self, fact: Fact, *assumed: Fact, cost: int = _DEAR) -> Goal:
         if self.goal.budget < cost:
             raise Stuck
+        self.goal.search.kept.setdefault(("written", fact), [*self._written, self.goal.fact.term])
         return replace(self.goal.deeper(fact, *assumed), budget=self.goal.budget - cost)
 
     def pool(self, effort: int) -> Pool:
@@ -144,13 +147,14 @@ class Attack:
             self._pools[effort] = self._gathered(effort, [self.goal.fact.term])
         return self._pools[effort]
 
-    def _gathered(self, effort: int, targets: Sequence[Term]) -> Pool:
+    def _gathered(self, effort: int, targets: Sequence[Term], depth: int = 2) -> Pool:
         pool = Pool(self.place, self.given.laws, self.functions, effort)
         for term in targets:
             pool.aim(term)
         for known in self.given.facts:
             pool.add(known, given=True)
-        return pool.grow()
+        pool.written += self._written
+        return pool.grow(depth)
 
     def tactics(self) -> Iterator[Tactic]:
         goal, (op, term) = self.goal, self.normal.fact
@@ -190,6 +194,8 @@ class Attack:
             yield from (partial(self._by_induction, n) for n in geometric)
         if 0 < sum(atom.head == "step" for atom in term.atoms) <= _FEW_KINKS:
             yield from self._kinks()
+        if any(atom.head == "Sup" and any(x.head == "AllFunction" for x in atom.inside) for atom in deep):
+            yield lambda: self._combined(self._gathered(1, [goal.fact.term], depth=0))
         undecided = self.place.theory.undecided[:1]
         yield partial(self._by_combination, 0)
         yield from (partial(self._cases, fact, 1) for fact in undecided)
@@ -204,6 +210,7 @@ class Attack:
         yield from self._two_valued()
         if op != "=" and self.given.laws and 0 < len(self.given.facts) <= _FEW_FACTS:
             yield partial(self._among_numbers, instances=False)
+        yield from self._termwise(whole=True)
         if goal.budget >= _DEAR:
             yield partial(self._by_combination, 1)
         if op != "=":
@@ -214,7 +221,7 @@ class Attack:
                 yield partial(further._by_combination, 1)
         if is_plain(term) and goal.budget > 2 * _DEAR:
             yield self._by_last_iterate
-        yield from self._termwise()
+        yield from self._termwise(whole=False)
         yield from logic.attained(goal, term, *goal.terms)
         if goal.budget > 2 * _DEAR and not geometric:
             yield from (partial(self._by_induction, n) for n in self._horizons())
@@ -240,7 +247,10 @@ class Attack:
         raise Stuck
 
     def _by_combination(self, effort: int) -> Step:
-        step = self._back(combination(self.normal, list(self.pool(effort).facts.values())))
+        return self._combined(self.pool(effort))
+
+    def _combined(self, pool: Pool) -> Step:
+        step = self._back(combination(self.normal, list(pool.facts.values())))
         return noted(step, lambda: "Expand the sums, and add up multiples of the hypotheses and of squares.")
 
     def _among_numbers(self, instances: bool = True) -> Step:
@@ -347,8 +357,11 @@ class Attack:
             elif all(self.place.show(ge(part)) for part in parts):
                 yield partial(square, total(parts))
 
-    def _termwise(self) -> Iterator[Tactic]:
-        """Prove it of each summand. What stands outside the sums is left over, or spread over the terms."""
+    def _termwise(self, whole: bool) -> Iterator[Tactic]:
+        """Prove it of each summand. What stands outside the sums is left over, or spread over the terms.
+
+        If `whole`, only where nothing is outside and a summand has a kink.
+        """
         op, term = self.normal.fact
 
         def compare(inner: Place, body: Term, rest: Term) -> Step:
@@ -364,6 +377,8 @@ class Attack:
             return noted(self._back(step), lambda: f"Compare the sums over {k.name} term by term.")
 
         for inner, body, rest in summands(self.place, term):
+            if whole != (not rest and () not in grouped(term) and any(atom.head == "step" for atom in body.atoms)):
+                continue
             if is_plain(rest) and not looks_true(self.place.context, Fact(op, rest)):
                 continue
             yield partial(compare, inner, body, rest)
