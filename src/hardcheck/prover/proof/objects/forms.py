@@ -243,8 +243,8 @@ def weighted(space: Space, weight: Known) -> Form:
         own.see_product(factors, written=True, whole=True)
     if (atom := only_atom(weight.term)) and atom.head == "pow" and atom.args[1] == -ONE:
         # A sum of u is the inner product of u and w, under the weight 1/w.
-        for factors in (each for each in space.products if weight.term not in each):
-            own.see_product([product(factors), atom.args[0]], written=True)
+        for others in (each for each in space.products if weight.term not in each):
+            own.see_product([product(others), atom.args[0]], written=True)
     return Form(own, positive)
 
 

@@ -10,6 +10,7 @@ from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Operand, Term, as
 from ....kernel.algebra.terms import bind
 from ..goals import shifted
 from ..steps import Step, assume, combine, multiply
+from ..structure import is_root
 
 
 class Known:
@@ -115,6 +116,10 @@ def replaced(term: Term, values: Mapping[Atom, Equal]) -> Equal:
 def is_object(atom: Atom) -> bool:
     """Whether it depends on a function variable, or is a supremum. The other atoms are called parameters."""
     return any(each.head in ("apply", "Sup") for each in (atom, *atom.inside))
+
+
+def is_norm(atom: Atom) -> bool:
+    return is_root(atom) and is_object(atom)
 
 
 def is_plain(term: Term) -> bool:

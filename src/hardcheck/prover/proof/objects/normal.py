@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache, partial
 from itertools import islice
@@ -38,7 +37,7 @@ from .. import clock, quantifiers
 from ..algebra import factor
 from ..context import Context, Stuck, Undecided
 from ..discrete import piecewise_value
-from ..goals import Disproved, Goal, Search, shifted
+from ..goals import Disproved, Goal, shifted
 from ..library import lemma
 from ..normalform import equal as equal_by_algebra
 from ..normalform import fractions
@@ -61,7 +60,8 @@ from .known import (
 )
 from .linearity import Range
 from .multipliers import looks_true
-from .networks import Node, network, outermost
+from .networks import network, outermost
+from .rules import Rule, Theory
 from .universals import Universal, Values, arguments, sight_of
 
 _MAX_WRITTEN_OUT = 12
@@ -69,57 +69,6 @@ _MAX_NESTING = 60
 _MAX_MATCHES = 30
 _HOLE = variable("real", "%hole")
 _body_at = lru_cache(maxsize=20_000)(body_at)
-
-
-@dataclass(frozen=True, eq=False)
-class Rule:
-    """A law about one atom, `pattern`. As an equation it begins with that atom to the `degree`, and rewrites it.
-
-    A recurrence has a `time`: it rewrites only where that is the index of a sum, or the theory unrolls it.
-    """
-
-    law: Universal
-    pattern: Atom
-    degree: int = 1
-    time: Atom | None = None
-
-    def may_match(self, atom: Atom) -> bool:
-        pattern = self.pattern
-        if not self.law.variables or pattern.head != atom.head:
-            return pattern is atom
-        if atom.head in ("apply", "inverse"):
-            return pattern.args[0] == atom.args[0] or pattern.args[0].mentions(self.law.variables)
-        return self._functions <= atom.inside and (atom.head != "Sum" or _nesting(atom) == _nesting(pattern))
-
-    @cached_property
-    def _functions(self) -> set[Atom]:
-        return {x for x in self.pattern.inside if x.head == "function" and x not in self.law.variables}
-
-
-def _nesting(atom: Atom) -> int:
-    return 1 + max((_nesting(each) for each in atom.args[0].atoms if each.head == "Sum"), default=0)
-
-
-@dataclass
-class Theory:
-    """What a normal form may use. `bounds` are inequalities about one atom, and `facts` have no quantifier.
-
-    A sum is cut back to the limit in `shortest` that differs from its own by a numeral, and a power to the
-    exponent in `lowest`.
-    """
-
-    rules: list[Rule] = field(default_factory=list)
-    symmetric: dict[tuple[str, tuple[Term, ...]], Universal] = field(default_factory=dict)
-    bounds: list[Rule] = field(default_factory=list)
-    facts: list[Known] = field(default_factory=list)
-    unrolled: set[Term] = field(default_factory=set)
-    shortest: dict[Term, Term] = field(default_factory=dict)
-    lowest: dict[Term, Term] = field(default_factory=dict)
-    patterns: list[Node] = field(default_factory=list)
-    given: Sequence[Fact] = ()
-    search: Search | None = None
-    undecided: list[Fact] = field(default_factory=list)
-    nesting: int = 0
 
 
 class Place:

@@ -1,17 +1,21 @@
 """Hand a goal to the search among numbers, with a variable for each sum and each value of a function."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from ....kernel.algebra.logic import Fact
 from ....kernel.algebra.polynomial import Atom, Term, as_term
 from ....kernel.algebra.terms import BINDERS, only_atom, substitute, variable
 from ..analysis import engine
 from ..context import Stuck
-from ..goals import Goal, Hints
+from ..goals import Goal, Hints, shifted
+from ..rewriter import replace_inside
 from ..steps import Step, cut, infer
 from ..structure import ordered, slope
-from .known import Known, is_object, is_plain
+from .known import Equal, Known, is_object, is_plain
 from .multipliers import looks_true
+from .normal import Place
 
 _MAX_FACTS = 24
 _ALLOWANCE = 40
@@ -34,7 +38,7 @@ def _relevant(term: Term, facts: Sequence[Known]) -> list[Known]:
     return list(chosen)[:_MAX_FACTS]
 
 
-def among_numbers(goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term] = ()) -> Step:
+def _generalised(goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term] = ()) -> Step:
     """`goal` has only the facts on parameters in its context.
 
     Each of `coordinates` that is a combination of unknowns becomes a variable itself, in place of one of these.
@@ -59,3 +63,29 @@ def among_numbers(goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term
         proof = engine.prove(general, _ALLOWANCE) if simple else replace(general, budget=min(goal.budget, 3)).solve()
     step = infer("instance", proof, list(back.items()))
     return cut(step, (each.step for each in facts if each.fact in step.sequent.assumptions))
+
+
+def among_numbers(
+    goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term], place: Place, written: Mapping[Atom, Term]
+) -> Step:
+    """A norm keeps its square unexpanded, so put the normal form of that in its place first."""
+    values = {atom: value for atom, value in written.items() if value != as_term(atom)}
+
+    def expand(term: Term) -> Equal:
+        same = Equal.same(term)
+        for atom in values:
+            if same.value.mentions([atom]):
+                before = same.value
+                after = substitute(before, {atom: values[atom]})
+                same = same.then(Equal(before, after, partial(_inside, before, atom, place)))
+        return same
+
+    whole = expand(goal.fact.term)
+    step = _generalised(
+        goal.instead(Fact(goal.fact.op, whole.value)), [each.through(expand(each.term)) for each in facts], coordinates
+    )
+    return shifted(goal.fact, step, whole.step)
+
+
+def _inside(term: Term, atom: Atom, place: Place) -> Step:
+    return replace_inside(term, atom, place.normal(as_term(atom)).step)

@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ....kernel.algebra.terms import BINDERS, is_integer, only_atom, substitute
+from ....kernel.algebra.terms import BINDERS, is_integer, substitute
 from .. import quantifiers
-from ..algebra import factor, factors
+from ..algebra import factors
 from ..clock import OutOfTime
-from ..context import Context, Stuck, Undecided, cancel, context_of
+from ..context import Context, Stuck, Undecided, cancel
 from ..goals import Disproved, Goal, Hints, Tactic, narrow, pinned, shifted
-from ..induction import Descent
 from ..normalform import equal
-from ..rewriter import replace_inside
 from ..steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply, noted
-from ..structure import deep_atoms, is_linear, is_root, ordered, slope, variables_of
+from ..structure import deep_atoms, is_linear, ordered, slope, variables_of
 from . import inverses, linearity, logic
-from .known import Equal, Known, grouped, is_object, is_plain, of_monomial
+from .gathering import grow
+from .horizons import DEAR, by_induction, horizons
+from .known import Known, grouped, is_norm, is_object, is_plain, of_monomial
 from .linearity import Range
 from .multipliers import combination, looks_true, lower_bound, quotient
 from .normal import Place
-from .pool import Pool, as_sums, nodes_of
+from .pool import Pool
 from .properties import properties, quantified
 from .scalars import among_numbers
+from .summands import summands
 from .theory import Hypotheses, hypotheses, is_quantified, on_parameters
 
 _OURS = ("Sum", "Product", "Vec", "Sup", "Mean", "AllReal", "AllInteger", "AllFunction")
-# What a tactic takes from the budget of the goals that it leaves. A goal begins with 8.
-_DEAR = 3
 _FEW_KINKS = 3
 _FEW_FACTS = 8
 
@@ -136,7 +135,7 @@ class Attack:
     def _back(self, step: Step) -> Step:
         return shifted(self.goal.fact, step, self.place.normal(self.goal.fact.term).step)
 
-    def _left(self, fact: Fact, *assumed: Fact, cost: int = _DEAR) -> Goal:
+    def _left(self, fact: Fact, *assumed: Fact, cost: int = DEAR) -> Goal:
         if self.goal.budget < cost:
             raise Stuck
         self.goal.search.kept.setdefault(("written", fact), [*self._written, self.goal.fact.term])
@@ -154,12 +153,12 @@ class Attack:
         for known in self.given.facts:
             pool.add(known, given=True)
         pool.written += self._written
-        return pool.grow(depth)
+        return grow(pool, depth)
 
     def tactics(self) -> Iterator[Tactic]:
         goal, (op, term) = self.goal, self.normal.fact
         if goal.hints.variable:
-            yield partial(self._by_induction, goal.hints.variable)
+            yield partial(by_induction, goal, goal.hints.variable)
             return
         if is_plain(term) and looks_true(self.normal.context, self.normal.fact):
             yield lambda: self._back(self.normal.solve())
@@ -189,9 +188,9 @@ class Attack:
             yield naming
             return
         powers = (atom.args[1] for atom in deep_atoms(term) if atom.head == "pow" and not is_object(atom))
-        geometric = [n for n in variables_of(*powers) if n in self._horizons()]
-        if goal.budget > 2 * _DEAR:
-            yield from (partial(self._by_induction, n) for n in geometric)
+        geometric = [n for n in variables_of(*powers) if n in horizons(goal)]
+        if goal.budget > 2 * DEAR:
+            yield from (partial(by_induction, goal, n) for n in geometric)
         if 0 < sum(atom.head == "step" for atom in term.atoms) <= _FEW_KINKS:
             yield from self._kinks()
         if any(atom.head == "Sup" and any(x.head == "AllFunction" for x in atom.inside) for atom in deep):
@@ -205,13 +204,13 @@ class Attack:
         else:
             yield from self._squarings()
         yield from inverses.inherited(goal) if goal.budget > 1 else ()
-        yield from inverses.cancellations(goal, goal.budget - _DEAR) if op == "=" else ()
+        yield from inverses.cancellations(goal, goal.budget - DEAR) if op == "=" else ()
         yield from self._kinks()
         yield from self._two_valued()
         if op != "=" and self.given.laws and 0 < len(self.given.facts) <= _FEW_FACTS:
             yield partial(self._among_numbers, instances=False)
         yield from self._termwise(whole=True)
-        if goal.budget >= _DEAR:
+        if goal.budget >= DEAR:
             yield partial(self._by_combination, 1)
         if op != "=":
             yield self._among_numbers
@@ -219,16 +218,16 @@ class Attack:
             further = Attack(goal, unrolling=True)
             if further.normal.fact != self.normal.fact:
                 yield partial(further._by_combination, 1)
-        if is_plain(term) and goal.budget > 2 * _DEAR:
+        if is_plain(term) and goal.budget > 2 * DEAR:
             yield self._by_last_iterate
         yield from self._termwise(whole=False)
         yield from logic.attained(goal, term, *goal.terms)
-        if goal.budget > 2 * _DEAR and not geometric:
-            yield from (partial(self._by_induction, n) for n in self._horizons())
+        if goal.budget > 2 * DEAR and not geometric:
+            yield from (partial(by_induction, goal, n) for n in horizons(goal))
         if op == "=":
             yield self._from_both_sides
         for question in self.questions[:1]:
-            yield partial(self._cases, question, _DEAR)
+            yield partial(self._cases, question, DEAR)
         if few := narrow(self.place.context) or _one_of(self.place.context):
             yield partial(self._cases, few, 1)
 
@@ -278,7 +277,7 @@ class Attack:
             if atom.head == "Sum"
         }
         facts = list({each.fact: each for each in map(self.place.known, facts)}.values())
-        return self._back(_expanded(self.normal, facts, coordinates, self.place, written))
+        return self._back(among_numbers(self.normal, facts, coordinates, self.place, written))
 
     def _by_last_iterate(self) -> Step:
         """Bound the square of a recurrence's last vector, and its inner product with each vector of the statement."""
@@ -349,7 +348,7 @@ class Attack:
             wrong = combine(gt(0), (1, multiply(opposite.fact.op, [opposite, both])), (1, squares))
             return noted(self._back(by_contradiction(Fact(op, term), wrong)), lambda: "Square both sides.")
 
-        parts = [weight * of_monomial(monomial) for monomial, weight in grouped(term, _is_norm).items() if monomial]
+        parts = [weight * of_monomial(monomial) for monomial, weight in grouped(term, is_norm).items() if monomial]
         if parts:
             against = [part for part in parts if self.place.show(ge(-part))]
             if against:
@@ -372,7 +371,7 @@ class Attack:
             whole = self.place.known(
                 Known.by(linearity.summed(inner.over, k, [(ONE, each.term)], premise, self.place.context))
             )
-            gap = self._left(eq(term, whole.term + rest), cost=_DEAR).solve()
+            gap = self._left(eq(term, whole.term + rest), cost=DEAR).solve()
             step = combine(Fact(op, term), (1, whole.step), (1, left), (1, gap))
             return noted(self._back(step), lambda: f"Compare the sums over {k.name} term by term.")
 
@@ -383,103 +382,8 @@ class Attack:
                 continue
             yield partial(compare, inner, body, rest)
 
-    def _horizons(self) -> Iterator[Atom]:
-        """The integers that end a sum or index a sequence, and are not the length of a vector in an argument."""
-        atoms = {each for term in self.goal.terms for atom in term.atoms for each in (atom, *atom.inside)}
-        own = {each for atom in self.goal.fact.term.atoms for each in (atom, *atom.inside)}
-        norms = (x for atom in own if _is_norm(atom) and (x := only_atom(atom.args[0])) and x.head == "Sum")
-        squares = [x.args[2] for x in norms if all(count % 2 == 0 for _, count in factor(x.args[0])[1])]
-        kinked = any(atom.head == "step" for atom in own)
-        lengths = variables_of(*(atom.args[1] for atom in atoms if atom.head == "Vec"), *(() if kinked else squares))
-        times = variables_of(*(atom.args[1] for atom in own if atom.head == "apply" and is_integer(atom.args[1])))
-        ends = variables_of(*(atom.args[2] for atom in own if atom.head in ("Sum", "Product")))
-        nested = variables_of(
-            *(x.args[2] for atom in own if atom.head == "Sum" for x in atom.inside if x.head == "Sum")
-        )
-        ranked = (*times, *(n for n in ends if n not in nested), *ends)
-        yield from [n for n in dict.fromkeys(ranked) if n.head == "integer" and n not in lengths][:2]
-
-    def _by_induction(self, n: Atom) -> Step:
-        """The hypotheses that are not also true of n - 1 are dropped."""
-        goal, smaller = replace(self.goal, hints=Hints()), {n: as_term(n) - 1}
-        if not (margins := Descent({n: -1}).margins(replace(goal, context=self.place.context))):
-            raise Stuck
-        later, kept = ge(margins[0], 1), dict[Fact, Step]()
-        for fact in goal.context.facts:
-            there = fact.at(smaller)
-            small = replace(goal, fact=there, context=context_of(()), budget=0).assuming(
-                fact, later, *filter(_is_linear, goal.context.facts)
-            )
-            with suppress(Stuck, Disproved):
-                kept[fact] = assume(fact) if there == fact else logic.mirrored(small, assume(fact))
-        claim = replace(goal, context=context_of(tuple(kept)), budget=goal.budget - _DEAR)
-        hypothesis = infer("hypothesis", goal.fact, list(kept), margins[0], list(smaller.items()))
-        first = claim.assuming(later.negated()).solve()
-        hypothesis = claim.assuming(later).context.settle(cut(hypothesis, kept.values()))
-        step = cut(claim.assuming(later, hypothesis.fact).solve(), [hypothesis])
-        proof = infer("induction", infer("cases", later, step, first), list(kept), margins[0])
-        return noted(proof, lambda: f"Induction on {n.name}.")
-
 
 def _one_of(context: Context) -> Fact | None:
     """That a variable with finitely many values has the first."""
     roots = (factors(fact.term) for fact in context.facts if fact.op == "=")
     return next((eq(each) for parts in roots if parts[1:] for each in parts if not context.show(ne(each))), None)
-
-
-def _is_linear(fact: Fact) -> bool:
-    return is_linear(fact.term) and all(atom.head == "integer" for atom in fact.term.atoms)
-
-
-def _is_norm(atom: Atom) -> bool:
-    return is_root(atom) and is_object(atom)
-
-
-def summands(place: Place, term: Term) -> Iterator[tuple[Place, Term, Term]]:
-    """The ways to write `term` as one sum and a rest: the place inside the sum, the summand, and the rest."""
-    parts = {
-        monomial: weight * of_monomial(monomial)
-        for monomial, weight in grouped(term, lambda x: x.head == "Sum").items()
-    }
-    for inner, _ in as_sums(place, term - parts.get((), ZERO)):
-        rest = total(
-            part
-            for monomial, part in parts.items()
-            if not any(node.over == inner.over for atom in monomial for node in nodes_of(atom))
-        )
-        body = next(body for other, body in as_sums(place, term - rest) if other is inner)
-        yield inner, body, rest
-        if rest:
-            masses = (
-                rule.pattern for rule in place.theory.rules if not rule.law.variables and rule.pattern.head == "Sum"
-            )
-            weights = [inner.body(atom) for atom in masses if Range.of(atom) == inner.over]
-            for weight in (*weights, ONE):
-                if mass := place.normal(inner.bind(weight)).value:
-                    yield inner, body + weight * quotient(rest, mass), ZERO
-
-
-def _expanded(
-    goal: Goal, facts: Sequence[Known], coordinates: Sequence[Term], place: Place, written: Mapping[Atom, Term]
-) -> Step:
-    """A norm keeps its square unexpanded, so put the normal form of that in its place first."""
-    values = {atom: value for atom, value in written.items() if value != as_term(atom)}
-
-    def expand(term: Term) -> Equal:
-        same = Equal.same(term)
-        for atom in values:
-            if same.value.mentions([atom]):
-                before = same.value
-                after = substitute(before, {atom: values[atom]})
-                same = same.then(Equal(before, after, partial(_inside, before, atom, place)))
-        return same
-
-    whole = expand(goal.fact.term)
-    step = among_numbers(
-        goal.instead(Fact(goal.fact.op, whole.value)), [each.through(expand(each.term)) for each in facts], coordinates
-    )
-    return shifted(goal.fact, step, whole.step)
-
-
-def _inside(term: Term, atom: Atom, place: Place) -> Step:
-    return replace_inside(term, atom, place.normal(as_term(atom)).step)

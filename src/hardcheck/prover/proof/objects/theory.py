@@ -15,7 +15,8 @@ from ..steps import assume, combine, cut, infer, instance, multiply
 from ..structure import constant_of, deep_atoms, is_root, key, ordered, residue, slope
 from .known import Known, added, function_of, grouped, is_object, is_plain
 from .networks import network
-from .normal import Place, Rule, Theory
+from .normal import Place
+from .rules import Rule, Theory
 from .universals import Universal, arguments, is_closed
 
 
