@@ -77,7 +77,7 @@ def multiply(pool: Pool) -> None:
     small = [
         each for each in pool.facts.values() if len(each.term.coefficients) <= 4 * _MAX_FACTORS and each.fact.op != "!="
     ]
-    rows = {known: pool.monomials_of(known.term) for known in small}
+    rows = {known: pool.monomials_of(known.term) for known in sorted(small, key=lambda each: each not in pool.given)}
     found: list[Known] = []
     for _ in range(2):
         for whole in [each for each in pool.monomials if len(each) > 1 and pool.is_new("divided", each)]:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
-from ....kernel.algebra.terms import BINDERS, is_integer, substitute
+from ....kernel.algebra.terms import BINDERS, E, is_integer, power, substitute
 from .. import quantifiers
 from ..algebra import factors
 from ..clock import OutOfTime
@@ -220,6 +220,7 @@ class Attack:
                 yield partial(further._by_combination, 1)
         if is_plain(term) and goal.budget > 2 * DEAR:
             yield self._by_last_iterate
+        yield from self._exponentials()
         yield from self._termwise(whole=False)
         yield from logic.attained(goal, term, *goal.terms)
         if goal.budget > 2 * DEAR and not geometric:
@@ -355,6 +356,23 @@ class Attack:
                 yield partial(square, term - total(against))
             elif all(self.place.show(ge(part)) for part in parts):
                 yield partial(square, total(parts))
+
+    def _exponentials(self) -> Iterator[Tactic]:
+        """Compare the argument of the goal's one logarithm with an exponential."""
+        op, term = self.normal.fact
+
+        def compare(atom: Atom, rate: Term, sign: int) -> Step:
+            level = as_term(atom) - quotient(term, rate)
+            known = Known.by(self._left(Fact(op, sign * (atom.args[0] - power(E, level))), cost=1).solve())
+            facts = [known, *(each for x in deep_atoms(atom.args[0]) for each in self.place.signs(x))]
+            return noted(
+                self._back(among_numbers(self.normal, facts, [], self.place, {})), lambda: "Take exponentials."
+            )
+
+        logs = [atom for atom in term.atoms if atom.head == "log" and is_object(atom)]
+        if op != "=" and len(logs) == 1 and max(parts := term.by_power(logs[0])) == 1 and is_plain(parts[1]):
+            signs = (sign for sign in (1, -1) if self.place.show(gt(sign * parts[1])))
+            yield from (partial(compare, logs[0], parts[1], sign) for sign in signs)
 
     def _termwise(self, whole: bool) -> Iterator[Tactic]:
         """Prove it of each summand. What stands outside the sums is left over, or spread over the terms.
