@@ -61,6 +61,10 @@ def test_no_near_miss_is_proved(attempt, name):
         "Sum(a(t + 1), (t, 0, T - 1)) = Sum(a(t), (t, 1, T)) for T in 0.., a: Z -> R",
         "Product(1 - a[i], (i, 1, n)) >= 1 - Sum(a[i], (i, 1, n)) for n in 1.., a in [0, 1]^n",
         "x[1]^2 + x[2]^2 + x[3]^2 = norm(x)^2 for x in R^3",
+        f"log(Sum(exp(x[i]), (i, 1, d))) <= max(x[i] for i in 1..d) + log(d) for {VECTORS}",
+        "norm(p)^2 >= 1/n for n in 1.., p in Simplex(n)",
+        "Sum(exp(a*s[i]), (i, 1, n)) = Sum(exp(a)*(1 + s[i]) + exp(-a)*(1 - s[i]), (i, 1, n))/2"
+        " for n in 1.., a in R, s in {-1, 1}^n",
         "f(y) <= max(f(1), f(-1)) for f: R -> R, y in {-1, 1}",
     ],
 )
@@ -74,5 +78,7 @@ def test_two_indices_that_tie_settle_on_one_order(attempt):
 
 
 def test_a_failure_names_the_goal_that_was_left(attempt):
-    reason = attempt(f"dot(x, y) <= norm(x)^2 for {VECTORS}").reason
-    assert "the goal left is norm(x)^2 >= dot(" in reason
+    text = f"dot(x, y) <= norm(x)^2 for {VECTORS}"
+    assert attempt(text).reason.endswith("the goal left is dot(x, y) <= norm(x)^2")
+    reason = attempt(text, "have 0 <= abs(x[1]) <= 2*y[1]").reason
+    assert reason.endswith("line 1 of the script needs 0 <= abs(x[1]) <= 2*y[1]; the goal left is 2*y[1] >= abs(x[1])")

@@ -1,14 +1,19 @@
 """A fact in the notation of the statement that it arose from: with its vectors, functions and quantifiers."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
 
 from ...kernel import tree
 from ...kernel.algebra.logic import Fact
-from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ...kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient
 from ...kernel.algebra.quantifiers import opened
 from ...kernel.algebra.terms import ALL, BINDERS, body_at, only_atom, sort_of, variable
+from ...kernel.evidence import Rejected
+from ...kernel.functions import term_of
 from ...kernel.identity.translate import scope_of
+from ...kernel.printer import show
 from .algebra import factor
 from .structure import fresh, has_objects, in_fixed_order, is_root, monomials, ordered
 from .text import text
@@ -19,8 +24,26 @@ _SETS = {"integer": "Z", "real": "R", "function": "R^_"}
 
 def condition_text(fact: Fact, statement: tree.Statement) -> str:
     arguments = {each.name: len(each.sources) for each in statement.bindings if isinstance(each, tree.Map)}
-    written = _Writer(arguments, _first_seeds(statement)).fact(fact)
+    typed = _as_typed(statement)
+    written = typed.get(fact) or _Writer(arguments, _first_seeds(statement), typed).fact(fact)
     return written if len(written) <= _MAX_LENGTH else f"{written[:_MAX_LENGTH]} ..."
+
+
+def _as_typed(statement: tree.Statement) -> dict[Fact | Term, str]:
+    """The claim, and each part that is one atom or its negative, as the statement has them."""
+    found: dict[Fact | Term, str] = {}
+    with suppress(Rejected):
+        scope = scope_of(statement)
+        for node in (node for part in (statement.relation, *statement.bindings) for node in tree.walk(part)):
+            # A part under a binder has names that mean nothing here.
+            with suppress(Rejected, LookupError):
+                if node is statement.relation and node.op in tree.RELATIONS:
+                    found[scope.fact(statement.relation)] = show(node)
+                elif (isinstance(node, tree.Ranged) and node.kind in tree.EXTREMES) or (
+                    isinstance(node, tree.Call) and node.function in ("norm", "opnorm", "frobenius", "trace", "dot")
+                ):
+                    found |= {scope.term(node): show(node), -scope.term(node): f"(-{show(node)})"}
+    return found
 
 
 def _first_seeds(statement: tree.Statement) -> dict[str, Term | None]:
@@ -37,8 +60,10 @@ def _first_seeds(statement: tree.Statement) -> dict[str, Term | None]:
 class _Writer:
     """`arguments` says how many each function takes. Any further ones of a function variable are indices."""
 
-    def __init__(self, arguments: Mapping[str, int], randoms: Mapping[str, Term | None]) -> None:
-        self.arguments, self.randoms = arguments, randoms
+    def __init__(
+        self, arguments: Mapping[str, int], randoms: Mapping[str, Term | None], typed: Mapping[Fact | Term, str]
+    ) -> None:
+        self.arguments, self.randoms, self.typed = arguments, randoms, typed
 
     def fact(self, fact: Fact) -> str:
         for word, each in (("all", fact), ("any", fact.negated())):
@@ -48,12 +73,23 @@ class _Writer:
                 parts = [*in_fixed_order(guards), body if word == "all" else body.negated()]
                 *others, last = [self.fact(part) for part in parts if not part.evident] or ["0 = 0"]
                 return f"{word}({last} for {', '.join([f'{x.name} in {_SETS[x.head]}', *others])})"
-        left = Term({m: c for m, c in fact.term.coefficients.items() if c > 0}, fact.term.denominator)
-        return f"{self.term(left)} {fact.op} {self.term(left - fact.term)}"
+        term = self._with_sizes(fact.term)
+        left = Term({m: c for m, c in term.coefficients.items() if c > 0}, term.denominator)
+        return f"{self.term(left)} {fact.op} {self.term(left - term)}"
+
+    def _with_sizes(self, term: Term) -> Term:
+        """With a name for each abs(u), which the kernel writes 2*u*step(u) - u."""
+        for atom in ordered(each for each in term.atoms if each.head == "step"):
+            with suppress(Rejected, LookupError):
+                (u,), part = atom.args, term.by_power(atom)[1]
+                size = as_term(variable("real", f"abs({self.term(u)})"))
+                short = term + exact_quotient(part, 2 * u) * (size - term_of("abs", u))
+                term = min(term, short, key=lambda each: len(each.coefficients))
+        return term
 
     def term(self, term: Term, index: Atom | None = None) -> str:
         """With an `index`, the vector of these entries."""
-        summands = [self._product(c, monomial, index) for c, monomial in monomials(term)]
+        summands = [self._product(c, monomial, index) for c, monomial in monomials(self._with_sizes(term))]
         return " + ".join(sorted(summands, key=lambda each: each[0] == "-")).replace("+ -", "- ") or "0"
 
     def _product(self, c: Fraction, monomial: Term, index: Atom | None) -> str:
@@ -73,6 +109,8 @@ class _Writer:
         head, args = atom.head, atom.args
         if not has_objects(as_term(atom)):
             return text(as_term(atom))
+        if as_term(atom) in self.typed:
+            return self.typed[as_term(atom)]
         if head == "apply":
             name, _, gradient = str(next(iter(args[0].atoms)).name).partition("%")
             count = self.arguments.get(name, 0)
@@ -89,6 +127,10 @@ class _Writer:
             return inside[:-2] if only_atom(args[0]) and inside.endswith(")^2") else f"sqrt({inside})"
         if head == "pow":
             return f"exp({self.term(args[1])})" if text(args[0]) == "exp(1)" else "^".join(map(self._operand, args))
+        if head == "inverse" and (code := only_atom(args[0])):
+            rows = self._binder(code)
+            matrix = re.sub(r"^\[(\w+)\[(\w+)\] for \2\]$", r"\1", rows)
+            return f"inverse({matrix})[{self.term(args[1])}, {self.term(args[2])}]"
         if head == "step":
             return f"indicator({self.fact(Fact('>=', args[0]))})"
         return self.term(args[0], index) if head == "floor" else f"{head}({', '.join(map(self.term, args))})"
