@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import combinations, islice
 
 from ....kernel.algebra.logic import ge, gt
-from ....kernel.algebra.polynomial import ZERO, Monomial, as_term
+from ....kernel.algebra.polynomial import ZERO, Monomial, Term, as_term
 from ..steps import Step, instance
 from ..structure import is_root, ordered
 from . import numbers
