@@ -25,7 +25,7 @@ from .repairs import suggest
 
 __all__ = ["Decision", "Lemmas"]
 
-_GLANCE_SECONDS = 0.01
+_GLANCE_SECONDS = 0.004
 _REPORT_EVERY_SECONDS = 0.5
 # The parts of the time limit by which the search for a proof ends.
 _PROOF_SHARE, _SCRIPT_SHARE = 0.8, 0.95
