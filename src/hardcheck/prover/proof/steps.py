@@ -22,7 +22,7 @@ from .structure import fresh, variables_of
 LEMMA = "lemma"
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Step:
     """`note` is a line for the outline. The outline says nothing of what lies beneath a step that has a `title`."""
 

@@ -8,9 +8,10 @@ from itertools import islice
 
 from flint import ctx
 
-from ....kernel.algebra.logic import Fact, ge, gt
+from ....kernel.algebra.logic import Fact, Sequent, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, total
 from ....kernel.algebra.terms import body_at, inverse, only_atom, substitute, variable
+from ....kernel.evidence import Rejected
 from ....kernel.identity.operators import by_parts
 from ..analysis.moves import samples
 from ..analysis.samples import PRECISION
@@ -22,10 +23,11 @@ from ..rewriter import Rewriter
 from ..steps import Step, assume, by_contradiction, combine, cut, infer, multiply, noted
 from ..structure import HALF, in_fixed_order, slope, variables_of
 from ..text import text
+from .balls import exp
 from .eventually import ERROR, picked, solved, vanishing
 from .expansions import precisely
 from .integrals import antiderivative, unit_step
-from .scale import holds
+from .scale import atom_of, holds
 from .values import RULES, approach, limit_of
 
 # How many first terms of a series may be kept as they are.
@@ -132,6 +134,27 @@ def _note(k: Atom, first: Term, guess: Term) -> str:
     return f"From {name} = {text(first)} on, compare each term with G({name}) - G({name} + 1), for G = {text(guess)}."
 
 
+def by_majorant(goal: Goal, atom: Atom) -> Step:
+    """Compare the integrand of a Tail with the slope of a guess that starts at the bound, and falls to 0."""
+    (x, way), (t,), start = approach(goal, atom), goal.bound_variables(["Tail"]), atom.args[1]
+    s, parts = as_term(t), goal.fact.term.by_power(atom)
+    integrals, rest = [(parts[1], atom_of(way))], parts.get(0, ZERO)
+    shapes = [start * inverse(s), exp(start - s), body_at(atom, s) * inverse(body_at(atom, start))]
+    for field in (-rest * shape for shape in shapes):
+        with suppress(Stuck, Disproved, Rejected):
+            first, *_ = needs = by_parts(integrals, [t], [-field], ZERO, ">=").needs
+            if _plausible(goal, first.fact, gt(s, start)):
+                premises = [_needed(goal, each) for each in needs]
+                step = infer("stein>=", integrals, [t], [-field], ZERO, premises)
+                step = cut(step, [combine(ge(as_term(x), start), (1, assume(gt(as_term(x), start))))])
+                return noted(_in_the_limit(goal, x, step, goal.fact.term), lambda: "Compare the integrands.")
+    raise Stuck
+
+
+def _needed(goal: Goal, need: Sequent) -> Step:
+    return replace(goal.deeper(need.fact, *in_fixed_order(need.assumptions)), budget=2).solve()
+
+
 def pointwise(goal: Goal, opened: Integrals) -> Step:
     """An integral is no less than that of a constant below its integrand."""
     integrals, (measure, *_) = opened.combination(goal.fact.term), opened.measures
@@ -139,7 +162,7 @@ def pointwise(goal: Goal, opened: Integrals) -> Step:
     fields = [ZERO] * len(opened.variables)
     mean = -rest * inverse(measure.mass) if measure.mass and goal.fact.op == ">=" else ZERO
     needs = by_parts(integrals, opened.variables, fields, mean, ">=").needs
-    premises = [replace(goal.deeper(each.fact, *in_fixed_order(each.assumptions)), budget=2).solve() for each in needs]
+    premises = [_needed(goal, each) for each in needs]
     step = solved(goal, infer("stein>=", integrals, opened.variables, fields, mean, premises))
     left = goal.deeper(Fact(goal.fact.op, goal.fact.term - step.fact.term)).solve()
     return noted(combine(goal.fact, (1, step), (1, left)), lambda: "Compare the integrands.")
@@ -154,7 +177,10 @@ def of_integrands(goal: Goal) -> Iterator[Tactic]:
 def tactics(goal: Goal, atoms: Sequence[Atom]) -> Iterator[Tactic]:
     """For an inequality with these limits, which have no closed form."""
     yield from of_integrands(goal)
-    if len(atoms) == 1 and atoms[0].head in ("Series", "WholeLimit") and max(goal.fact.term.by_power(atoms[0])) == 1:
-        yield partial(by_telescoping, goal, atoms[0])
+    if len(atoms) == 1 and max(goal.fact.term.by_power(atoms[0])) == 1:
+        if atoms[0].head in ("Series", "WholeLimit"):
+            yield partial(by_telescoping, goal, atoms[0])
+        elif atoms[0].head == "Tail" and goal.fact.op == ">=":
+            yield partial(by_majorant, goal, atoms[0])
     if atoms and goal.fact.op == ">=":
         yield partial(by_first_parts, goal, atoms)

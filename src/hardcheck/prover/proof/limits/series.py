@@ -19,7 +19,7 @@ from ..steps import Step, combine, infer
 from ..structure import deep_atoms, is_plain, slope
 from .balls import stored
 from .eventually import holding
-from .expansions import Expansion, Far, is_sign
+from .expansions import Expansion, Far, Rule, is_sign
 from .integrals import isolated
 from .powerseries import by_moments
 from .primitives import partial_sum
@@ -72,6 +72,11 @@ def _regrouped(far: Far, atom: Atom, k: Atom, size: int, count: Term) -> tuple[T
     return blocks, combine(eq(step.fact.term - start.fact.term), (1, step), (-1, start))
 
 
+def _from_one(far: Far, atom: Atom, k: Atom, rule: Rule) -> Expansion:
+    shifted, law = _regrouped(far, atom, k, 1, atom.args[2] - atom.args[1] + 1)
+    return far.equated(as_term(atom), rule(far, atom_of(shifted)), lambda: far.discharge(law))
+
+
 def _in_blocks(far: Far, atom: Atom, k: Atom, size: int) -> Expansion:
     """The first size*x terms have the same limit, and make x blocks."""
     blocks, law = _regrouped(far, atom, k, size, atom.args[2])
@@ -80,31 +85,31 @@ def _in_blocks(far: Far, atom: Atom, k: Atom, size: int) -> Expansion:
     return far.equated(as_term(atom), whole, lambda: far.discharge(law))
 
 
-def _of_squares(far: Far, opened: Sums) -> Expansion:
-    """By Euler's sum of the inverse squares."""
+def _by_euler(far: Far, opened: Sums) -> Expansion:
+    """By Euler's sums of the inverse squares and fourth powers."""
     atom, (k,), (_, lower, upper) = opened.atom, opened.variables, opened.atom.args
     body, index = opened.integrand(as_term(atom)), as_term(k)
     if lower != ONE:
-        blocks, law = _regrouped(far, atom, k, 1, upper - lower + 1)
-        return far.equated(as_term(atom), far.expand(blocks), lambda: far.discharge(law))
-    every, odd = inverse(index**2), inverse((2 * index - 1) ** 2)
-    if body == every:
-        return far.between(as_term(atom), *(stored(f"inverse-squares-{side}", n=upper) for side in ("upper", "lower")))
+        return _from_one(far, atom, k, summed)
+    known = {inverse(index**2): "squares", inverse(index**4): "fourths"}
+    odd = inverse((2 * index - 1) ** 2)
+    if body in known:
+        return far.between(as_term(atom), *(stored(f"inverse-{known[body]}-{s}", n=upper) for s in ("upper", "lower")))
     if body == odd:
         return far.by_law(atom, stored("odd-squares", n=upper))
-    return _reduced(far, opened, [every, odd])
+    return _reduced(far, opened, [*known, odd])
 
 
-def _has_double_pole(body: Term, k: Atom) -> bool:
+def _has_even_pole(body: Term, k: Atom) -> bool:
     calls = [atom for atom in body.atoms if k in atom.inside]
-    if not all(atom.head == "pow" and is_plain(atom.args[0]) and atom.args[1].value in (-1, -2) for atom in calls):
+    if not all(atom.head == "pow" and is_plain(atom.args[0]) and atom.args[1].value in (-1, -2, -4) for atom in calls):
         return False
     orders = (
         n * int(-(atom.args[1].value or 0)) * max(body.by_power(atom))
         for atom in calls
         for _, n in factor(atom.args[0])[1]
     )
-    return max(orders, default=0) == 2
+    return max(orders, default=0) in (2, 4)
 
 
 def summed(far: Far, atom: Atom) -> Expansion:
@@ -112,15 +117,17 @@ def summed(far: Far, atom: Atom) -> Expansion:
     opened = Sums(far.goal.instead(eq(as_term(atom))), atom)
     (k,), body = opened.variables, opened.integrand(as_term(atom))
     if atom.args[1].value is None:
-        raise Stuck
+        if not any(_bases(far.goal, body, k)):
+            raise Stuck
+        return _from_one(far, atom, k, summed)
     periods = [slope(each.args[0], k) for each in deep_atoms(body) if each.head == "floor" and k in each.inside]
     if periods and all(periods) and 1 < (size := lcm(*(each.denominator for each in periods if each))) <= _MAX_BLOCK:
         return _in_blocks(far, atom, k, size)
     for sign in (each for each in body.atoms if is_sign(each) and slope(each.args[1], k) == 1):
-        if _has_double_pole(substitute(body, {sign: ONE}), k):
+        if _has_even_pole(substitute(body, {sign: ONE}), k):
             return _in_blocks(far, atom, k, 2)
-    if _has_double_pole(body, k):
-        return _of_squares(far, opened)
+    if _has_even_pole(body, k):
+        return _by_euler(far, opened)
     bases = list(dict.fromkeys(_bases(far.goal, body, k)))
     if bases and body not in bases:
         with suppress(Stuck):
