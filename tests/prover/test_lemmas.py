@@ -57,6 +57,11 @@ def test_the_index_is_by_relation_and_head():
     assert lemmas_about("no-such-head", "=") == []
 
 
+def test_a_file_can_keep_its_working_lemmas_out_of_the_index():
+    offered = [each.step.title for each in lemmas_about("log", ">", ">=")]
+    assert "stirling-upper" in offered and "stirling-far-upper" not in offered and lemma("stirling-far-upper")
+
+
 def _run(folder, *chosen):
     said = []
     return regenerate(folder, chosen, False, said.append), [" ".join(line.split()[:2]) for line in said]

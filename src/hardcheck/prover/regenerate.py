@@ -48,10 +48,15 @@ class Source:
     lets: tuple[str, ...]
     script: str
     seconds: float
+    indexed: bool = True  # If not, the search uses it only where a script or a tactic names it.
 
     @property
     def digest(self) -> str:
         return f"{zlib.crc32((self.text + self.script).encode()):08x}"
+
+    @property
+    def key(self) -> str:
+        return key_of(self.claim.fact) if self.indexed else self.claim.fact.op
 
     @cached_property
     def statement(self) -> Statement:
@@ -74,7 +79,8 @@ def sources(path: Path) -> Iterator[Source]:
     document = tomllib.loads(path.read_text(encoding="utf-8"))
     for table in document["claim"]:
         lets, seconds = tuple(document.get("let", ())), table.get("timeout", _SECONDS)
-        yield Source(table["name"], table["statement"], lets, table.get("proof", ""), seconds)
+        indexed = table["name"] in document.get("indexed", [table["name"]])
+        yield Source(table["name"], table["statement"], lets, table.get("proof", ""), seconds, indexed)
 
 
 def _packed(data: Json) -> str:
@@ -97,7 +103,7 @@ def prove(source: Source) -> Stored:
     fact, *assumptions = ([op, terms.place(term)] for op, term in (claim.fact, *guards))
     left = terms.place(_unscaled(left_side(source.statement)))
     stated = {"terms": terms.entries, "fact": fact, "assumptions": assumptions, "left": left}
-    return Stored(source.name, source.digest, key_of(claim.fact), _packed(stated), _packed(serialize([exact], False)))
+    return Stored(source.name, source.digest, source.key, _packed(stated), _packed(serialize([exact], False)))
 
 
 def is_sound(stored: Stored, source: Source) -> bool:
@@ -116,7 +122,7 @@ def is_sound(stored: Stored, source: Source) -> bool:
         result = replay.steps[proof["result"]]
     except (Rejected, LookupError, ValueError):
         return False
-    filed = (stored.digest, stored.key) == (source.digest, key_of(source.claim.fact))
+    filed = (stored.digest, stored.key) == (source.digest, source.key)
     return filed and result == source.claim == load(stored).step.sequent
 
 

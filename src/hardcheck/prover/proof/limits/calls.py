@@ -195,7 +195,7 @@ def floor(far: Far, atom: Atom) -> Expansion:
     if is_integer(whole):
         return far.by_law(atom, instance("floor-value", u=u, n=whole))
     growing, constant = parted(far, u)
-    if not growing and far.compare(far.expand(u).order or -as_term(far.x), ZERO) < 0:
+    if not growing and far.falls(far.expand(u).order):
         with suppress(Imprecise):
             n = apply("floor", constant)
             return far.by_law(atom, instance("floor-value", u=u, n=n if far.sign_of(u - n) >= 0 else n - 1))

@@ -246,7 +246,7 @@ def errors(goal: Goal, fact: Fact) -> tuple[Atom, list[Term]] | None:
 def vanishing(far: Far, f: Expansion) -> list[Step]:
     """That the term is within any positive error of 0, from thresholds."""
     error = as_term(ERROR)
-    if f.rate is not None and far.compare(f.rate, ZERO) >= 0:
+    if not far.falls(f.rate):
         if f.terms and far.sign(f.lead[0]):
             raise Stuck
         raise Imprecise

@@ -186,6 +186,8 @@ def _without_kinks(goal: Goal, atom: Atom) -> Step | None:
     point = ZERO if point is None and not substitute(edge, {t: ZERO}) else point
     if point is None:
         raise Stuck
+    poles = [each for each in deep_atoms(point) if each.head == "pow" and each.args[1] == -ONE]
+    point = substitute(point, {f: -inverse(-f.args[0]) for f in poles if goal.context.show(gt(-f.args[0]))})
     (point,), cuts = fractions([point], Rewriter(goal.context)), []
     for fact in (ge(point, lower), ge(upper, point)):
         if not (known := holds(goal, fact)):

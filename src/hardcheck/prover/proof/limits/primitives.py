@@ -132,7 +132,7 @@ def estimated(far: Far, term: Term, slope: Term, rise: Rise) -> Estimate:
     rate = -2 * log(as_term(x)) if f.rate is None else f.rate
     guess, _ = _primitive(far, rate)
     scale, falls = member(far, guess), far.compare(guess, ZERO) < 0
-    if falls and waves and far.compare(far.expand(waves).rate or -ONE, ZERO) >= 0:
+    if falls and not far.falls(far.expand(waves).rate):
         raise Stuck
     constant, renaming = _constant(far, term - lasting) if falls else (ZERO, combine(eq(0)))
 

@@ -171,6 +171,10 @@ class Scale:
             raise Stuck
         return sign
 
+    def falls(self, rate: Term | None) -> bool:
+        """Whether the monomial tends to 0. None stands for 0 itself."""
+        return rate is None or self.compare(rate, ZERO) < 0
+
     def fastest(self, rates: Sequence[Term | None]) -> Term | None:
         return max((each for each in rates if each is not None), key=cmp_to_key(self.compare), default=None)
 

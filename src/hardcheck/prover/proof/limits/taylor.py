@@ -6,7 +6,7 @@ from functools import lru_cache, reduce
 from math import factorial
 
 from ....kernel.algebra.logic import Fact, eq, ge
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, total
 from ....kernel.algebra.terms import E, substitute, variable
 from ....kernel.identity.calculus import derivative
 from ....kernel.identity.operators import mean_value
@@ -43,11 +43,7 @@ def _atom_ball(atom: Atom) -> Ball:
     if base == E:
         law = stored("exp-bounded", u=exponent)
     else:
-        law = (
-            stored("power-bounded", u=base, a=exponent)
-            if base == 1 + V
-            else stored("power-below-1", u=base, a=exponent)
-        )
+        law = stored("power-bounded" if base == 1 + V else "power-below-1", u=base, a=exponent)
     known = [*half.steps, *squares(base if base != E else exponent)]
     upper = cut(law, [_shown(fact, known) for fact in law.sequent.assumptions])
     sign = instance("pow-nonnegative", b=base, u=exponent)
@@ -80,7 +76,7 @@ def _taylor(function: Term, count: int) -> Ball:
     slope = times(_NEAR, Ball(substitute(inner.error, {_V: s * V}), inner.radius, tuple(there)))
     error, steps = function - polynomial(function, count), []
     bases = [atom.args[0] for atom in function.atoms if atom.args and atom.args[0].mentions([_V])]
-    known = [*closer.steps, assume(_SMALL), instance("square", u=ZERO)]
+    known = [*closer.steps, assume(_SMALL)]
     known += [infer("instance", each, [(_V, s * V)]) for base in bases for each in squares(base)]
     for sign, step in zip(SIDES, slope.steps, strict=True):
         along = slope.radius * s - sign * substitute(error, {_V: s * V})
@@ -108,7 +104,7 @@ def polynomial(function: Term, count: int) -> Term:
 def composed(far: Far, function: Term, u: Expansion) -> Expansion:
     """Of the function, which is one atom, at a term that tends to 0."""
     term, rate = substitute(function, {_V: u.term}), u.rate
-    if rate is not None and far.compare(rate, ZERO) >= 0:
+    if not far.falls(rate):
         raise Imprecise
     # The powers are those of V, so that no long term is multiplied out.
     named = Expansion(V, u.terms, u.order, lambda: assumed(V - u.known, u.ball.radius))
@@ -129,12 +125,11 @@ def composed(far: Far, function: Term, u: Expansion) -> Expansion:
     near = far.linear([(c, each) for c, each in zip(series[:count], powers, strict=False) if c])
 
     def parts() -> Parts:
-        size, law = far.magnitude(named), _taylor(function, count)
-        small = combine(
-            ge(HALF, size.radius), (HALF, far.outgrows(ONE, exp(rate), 2 * size.radius.by_power(*exp(rate).atoms)[1]))
-        )
-        steps = (cut(infer("instance", step, [(_R, size.radius)]), [*size.steps, small]) for step in law.steps)
-        rest = Ball(law.error, substitute(law.radius, {_R: size.radius}), tuple(steps))
+        bound, law = far.magnitude(named), _taylor(function, count)
+        below = far.outgrows(ONE, exp(rate), 2 * exact_quotient(bound.radius, exp(rate)))
+        known = *bound.steps, combine(ge(HALF, bound.radius), (HALF, below))
+        steps = (cut(infer("instance", step, [(_R, bound.radius)]), known) for step in law.steps)
+        rest = Ball(law.error, substitute(law.radius, {_R: bound.radius}), tuple(steps))
         return [(1, near.ball), (1, rest)], ()
 
     general = far.tidied(function, near.known, far.fastest([near.order, count * rate]), parts)

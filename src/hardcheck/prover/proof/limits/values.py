@@ -36,7 +36,7 @@ def limit_of(far: Far, term: Term) -> Term:
     if grows:
         far.sign_of(term)
         raise Stuck
-    if (order := far.expand(term).order) is not None and far.compare(order, ZERO) >= 0:
+    if not far.falls(far.expand(term).order):
         raise Imprecise
     return value
 
