@@ -48,6 +48,9 @@ def test_the_corpus_is_proved(attempt, claim):
         "E(indicator(max(X[i] for i in 1..n) >= t)) <= Sum(E(indicator(X[i] >= t)), (i, 1, n))"
         " for n in 1.., t in R, X ~ Law(R^n)",
         "E(Sum(T[i], (i, 1, n))) = n/r for n in 1.., r in (0, oo), T ~ Exponential(r)^n",
+        "E(abs(X))^3 <= E(abs(X)^3) for X ~ Law(R)",
+        "E(indicator(Sum(X[i], (i, 1, n)) <= (1 - t)*n*p)) <= exp(-n*p*t^2/2)"
+        " for n in 1.., p in (0, 1), t in (0, 1), X ~ Bernoulli(p)^n",
         "E(norm(G)) <= sqrt(d) for d in 1.., G ~ Normal(0, 1)^d",
         "E(relu(dot(u, G))^2) = norm(u)^2/2 for d in 1.., u in R^d, G ~ Normal(0, 1)^d",
         "E(dot(w, v)^2) = 1/d for d in 1.., w ~ Sphere(d), v ~ Sphere(d)",
@@ -73,6 +76,30 @@ def test_the_textbook_is_proved(attempt, text):
 )
 def test_what_is_false_or_has_no_value_is_not_proved(attempt, text):
     assert not attempt(text, seconds=2).certificate
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        ("E(indicator(Y^2 >= t)) <= E(Y^2)/t for t in (0, oo), Y ~ Law(R)", "use markov-inequality with X = Y^2"),
+        (
+            "E(A*exp(B))^2 <= E(A^2)*E(exp(B)^2) for A ~ Law(R), B ~ Law(R)",
+            "use cauchy-schwarz-for-means with X = A; Y = exp(B)",
+        ),
+        (
+            "E(sin(X[1] + X[2])^2) + E(cos(X[1] + X[2])^2) = 1 for X ~ Law(R)^2",
+            "have sin(X[1] + X[2])^2 + cos(X[1] + X[2])^2 = 1",
+        ),
+    ],
+)
+def test_a_script_may_name_random_variables(attempt, text, script):
+    assert attempt(text, script).certificate
+
+
+@pytest.mark.parametrize("script", ["use markov-inequality with X = Y", "have Y >= 0"])
+def test_a_script_cannot_assume_a_sign(attempt, script):
+    found = attempt("E(indicator(Y >= t)) <= E(Y)/t for t in (0, oo), Y ~ Law(R)", script)
+    assert not found.certificate and "line 1" in found.reason
 
 
 def test_the_goal_that_is_left_names_the_random_variables():

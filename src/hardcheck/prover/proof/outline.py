@@ -20,8 +20,9 @@ def outline(proof: Step) -> tuple[str, ...]:
         if step.title:
             (library if step.rule == LEMMA else claims).add(step.title)
             continue
-        if step.note and len(lines) <= _MAX_LINES:
-            lines.setdefault(step.note(), depth)
+        # A name with % is a tactic's own, and means nothing to a reader.
+        if step.note and len(lines) <= _MAX_LINES and "%" not in (line := step.note()):
+            lines.setdefault(line, depth)
         pending += ((premise, depth + bool(step.note)) for premise in reversed(step.premises()))
     written = ["  " * depth + line for line, depth in lines.items()]
     if len(written) > _MAX_LINES:

@@ -33,6 +33,7 @@ Parts = Sequence[tuple[Term, Term]]
 Source = Callable[[], list[Step]]
 _X = variable("real", "%x")
 _MAX_SPLITS = 24
+_MAX_POWER = 6
 
 
 class Bounds(Finiteness):
@@ -57,7 +58,10 @@ class Bounds(Finiteness):
     def moments(self) -> list[Atom]:
         """The means in the normal forms of the goal and the hypotheses."""
         terms = (self.target.value, *(step.fact.term for step in self.hypotheses))
-        return [atom for term in terms for atom in deep_atoms(term) if atom.head == "Mean"]
+        found = [atom for term in terms for atom in deep_atoms(term) if atom.head == "Mean"]
+        # The mean of a bounded variable bounds its second moment.
+        bounded = (x for x in (self.body(atom, self.context) for atom in found) if x in map(as_term, self.draws(x)))
+        return found + [the_atom(self.mean(x * x)) for x in bounded if self.interval(x, self.context)]
 
     @cached_property
     def bodies(self) -> list[Term]:
@@ -75,7 +79,7 @@ class Bounds(Finiteness):
     @cached_property
     def _in_sight(self) -> set[Atom]:
         terms = (self.target.value, *(step.fact.term for step in self.hypotheses))
-        return {*deep_atoms(*terms, *map(self.value, self._others))}
+        return {*deep_atoms(*terms, *map(self.value, self._others)), *self.moments}
 
     def in_sight(self, *bodies: Term) -> bool:
         """Whether their means bring in no new unknown."""
@@ -125,6 +129,8 @@ class Bounds(Finiteness):
             yield partial(self._tangent, parts, draws)
         for body in self.bodies:
             yield from self._tangents(body)
+            yield from self._chords(body)
+            yield from self._powers(body)
 
     def tails(self) -> Iterator[Source]:
         yield from ()
@@ -241,9 +247,33 @@ class Bounds(Finiteness):
         elif curved and draws and not has(body, "Sum", "Product", "Sup") and self.in_sight(*map(as_term, draws)):
             yield from (partial(self._tangent, [(ONE, body)], draws, lower) for lower in (True, False))
 
+    def _chords(self, body: Term) -> Iterator[Source]:
+        """For a function of one bounded variable, the line through its values at the ends."""
+        draws = list(dict.fromkeys(self.unknowns(body)))
+        if len(draws) != 1 or body == as_term(draws[0]) or has(body, "Sum", "Product", "Sup"):
+            return
+        x, curved = (
+            as_term(draws[0]),
+            any(atom.head != "step" and atom is not draws[0] for atom in body.atoms if self.varies(atom)),
+        )
+        if curved and self.in_sight(x) and (ends := self.interval(x, self.context)):
+            a, b = x - ends[0].fact.term, x + ends[1].fact.term
+            left, right = (substitute(body, {draws[0]: end}) for end in (a, b))
+            parts = [(right - left, x), (b * left - a * right, ONE), (a - b, body)]
+            yield from (partial(self._compared, [(sign * c, each) for c, each in parts]) for sign in (1, -1))
+
+    def _powers(self, body: Term) -> Iterator[Source]:
+        """For a higher power of something else that is averaged."""
+        for base, n in grid((x for x in self.bodies if len(x.coefficients) < _MAX_POWER), range(3, _MAX_POWER + 1)):
+            if self.simple(base**n - body, self.context).value == ZERO:
+                yield partial(self._of_one_quantity, as_term(_X) ** n, base, 1)
+
     def _of_call(self, call: Atom, argument: Term, sign: int) -> list[Step]:
+        general = apply(call.head, *(as_term(_X) if arg == argument else arg for arg in call.args))
+        return self._of_one_quantity(general, argument, sign)
+
+    def _of_one_quantity(self, general: Term, argument: Term, sign: int) -> list[Step]:
         x, centre = as_term(_X), self.value(argument)
-        general = apply(call.head, *(x if arg == argument else arg for arg in call.args))
         try:
             slope = substitute(derivative(general, _X), {_X: centre})
         except Rejected:
@@ -253,7 +283,8 @@ class Bounds(Finiteness):
         known = [step for step in ends if step][:1]
         inside = self.context.assuming(*(Fact(step.fact.op, x) for step in known))
         pointwise = cut(infer("instance", self.solve(ge(gap), inside, self.signs), [(_X, argument)]), known)
-        parts = [(ONE, as_term(call)), (-slope, argument), (slope * centre - substitute(general, {_X: centre}), ONE)]
+        height = slope * centre - substitute(general, {_X: centre})
+        parts = [(ONE, substitute(general, {_X: argument})), (-slope, argument), (height, ONE)]
         return self._by_tangent([(sign * weight, body) for weight, body in parts], pointwise)
 
     def _of_logarithm(self, argument: Term) -> list[Step]:

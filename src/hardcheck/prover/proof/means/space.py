@@ -23,7 +23,7 @@ from ..quantifiers import specialized, universal
 from ..setting import lambdas
 from ..steps import Step, assume, combine, cut, instance, multiply
 from ..structure import HALF, deep_atoms, fresh, is_root, monomials, ordered, variables_of
-from .theorems import for_each, given, indices, stored
+from .theorems import added_up, for_each, given, indices, size, size_above, stored
 
 INTEGRALS = tuple(MEASURES.keys() - {"Mean"})
 MEAN = Range("Mean", ())
@@ -198,6 +198,9 @@ class Space(ABC):
         steps = [step for step in (*map(assume, context.facts), *self.hypotheses, *known) if not step.fact.evident]
         terms = (fact.term, *(step.fact.term for step in steps))
         if has(fact.term, *INTEGRALS):
+            integrals = [atom for atom in ordered(fact.term.atoms) if atom.head in INTEGRALS]
+            if budget <= BRIEF and integrals and known and known[-1].fact.term.atoms.issuperset(integrals):
+                return self._with_integrals(fact, context, steps, budget, integrals)
             with suppress(Stuck):
                 return self._with_integrals(fact, context, steps, budget)
         means = {each for term in terms for atom in term.atoms for each in (atom, *atom.inside) if each.head == "Mean"}
@@ -221,8 +224,10 @@ class Space(ABC):
                     raise
         return self._hiding(fact, hidden, steps, budget)
 
-    def _with_integrals(self, fact: Fact, context: Context, steps: list[Step], budget: int) -> Step:
-        """What is left of a vector after the rule `project` is lengths and inner products, which become variables."""
+    def _with_integrals(
+        self, fact: Fact, context: Context, steps: list[Step], budget: int, bounded: Sequence[Atom] = ()
+    ) -> Step:
+        """Lengths and inner products become variables, and so do the integrals that are already `bounded`."""
         steps = [step for step in (*steps, *self.learned.values()) if not has(step.fact.term, *ALL.values())]
         steps = [step for step in steps if step.sequent.assumptions <= {*self.goal.context.facts, *context.facts}]
         atoms = deep_atoms(fact.term, *(step.fact.term for step in steps))
@@ -235,7 +240,7 @@ class Space(ABC):
                 laws = instance("pow-nonnegative", **values), instance("pow-add-nonnegative", **values, v=HALF)
                 steps += (cut(law, [sign]) for law in laws)
                 hidden.append(atom)
-        return self._hiding(fact, hidden, steps, budget)
+        return self._hiding(fact, [*hidden, *bounded], steps, budget)
 
     def _hiding(self, fact: Fact, hidden: Iterable[Atom], steps: Sequence[Step], budget: int) -> Step:
         hints = self.goal.hints if budget > BRIEF else Hints()
@@ -281,6 +286,9 @@ class Space(ABC):
         known += (step for atom in ordered(fact.term.atoms) for step in self.sign_bounds(atom, context))
         if step := context.assuming(*(each.fact for each in known)).show(fact):
             return cut(step, known)
+        for atom in (atom for atom in ordered(fact.term.atoms) if atom.head == "step" and fact.op == ">="):
+            if fact.term == size(atom.args[0]):
+                return added_up(">=", *((HALF, instance(size_above(sign), u=atom.args[0])) for sign in (1, -1)))
         if fact.op != ">=" or len(fact.term.coefficients) != 1 or not fact.term.atoms:
             return None
         ((weight, monomial),) = monomials(fact.term)

@@ -29,6 +29,10 @@ def prove(goal: Goal) -> Step:
         return goal.rewritten(*pin)
     try:
         return _prove(goal)
+    except Stuck:
+        # What the search for numbers left is in variables that the user never saw.
+        goal.search.left = goal.fact
+        raise
     except Undecided as undecided:
         if {undecided.fact, undecided.fact.negated()} & {*goal.context.facts} or goal.budget < 1:
             raise Stuck from None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from ....kernel.algebra.logic import ge, gt
@@ -27,6 +27,8 @@ from .theorems import added_up, exp, for_each, given, indices, size, stored
 
 _X, _T = variable("real", "%x"), variable("real", "%t")
 _SEED = variable("real", "%s")
+# A bound on the mean of an exponential at one seed: from the exponent, another and the proof.
+OneSeed = Callable[[Term, Context], tuple[Term, Step]]
 
 
 class Tails(Bounds):
@@ -49,6 +51,7 @@ class Tails(Bounds):
         """Upper bounds on the chance that `margin` is at least 0, or above 0 if `side` is -1."""
         inner = self._absolute(margin)
         first = any(map(is_exp, deep_atoms(self.goal.fact.term)))
+        yield from [partial(self._multiplicative, margin, side)] * (first and inner is None)
         yield from [partial(self._chernoff, margin, side, inner)] * first
         level = inner[0] * size(inner[1]) - margin if inner is not None else -grouped(margin, self.varies).get((), ZERO)
         levels = [level] if inner is not None else [level, -self.value(margin)]
@@ -118,6 +121,31 @@ class Tails(Bounds):
         step = _tidy(substitute(exponents[0], {rate: best}), step, self.context)[1]
         return [noted(step, lambda: "Chernoff's bound, at the best exponent.")]
 
+    def _multiplicative(self, margin: Term, side: int) -> list[Step]:
+        """For a sum of variables in [0, 1] with the mean m, and the level a, the best exponent is log(a / m)."""
+        context, level = self.context, -grouped(margin, self.varies).get((), ZERO)
+        sign = 1 if self.evidently(ge(margin + level), context) else -1
+        whole, level = sign * (margin + level), sign * level
+        if not (series := only_atom(whole)) or series.head != "Sum":
+            raise Stuck
+        mean = self.value(whole)
+        t = apply("log", cancelled(level * inverse(mean), context).value)
+        rising = self.solve(ge(sign * t), context, self.signs)
+        exponent, bound = self.exponential(t * (whole - level), context, self._of_unit)
+        pointwise = given(stored("exponential-above-a-tail" + "-open" * (side < 0)), rising, x=margin, t=sign * t)
+        step = self.averaged([(ONE, exp(t * (whole - level))), (-ONE, _event(margin, side))], context, pointwise)
+        facts = [added_up(">=", (1, step), (1, bound))]
+        # The goal's own bound is an exponential too, so compare the exponents.
+        for other in (atom.args[1] for atom in ordered(self.target.value.atoms) if is_exp(atom)):
+            wider = given(
+                stored("exp-increasing"),
+                self.solve(ge(other, exponent), context, self.signs, self.goal.budget),
+                x=exponent,
+                y=other,
+            )
+            facts = [added_up(">=", (1, facts[0]), (1, wider))]
+        return [noted(facts[0], lambda: "Chernoff's multiplicative bound.")]
+
     def _maximal(self, top: Atom) -> list[Step]:
         """The mean of a maximum of sub-Gaussian terms. Their variance is their own, or else read off the goal."""
         k, rate = (self.variable(sort, self.context, as_term(top)) for sort in ("integer", "real"))
@@ -163,7 +191,7 @@ class Tails(Bounds):
     def _moment(self, exponent: Term) -> list[Step]:
         return [self.exponential(exponent, self.context)[1]]
 
-    def exponential(self, exponent: Term, context: Context) -> tuple[Term, Step]:
+    def exponential(self, exponent: Term, context: Context, one: OneSeed | None = None) -> tuple[Term, Step]:
         """A number, and that its exponential is at least the mean of that of `exponent`, in normal form."""
         whole, body = self.expect(exp(exponent), context), exp(exponent)
         if found := products.as_exponential(whole.value, context):
@@ -173,19 +201,21 @@ class Tails(Bounds):
         if len(monomial) != 1 or not (scale := products.as_exponential(weight, context)):
             raise Stuck
         if product := self.factorised(monomial, context):
-            bound, step = self._of_product(*product, context)
+            bound, step = self._of_product(*product, context, one)
         else:
-            bound, step = self._of_one(monomial[0].args[1], context)
+            bound, step = (one or self._of_one)(monomial[0].args[1], context)
         joined = products.merged([scale[0], bound], context)
         outside = self.inside(simple).then(self.linear(simple.value))
         parts = [(ONE, multiply(">=", [context.need(ge(weight)), step])), (-exp(bound), scale[1].step)]
         fact = ge(exp(scale[0] + bound), whole.value)
         return scale[0] + bound, combine(fact, *parts, (-1, joined.step), (-1, outside.step), (1, whole.step))
 
-    def _of_product(self, k: Atom, count: Term, factor: Term, equal: Equal, context: Context) -> tuple[Term, Step]:
+    def _of_product(
+        self, k: Atom, count: Term, factor: Term, equal: Equal, context: Context, one: OneSeed | None
+    ) -> tuple[Term, Step]:
         guards = indices(k, count)
         inside = context.assuming(*guards)
-        exponent, above = self.exponential(the_atom(factor).args[1], inside)
+        exponent, above = self.exponential(the_atom(factor).args[1], inside, one)
         mean = self.expect(factor, inside)
         above = added_up(">=", (1, above), (-1, mean.step))
         sign = self.rules.positive(self.finite(factor, inside), inside.need(ge(factor)))
@@ -216,6 +246,18 @@ class Tails(Bounds):
         bound = self.normal(raw, context)
         step = added_up(">=", (1, lemma), (-1, products.in_exponent(bound).step))
         return bound.value, noted(step, lambda: "Hoeffding's lemma.")
+
+    def _of_unit(self, exponent: Term, context: Context) -> tuple[Term, Step]:
+        """For a multiple of a variable in [0, 1], by the bound that is exact for Poisson's law."""
+        ((monomial, weight), *others) = grouped(exponent, self.varies).items()
+        if others:
+            raise Stuck
+        x = of_monomial(monomial)
+        ends = [self.everywhere(fact, context) for fact in (ge(x), ge(1, x))]
+        finite = [self.finite(body, context) for body in (x, exp(exponent))]
+        lemma = self.rules.use(stored("poisson-moment-bound"), finite, ends, t=weight, X=lambdas([self.point], x))
+        bound = self.normal(self.mean(x) * (exp(weight) - 1), context)
+        return bound.value, added_up(">=", (1, lemma), (-1, products.in_exponent(bound).step))
 
     def _assumed(self, mean: Term, context: Context) -> Iterator[Step]:
         """The hypotheses that speak of this moment, at the rate that makes them do so."""
