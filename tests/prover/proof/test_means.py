@@ -51,6 +51,7 @@ def test_the_corpus_is_proved(attempt, claim):
         "E(abs(X))^3 <= E(abs(X)^3) for X ~ Law(R)",
         "E(indicator(Sum(X[i], (i, 1, n)) <= (1 - t)*n*p)) <= exp(-n*p*t^2/2)"
         " for n in 1.., p in (0, 1), t in (0, 1), X ~ Bernoulli(p)^n",
+        "E(exp(dot(u, G) - norm(u)^2/2)*dot(v, G)) = dot(u, v) for d in 1.., u in R^d, v in R^d, G ~ Normal(0, 1)^d",
         "E(norm(G)) <= sqrt(d) for d in 1.., G ~ Normal(0, 1)^d",
         "E(relu(dot(u, G))^2) = norm(u)^2/2 for d in 1.., u in R^d, G ~ Normal(0, 1)^d",
         "E(dot(w, v)^2) = 1/d for d in 1.., w ~ Sphere(d), v ~ Sphere(d)",

@@ -4,17 +4,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ....kernel.algebra.logic import eq, ne
-from ....kernel.algebra.polynomial import ONE, Atom, Term, as_term
-from ....kernel.algebra.terms import MEASURES, inverse
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ....kernel.algebra.terms import MEASURES, bind, body_at, inverse
 from ..ansatz import find_relation
 from ..binders import opening
 from ..context import Context, Stuck, Undecided, context_of
 from ..discrete import gaussian_integrals
 from ..goals import Hints
 from ..normalform import equal, fractions
-from ..objects.known import Equal, replaced
+from ..objects.known import Equal, depending_on, grouped, of_monomial, replaced, the_atom
 from ..rewriter import Rewriter
-from ..steps import combine
+from ..steps import combine, infer
 from .space import Space
 
 
@@ -23,6 +23,16 @@ def evaluated(space: Space, term: Term, context: Context) -> Equal:
     integrals = [atom for atom in term.atoms if atom.head in MEASURES and atom.head != "Mean"]
     whole = replaced(term, {atom: value for atom in integrals if (value := _value(space, atom, context))})
     return whole.then(cancelled(whole.value, context)) if whole.moves else whole
+
+
+def termwise(space: Space, atom: Atom, x: Atom, context: Context) -> Equal:
+    """A Normal mean, one monomial in its variable x at a time. Their weights stay as they are."""
+    groups = grouped(body_at(atom, as_term(x)), depending_on(x))
+    constant = groups.pop((), ZERO)
+    parts = [(weight, the_atom(bind("Normal", x, of_monomial(each)))) for each, weight in groups.items()]
+    linear = infer("stein", [(ONE, atom), *((-c, each) for c, each in parts)], [x], [ZERO], constant, [combine(eq(0))])
+    whole = Equal.of(as_term(atom), linear)
+    return whole.then(replaced(whole.value, {each: evaluated(space, as_term(each), context) for _, each in parts}))
 
 
 def cancelled(term: Term, context: Context) -> Equal:

@@ -16,7 +16,7 @@ from math import factorial, prod
 
 from ....kernel.algebra.logic import eq, ge
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, exact_quotient, product, total
-from ....kernel.algebra.terms import bind, body_at, inverse, root, substitute, variable
+from ....kernel.algebra.terms import bind, body_at, inverse, only_atom, root, substitute, variable
 from ....kernel.evidence import Rejected
 from ....kernel.functions import term_of
 from ....kernel.identity.sampling import projecting
@@ -28,9 +28,9 @@ from ..setting import lambdas
 from ..steps import Step, combine, cut, infer, noted
 from ..structure import HALF, deep_atoms, in_fixed_order, ordered
 from . import products
-from .named import evaluated
+from .named import evaluated, termwise
 from .space import MEAN, Space, has
-from .theorems import Finite, given, linearity
+from .theorems import Finite, added_up, given, linearity, stored
 
 _S, _T = variable("real", "%x"), variable("real", "%y")
 _MAX_DEGREE = 8
@@ -155,11 +155,20 @@ class Plane:
             return self.project(head, [u, u], [a, a, ZERO], flat, known)
         (other, further), b = self.length(v), self.sum(u * v) * inverse(a)
         rest = (ONE if other == ONE else self.sum(v * v)) - b * b
-        sign = self.space.solve(ge(rest), self.context)
-        self.space.learned[sign.fact] = sign
+        more = [] if a == ONE else self._across(a, known, self.sum(u * v), rest + b * b)
+        sign = more[0] if more else self.space.solve(ge(rest), self.context)
+        self.space.learned |= {step.fact: step for step in (sign, *more)}
         law = given("pow-add-nonnegative", sign, b=rest, u=HALF, v=HALF)
         third = combine(eq(self.sum(v * v), b * b + root(rest) ** 2), (1, law), (int(other == ONE), further))
-        return self.project(head, [u, v], [a, b, root(rest)], flat, known, third)
+        return self.project(head, [u, v], [a, b, root(rest)], flat, known, third, *more)
+
+    def _across(self, a: Term, known: Step, inner: Term, square: Term) -> list[Step]:
+        """For b = inner / a, that b^2 <= square and a * b = inner, also where a is 0. `known` gives a^2."""
+        solve, context = self.space.solve, self.context
+        bound = solve(ge(square * (a * a + known.fact.term), inner * inner), context)
+        premises = added_up(">=", (1, bound), (-square, known)), self.space.everywhere(ge(square), context)
+        names = "coordinate-below-the-length", "coordinate-times-the-length"
+        return [given(stored(name), *premises, a=a, r=inner, q=square) for name in names]
 
 
 def plane_of(space: Space, body: Term, context: Context) -> Plane | None:
@@ -215,15 +224,20 @@ def _flat(plane: Plane, left: Term, body: Term, atoms: Sequence[Atom]) -> Equal:
     for atom in deep_atoms(equal.value):
         if atom.head == "step" and (value := products.decided(as_term(atom), plane.context)).moves:
             equal = equal.then(Equal.of(equal.value, replace_inside(equal.value, atom, value.step)))
-    if len(atoms) == 1 and not plane.is_sphere:
-        outer = the_atom(equal.value)
-        inner = the_atom(body_at(outer, as_term(_S)))
-        constant = body_at(inner, as_term(_T))
-        single = bind("Normal", _S, constant)
-        premise = infer("stein", [(ONE, inner)], [_T], [ZERO], constant, [combine(eq(0))])
-        step = infer("stein", [(ONE, outer), (-ONE, the_atom(single))], [_S], [ZERO], ZERO, [premise])
-        return equal.then(Equal.of(equal.value, step)).then(evaluated(plane.space, single, plane.context))
-    return equal
+    outer = only_atom(equal.value)
+    inner = only_atom(body_at(outer, as_term(_S))) if outer and not plane.is_sphere else None
+    if not (outer and inner) or any(_T in atom.inside for atom in body_at(inner, as_term(_T)).atoms):
+        return equal
+    # The second coordinate stands in no call, so its moments are known.
+    each = termwise(plane.space, inner, _T, plane.context)
+    single = the_atom(bind("Normal", _S, each.value))
+    step = infer("stein", [(ONE, outer), (-ONE, single)], [_S], [ZERO], ZERO, [each.step])
+    last = (
+        termwise(plane.space, single, _S, plane.context)
+        if atoms[1:]
+        else evaluated(plane.space, as_term(single), plane.context)
+    )
+    return equal.then(Equal.of(equal.value, step)).then(last)
 
 
 def _familiar(choices: Iterator[Equal], known: set[Atom]) -> Equal:

@@ -197,7 +197,7 @@ class Space(ABC):
             return step
         steps = [step for step in (*map(assume, context.facts), *self.hypotheses, *known) if not step.fact.evident]
         terms = (fact.term, *(step.fact.term for step in steps))
-        if has(fact.term, *INTEGRALS):
+        if has(fact.term, *INTEGRALS) or (fact.op == "=" and any(x.op == "=" for x in self.learned)):
             integrals = [atom for atom in ordered(fact.term.atoms) if atom.head in INTEGRALS]
             if budget <= BRIEF and integrals and known and known[-1].fact.term.atoms.issuperset(integrals):
                 return self._with_integrals(fact, context, steps, budget, integrals)
@@ -286,9 +286,9 @@ class Space(ABC):
         known += (step for atom in ordered(fact.term.atoms) for step in self.sign_bounds(atom, context))
         if step := context.assuming(*(each.fact for each in known)).show(fact):
             return cut(step, known)
-        for atom in (atom for atom in ordered(fact.term.atoms) if atom.head == "step" and fact.op == ">="):
-            if fact.term == size(atom.args[0]):
-                return added_up(">=", *((HALF, instance(size_above(sign), u=atom.args[0])) for sign in (1, -1)))
+        for u in (x.args[0] for x in ordered(fact.term.atoms) if x.head == "step" and fact.op == ">="):
+            if fact.term == size(u):
+                return added_up(">=", *((HALF, instance(size_above(sign), u=u)) for sign in (1, -1)))
         if fact.op != ">=" or len(fact.term.coefficients) != 1 or not fact.term.atoms:
             return None
         ((weight, monomial),) = monomials(fact.term)
