@@ -19,7 +19,7 @@ NAMES = {
         CheckResult ClaimResult GenerateResult ReduceResult SolveResult TrainResult VerifyResult Claim ClauseGadget
         Coloring DataSet Embedding Formula Hypergraph Problem Reduction RowGadget Satisfiability TermGadget Training
         ExactClassifier simulate SimulateResult ite Predicate Hypotheses every some total product union implies Budgeted
-        Clique FewErrors HittingSet IndependentSet SetCover ThreeSatisfiability VertexCover
+        Clique FewErrors HittingSet IndependentSet SetCover ThreeSatisfiability VertexCover first
         paper PaperResult StepResult""",
     hardcheck.bounds: """Bound DetectionProblem FiniteClass Interval Oracle clique_norm descent_steps descent_success
         emulate kernel_svm kernel_ridge noisy_descent recover_support single_index_norm wigner_norm""",

@@ -58,6 +58,7 @@ _HOMES = {
     "ThreeSatisfiability": "reducing.traced.problems",
     "VertexCover": "reducing.traced.problems",
     "every": "reducing.traced.sets",
+    "first": "reducing.traced.sets",
     "implies": "reducing.symbols",
     "product": "reducing.traced.sets",
     "some": "reducing.traced.sets",
@@ -111,6 +112,7 @@ if TYPE_CHECKING:
     from .reducing.traced.problems import ThreeSatisfiability as ThreeSatisfiability
     from .reducing.traced.problems import VertexCover as VertexCover
     from .reducing.traced.sets import every as every
+    from .reducing.traced.sets import first as first
     from .reducing.traced.sets import product as product
     from .reducing.traced.sets import some as some
     from .reducing.traced.sets import total as total

@@ -75,6 +75,7 @@ CHOSEN = ["at", "chosen", "i1"]
         (("target", "value"), ["some", "True", "V", ["at", "chosen", True]], "outside its sets"),
         (("target", "name"), "sat\nproved", "a name has a character"),
         # Sizes.
+        ((*CASE, "sets", "V"), [[[["i1", "V^V"]], True]], "no index set"),
         ((*CASE, "sets", "V"), [[[["i1", "k"]], True]], "no index set"),
         ((*CASE, "instance", "k"), [[[], ["total", "i1", ["at", "k"], 1]]], "no index set"),
         ((*CASE, "instance", "k"), [[[], ["pow", 2, ["at", "k"]]]], "malformed tree"),
@@ -124,6 +125,9 @@ def test_an_index_of_a_set_with_gaps_is_no_number():
     [
         ((*CASE, "forward", "bit"), [[["i1"], ["at", "takes_part", "i1"]]], "takes_part cannot be read"),
         ((*CASE, "instance", "a"), [[["i1"], ["at", "plus", "i1"]]], "plus cannot be read"),
+        ((*CASE, "instance", "a"), [[["i1"], ["some", "f", "D^D", ["<", "f", 1]]]], "not bound to a number"),
+        ((*CASE, "instance", "a"), [[["i1"], ["<", 0, ["total", "f", "D^D", 1]]]], "malformed"),
+        ((*CASE, "instance", "a"), [[["i1"], ["<", 0, ["pick", "i1", "i1"]]]], "malformed tree"),
         ((*CASE, "instance", "a"), [[["i1"], True]], '"forward" must do'),
         (("kind",), "reduction", "not of the sort bool"),
     ],
@@ -153,7 +157,7 @@ def test_a_forged_refutation_is_rejected(sample, key, value):
 
 def test_an_embedding_cannot_choose_its_inputs_by_the_hypothesis():
     relevant = (*CASE, "sets", "D"), [[[["i1", "D"]], ["at", "takes_part", "i1"]]]
-    with pytest.raises(Rejected, match="takes_part cannot be read"):
+    with pytest.raises(Rejected, match="can see the hypothesis"):
         replay(reproved(forged("embedding", relevant, ((*CASE, "instance", "a"), [[["i1"], True]]))))
 
 
@@ -161,5 +165,5 @@ def test_an_embedding_cannot_choose_its_map_by_the_hypothesis():
     certificate = forged("embedding")
     empty = {"when": ["every", "i1", "D", ["not", ["at", "takes_part", "i1"]]], "forward": {"bit": [[["i1"], False]]}}
     certificate["cases"].insert(0, certificate["cases"][0] | empty)
-    with pytest.raises(Rejected, match="takes_part cannot be read"):
+    with pytest.raises(Rejected, match="can see the hypothesis"):
         replay(reproved(certificate))

@@ -60,5 +60,5 @@ def test_a_gadget_that_only_small_formulas_vouch_for_is_not_proved(additions):
 
 def test_only_the_gadgets_own_embedding_is_proved():
     claim = from_additions(lambda literal: [[literal]])
-    assert run(claim).verdict == "proved"
+    assert run(claim).certified and claim.embed([[1, 2], [], [3]]) == [] and claim.embed([]) == [[]]
     assert run(replace(claim, embed=lambda terms: claim.embed(terms[:1000]))).verdict == "checked"

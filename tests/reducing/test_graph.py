@@ -10,7 +10,7 @@ from hardcheck.reducing.graph import catalogue_graph, chain
 
 def test_near_misses_and_embeddings_are_not_edges():
     graph = catalogue_graph()
-    assert graph.number_of_edges() == 17
+    assert graph.number_of_edges() == 19
     assert "cnf:2" not in graph
 
 

@@ -96,6 +96,8 @@ class Embedding:
     def maps(self) -> Maps | None:
         """The trees of which this is the very embedding."""
         owner: Any = getattr(self.embed, "__self__", None)
+        if type(owner) is TermGadget:
+            return owner.maps if (self.embed, self.before, self.after) == (owner.embed, dnf_value, cnf_value) else None
         own = type(owner) is Running and (self.embed, self.before, self.after) == (
             owner.embed,
             owner.before,

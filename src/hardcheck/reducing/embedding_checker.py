@@ -18,9 +18,7 @@ from .posed import brief, plain
 from .proving.goals import Unproved
 from .smt import Solver, Undecided
 from .symbols import NotSymbolic, Value, all_of, bind, copied, substitute, subterms, trace, variable
-from .terms import TermGadget, cnf_value, dnf_value
-from .terms_proof import prove_terms
-from .traced.certification import ALL_SIZES, certified
+from .traced.certification import certified
 from .trial import Failure
 
 if TYPE_CHECKING:
@@ -35,7 +33,7 @@ def check_embedding(embedding: Embedding, effort: Effort) -> CheckResult:
     solver = Solver(time.monotonic() + effort.seconds)
     result, count, not_symbolic = CheckResult("unknown", embedding.statement, reason="`cases` gave no case"), 0, None
     try:
-        if embedding.maps:
+        if embedding.maps and not embedding.maps.pieces:
             embedding.maps.claim  # noqa: B018 (maps that cannot be traced cannot run either)
         for size in range(embedding.sizes[effort.thorough] + 1):
             for case in embedding.cases(size, partial(variable, "unknown")):
@@ -49,7 +47,7 @@ def check_embedding(embedding: Embedding, effort: Effort) -> CheckResult:
             if count:
                 result = _checked(embedding, size, not_symbolic)
                 report(result)
-        return _induct(embedding, solver, result) if count and not not_symbolic else result
+        return _prove(embedding, solver, result) if count and not not_symbolic else result
     except Failure as failure:
         return failure.result(embedding.statement)
     except (Undecided, Unproved, Diverged, NotSymbolic) as error:
@@ -62,17 +60,12 @@ def _checked(embedding: Embedding, size: int, not_symbolic: str | None) -> Check
     return CheckResult("checked", embedding.statement, scope, trusted=trusted, reason=not_symbolic)
 
 
-def _induct(embedding: Embedding, solver: Solver, checked: CheckResult) -> CheckResult:
-    if maps := embedding.maps:
-        hypothesis = next(h for size in count_from(0) for h, _ in embedding.cases(size, partial(variable, "unknown")))
-        return certified(embedding.statement, maps, {"yes": (hypothesis, None)}, solver.deadline, [checked.scope])
-    gadget: Any = getattr(embedding.embed, "__self__", None)
-    functions = (embedding.embed, embedding.before, embedding.after)
-    if type(gadget) is not TermGadget or functions != (gadget.embed, dnf_value, cnf_value):
+def _prove(embedding: Embedding, solver: Solver, checked: CheckResult) -> CheckResult:
+    if not (maps := embedding.maps):
         return checked
-    outline = (f"exhaustive: {checked.scope}", *(f"all sizes: {line}" for line in prove_terms(gadget, solver)))
-    trusted = ("Z3", "the TermGadget combinator, which builds the map and states the inductions")
-    return CheckResult("proved", embedding.statement, ALL_SIZES, trusted=trusted, outline=outline)
+    cases = (case for size in count_from(0) for case in embedding.cases(size, partial(variable, "unknown")))
+    hypothesis = (0, []) if maps.pieces else next(cases)[0]
+    return certified(embedding.statement, maps, {"yes": (hypothesis, None)}, solver.deadline, [checked.scope])
 
 
 def _both(embedding: Embedding, hypothesis: Any, x: Any) -> list[Value]:

@@ -45,9 +45,10 @@ def choices(layout: Layout, axes: Sequence[Json]) -> dict[tuple[int, ...], list[
 class _Reader:
     """What one map may read: the source's sets, and these tables, which are arbitrary."""
 
-    def __init__(self, sets: Sequence[str], tables: Tables) -> None:
-        self.words = Vocabulary(sets, {name: (sort, [None] * len(axes)) for name, (sort, axes) in tables.items()})
-        self.sizes = {name: as_term(variable("integer", f"|{name}|")) for name in sets}
+    def __init__(self, sets: Sequence[str], tables: Tables, picks: bool = False) -> None:
+        every_set = [*sets, *[f"{a}^{b}" for a, b in grid(sets, sets)] * picks]
+        self.words = Vocabulary(every_set, {name: (sort, [None] * len(axes)) for name, (sort, axes) in tables.items()})
+        self.sizes = {name: [as_term(variable("integer", f"|{s}|")) for s in name.split("^")] for name in every_set}
         ranges = {name: [Block([size])] for name, size in self.sizes.items()}
         self.structure = Structure(ranges, {name: unknown(name, sort) for name, (sort, _) in tables.items()})
 
@@ -74,9 +75,9 @@ class _Reader:
         return tables
 
 
-def _image(source: Json, target: Json, case: Json) -> tuple[Structure, Layout]:
+def _image(source: Json, target: Json, case: Json, picks: bool = False) -> tuple[Structure, Layout]:
     """The instance that is built. Its map can read no witness."""
-    reader, blocks = _Reader(source["sets"], source["given"]), {name: case["sets"][name] for name in target["sets"]}
+    reader, blocks = _Reader(source["sets"], source["given"], picks), {s: case["sets"][s] for s in target["sets"]}
     layout = {name: [[where for _, where in ranges] for ranges, _ in own] for name, own in blocks.items()}
     sets = {name: [reader.block(*block) for block in own] for name, own in blocks.items()}
     return Structure(sets, reader.tables(target["given"], layout, case["instance"])), layout
@@ -96,19 +97,20 @@ def _any_witness(problem: Json) -> dict[str, Callable[..., Value]]:
 def obligations(claim: Certificate) -> Iterator[Obligation]:
     """Of a claim whose two problems are legal."""
     source, target, embedding = claim["source"], claim["target"], claim["kind"] == "embedding"
-    given = _Reader(source["sets"], source["given"])
-    whole = _Reader(source["sets"], source["given"] | source["witness"])
-    earlier = [*map(ge, given.sizes.values()), given.structure.fact(source["promise"])]
+    read = partial(_Reader, source["sets"])
+    given, whole = read(source["given"]), read(source["given"] | source["witness"])
+    earlier = [*(ge(size) for (size,) in given.sizes.values()), given.structure.fact(source["promise"])]
     require(claim["cases"][-1]["when"] is True, "the last case must take every instance that is left")
     for case in claim["cases"]:
         given.text([], [], case["when"], "bool")
-        known, (image, layout) = [*earlier, given.structure.fact(case["when"])], _image(source, target, case)
+        known, (image, layout) = [*earlier, given.structure.fact(case["when"])], _image(source, target, case, embedding)
         earlier.append(known[-1].negated())
         yield Obligation("instance", conclude(image.fact(target["promise"]), known), given.structure)
-        # An embedding's input is mapped with no sight of the hypothesis.
-        reader = _Reader(source["sets"], source["witness"]) if embedding else whole
+        reader = read(source["witness"]) if embedding else whole
         mapped = _with(image, reader.tables(target["witness"], layout, case["forward"]))
         if embedding:
+            guards = (guard for _, axes in target["witness"].values() for on in axes for _, guard in image.sets[on])
+            require(len(claim["cases"]) == 1 and not any(guards), "the map of the input can see the hypothesis")
             same = equal(whole.structure.term(source["value"]), mapped.term(target["value"]))
             yield Obligation("forward", conclude(same, known), whole.structure)
             continue
@@ -116,7 +118,7 @@ def obligations(claim: Certificate) -> Iterator[Obligation]:
         yield Obligation("forward", conclude(mapped.fact(target["value"]), [*known, solved]), whole.structure)
         parts = ((name, sort, choices(layout, axes)) for name, (sort, axes) in target["witness"].items())
         seen = {primed(name, blocks): (sort, sets) for name, sort, own in parts for blocks, sets in own.items()}
-        reader, plain = _Reader(source["sets"], source["given"] | seen), {name: [[name]] for name in source["sets"]}
+        reader, plain = read(source["given"] | seen), {name: [[name]] for name in source["sets"]}
         decoded = _with(given.structure, reader.tables(source["witness"], plain, case["back"]))
         solved = _with(image, _any_witness(target)).fact(target["value"])
         yield Obligation("back", conclude(decoded.fact(source["value"]), [*known, solved]), reader.structure)
@@ -133,35 +135,26 @@ def obligations(claim: Certificate) -> Iterator[Obligation]:
 
 
 def check_reduction(certificate: Certificate) -> Established:
-    source, target, embedding = certificate["source"], certificate["target"], certificate["kind"] == "embedding"
+    source, target, cases = certificate["source"], certificate["target"], certificate["cases"]
+    embedding, replay = certificate["kind"] == "embedding", _Replay.of(certificate)
     problems = [describe(problem, "real" if embedding else "bool") for problem in (source, target)]
-    if embedding:
-        head = f"each hypothesis of {source['name']} equals one of {target['name']}"
-        last = "with the input " + "; ".join(t for case in certificate["cases"] for t in _input(source, target, case))
-    else:
-        head, last = f"{source['name']} reduces to {target['name']}", _size(source, target, certificate["cases"])
-    replay = _Replay.of(certificate)
     for name, sequent, _ in obligations(certificate):
         require(sequent.evident or replay.shows(sequent), f'no step proves what "{name}" must do')
-    lines = [f"proved for all sizes: {head}", *problems, last]
-    return Established("proved", "\n".join(lines), trusted=("the kernel's table of definitions",))
+    layouts = [_image(source, target, case, embedding)[1] for case in cases]
+    head, last = f"{source['name']} reduces to {target['name']}", [_size(target, layouts)]
+    if embedding:
+        head, last = f"each hypothesis of {source['name']} equals one of {target['name']}", []
+        for name, (sort, axes) in target["witness"].items():
+            for sets, (on, tree) in zip(choices(layouts[0], axes).values(), cases[0]["forward"][name], strict=True):
+                text = _Reader(source["sets"], source["witness"]).text(on, sets, tree, sort)
+                last.append(f"with the input {name}[{', '.join(on)}] = {text}")
+    summary = "\n".join([f"proved for all sizes: {head}", *problems, *last])
+    return Established("proved", summary, trusted=("the kernel's table of definitions",))
 
 
-def _input(source: Json, target: Json, case: Json) -> Iterator[str]:
-    """An embedding's map of the input. Neither its case nor the members of its sets may depend on the hypothesis."""
-    blind, reader = _Reader(source["sets"], {}), _Reader(source["sets"], source["witness"])
-    blind.text([], [], case["when"], "bool")
-    for name, (sort, axes) in target["witness"].items():
-        for block in (block for axis in axes for block in case["sets"][axis]):
-            blind.block(*block)
-        layouts = choices(_image(source, target, case)[1], axes).values()
-        for sets, (on, tree) in zip(layouts, case["forward"][name], strict=True):
-            yield f"{name}[{', '.join(on)}] = {reader.text(on, sets, tree, sort)}"
-
-
-def _size(source: Json, target: Json, cases: Json) -> str:
+def _size(target: Json, layouts: Sequence[Layout]) -> str:
     """A block has at most as many members as the product of its sets, and a table as many entries."""
-    layouts, bounds = [_image(source, target, case)[1] for case in cases], []
+    bounds = []
     for name in target["sets"]:
         counts = []
         for blocks in ([sorted(sets) for sets in layout[name]] for layout in layouts):

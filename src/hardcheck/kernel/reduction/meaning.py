@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ..algebra.logic import Fact, ge, gt
 from ..algebra.polynomial import ONE, ZERO, Term, as_term, product, total
 from ..algebra.quantifiers import FALSE, indicator, some
-from ..algebra.terms import apply, bind, variable
-from ..evidence import Json, rational, require
+from ..algebra.terms import apply, bind, is_integer, variable
+from ..evidence import Json, Rejected, rational, require
 
 Value = Fact | Term
 TRUE = FALSE.negated()
@@ -23,16 +23,18 @@ _SERIALS = count()
 
 
 class Block(NamedTuple):
-    sizes: Sequence[Term]
+    """A pair of sizes stands for the functions to the first range from the second."""
+
+    sizes: Sequence[Sequence[Term]]
     guard: Callable[[Sequence[Term]], Fact] | None = None
 
 
 class Index(NamedTuple):
-    """A member of a block. Only in a set that is one plain range does it have a `number`."""
+    """A member of a block. Only in one plain range, or in a set that is written out, does it have a `number`."""
 
     block: int
     parts: Sequence[Term]
-    number: bool = True
+    number: Term | None = None
     where: str = ""
 
 
@@ -74,7 +76,7 @@ class Structure:
     indices: Mapping[str, Index] = field(default_factory=dict)
 
     def at(self, names: Sequence[str], parts: Sequence[Term]) -> "Structure":
-        return replace(self, indices={name: Index(0, [u]) for name, u in zip(names, parts, strict=True)})
+        return replace(self, indices={name: Index(0, [u], u) for name, u in zip(names, parts, strict=True)})
 
     def fact(self, tree: Json) -> Fact:
         return truth(self.value(tree))
@@ -89,8 +91,11 @@ class Structure:
             case int() | ["num", _]:
                 return as_term(tree if isinstance(tree, int) else rational(tree[1]))
             case str():
-                require(self.indices[tree].number, "a problem uses an index as a number, and its set is no plain range")
-                return self.indices[tree].parts[0]
+                if (place := self.indices[tree].number) is None:
+                    raise Rejected("a problem uses an index as a number, and its set is no plain range")
+                return place
+            case ["pick", f, t]:
+                return _pick(self.indices[f].parts[0], self.term(t))
             case ["at", name, *places]:
                 indices = (self.indices[p] if isinstance(p, str) else Index(0, [self.term(p)]) for p in places)
                 return self.tables[name](*indices)
@@ -106,6 +111,7 @@ class Structure:
             case ["and" | "or" as op, *operands]:
                 return (both if op == "and" else either)(map(self.fact, operands))
             case ["==", str(a), str(b)] if (i := self.indices[a]).where == (j := self.indices[b]).where:
+                require(all(map(is_integer, i.parts)), "functions cannot be compared")
                 return both(map(equal, i.parts, j.parts)) if i.block == j.block else FALSE
             case ["ite", condition, *branches]:
                 test, (then, otherwise) = self.fact(condition), map(self.value, branches)
@@ -119,19 +125,30 @@ class Structure:
 
     def _bound(self, block: int, binder: str, index: str, where: str, body: Json) -> Value:
         """The binder on one block."""
-        sizes, guard = self.sets[where][block]
-        variables = [variable("integer", f"%{next(_SERIALS)}") for _ in sizes]
-        parts, plain = list(map(as_term, variables)), len(self.sets[where]) == len(sizes) == 1 and not guard
-        inner = replace(self, indices={**self.indices, index: Index(block, parts, plain, where)})
-        member, ranges = guard(parts) if guard else TRUE, list(zip(variables, parts, sizes, strict=True))[::-1]
+        blocks, (sizes, guard) = self.sets[where], self.sets[where][block]
+        variables = [variable("function" if size[1:] else "integer", f"%{next(_SERIALS)}") for size in sizes]
+        parts, plain = list(map(as_term, variables)), len(blocks) == 1 and list(map(len, sizes)) == [1] and not guard
+        place = parts[0] if plain else as_term(block) if all(each == ([], None) for each in blocks) else None
+        inner = replace(self, indices={**self.indices, index: Index(block, parts, place, where)})
+        member, ranges = guard(parts) if guard else TRUE, list(zip(variables, sizes, strict=True))[::-1]
         if binder == "some":
             fact = both([member, inner.fact(body)])
-            for x, u, size in ranges:
-                fact = FALSE if fact.negated().evident else some([(x, [ge(u), ge(size - 1, u)])], [fact])
+            for x, size in ranges:
+                fact = FALSE if fact.negated().evident else some([(x, _within(as_term(x), *size))], [fact])
             return fact
-        neutral = ZERO if binder == "total" else ONE
+        neutral, head = (ZERO, "Sum") if binder == "total" else (ONE, "Product")
         term = neutral + number(member) * (inner.term(body) - neutral)
-        for x, _, size in ranges:
-            head = "Sum" if binder == "total" else "Product"
+        for x, (size,) in ranges:  # So nothing is summed over functions.
             term = size * term if head == "Sum" and not term.mentions([x]) else bind(head, x, term, 0, size - 1)
         return term
+
+
+def _pick(function: Term, index: Term) -> Term:
+    return apply("floor", apply("apply", function, ZERO, index))
+
+
+def _within(u: Term, size: Term, domain: Term | None = None) -> list[Fact]:
+    if domain is None:
+        return [ge(u), ge(size - 1, u)]
+    t = variable("integer", f"%{next(_SERIALS)}")
+    return [some([(t, _within(as_term(t), domain))], [both(_within(_pick(u, as_term(t)), size)).negated()]).negated()]

@@ -3,6 +3,7 @@
 A tree is a bool, an int, an index's name, or a list: ["num", "1/2"], ["at", table, *indices], [operator, *operands] or
 [binder, index, set, body]. A truth counts as 0 or 1. Binders range over index sets, never up to a number, and there is
 no power and no recursion. So a tree takes polynomial time in the sizes of the sets and the lengths of the numbers.
+Only an embedding has the sets P^T, of the functions from T to P. ["pick", f, t] is the value of one.
 """
 
 import re
@@ -47,8 +48,10 @@ class Vocabulary:
             case int() | ["num", str()]:
                 return (number_text(tree), "int") if isinstance(tree, int) else (number_text(rational(tree[1])), "real")
             case str():
-                require(tree in self.indices, f"the index {tree[:40]} is not bound")
+                require("^" not in self.indices.get(tree, "^"), f"the index {tree[:40]} is not bound to a number")
                 return tree, "int"
+            case ["pick", str(f), str(t)] if self.indices[f].partition("^")[2] == self.indices[t]:
+                return f"{f}({t})", "int"
             case ["at", str(name), *places]:
                 require(name in self.tables, f"the table {name[:40]} cannot be read here")
                 sort, axes = self.tables[name]

@@ -32,6 +32,7 @@ class Manner(NamedTuple):
 
     least: bool = False
     patient: bool = True
+    functions: tuple[Term, ...] = ()
 
 
 _USUAL = Manner()
@@ -68,13 +69,20 @@ def _opaque(fact: Fact) -> set[Atom]:
 def _strategies(fact: Fact, inductive: bool, manner: Manner) -> Iterator[Strategy]:
     if inductive:
         yield from (Strategy(integers=True, unfold=size) for size in ordered(filter(is_size, variables_in(fact.term))))
-    quick = [Strategy(0, decisions=150), Strategy(1), Strategy(1, integers=True, decisions=1_000)]
+    quick = [
+        Strategy(0, decisions=150),
+        Strategy(1),
+        Strategy(2, decisions=500),
+        Strategy(1, integers=True, decisions=1_000),
+    ]
     slow = [
         Strategy(2, decisions=6_000),
         Strategy(1, 3, decisions=6_000),
         Strategy(3, 2, integers=True, decisions=10_000),
     ]
-    yield from (replace(strategy, least=manner.least) for strategy in quick + slow * manner.patient)
+    yield from (
+        replace(strategy, least=manner.least, functions=manner.functions) for strategy in quick + slow * manner.patient
+    )
 
 
 def _attempt(fact: Fact, given: Sequence[Fact], strategy: Strategy) -> Step | None:
@@ -102,6 +110,8 @@ def fact_text(fact: Fact, depth: int = 0) -> str:
     if binder.head == "AllReal":
         inner = [fact_text(each.negated() if negative else each, depth) for each in in_fixed_order(parts(binder))]
         return f"({(' or ' if negative else ' and ').join(inner)})"
+    if binder.head == "AllFunction":
+        return f"{'every' if negative else 'some'}(... for a function)"
     index, size = as_term(variable("integer", f"i{depth + 1}")), range_of(binder)
     rest = [each for each in parts(binder, index) if each.term not in (index, as_term(size or 0) - 1 - index)]
     inner = [fact_text(each.negated() if negative else each, depth + 1) for each in rest] or [str(not negative)]

@@ -28,6 +28,11 @@ def parts(binder: Atom, value: Term = ZERO) -> list[Fact]:
     return opened(binder, value)[0]
 
 
+def function(body: Term) -> Term:
+    """A value for a function variable, from its entry at HOLE. As in the kernel's tables, a first argument idles."""
+    return bind("Lambda", variable("real", "idle"), bind("Lambda", HOLE, body))
+
+
 def denied(step: Step) -> Step:
     """Refutes the negation of what a step proves."""
     return combine(FALSE, (1, step), (1, assume(step.fact.negated())))

@@ -17,7 +17,7 @@ from hardcheck.kernel.algebra.terms import apply, bind, body_at, step, substitut
 from hardcheck.kernel.reduction.meaning import equal
 from hardcheck.prover.proof.steps import Step, by_contradiction, combine, cut, infer, instance
 
-from .inference import HOLE, binder_of, decided, denied, parts
+from .inference import HOLE, binder_of, decided, denied, function, parts
 from .search import Nogood, is_whole
 from .tableau import Strategy, Tableau, is_size
 
@@ -58,7 +58,7 @@ class Termwise:
 
     def refutation(self) -> Step:
         body, named = _term(self.sums, as_term(HOLE)), {f"j{place}": t for place, t in enumerate(self.singled)}
-        values = {"f": _table(body), "L": self.least, "|last|": self.last, **named}
+        values = {"f": function(body), "L": self.least, "|last|": self.last, **named}
         bound = instance(_termwise(len(self.singled)), **values)
         if bound.fact == self.conclusion:
             return denied(bound)
@@ -103,11 +103,6 @@ def _termwise(count: int) -> Step:
     return cut(_shown(rule.conclusion, [summed.fact, *rule.conditions]), [summed])
 
 
-def _table(body: Term) -> Term:
-    """A value for _F, from its entry at HOLE. As in the kernel's tables, the first argument is idle."""
-    return bind("Lambda", variable("real", "idle"), bind("Lambda", HOLE, body))
-
-
 @cache
 def _integers() -> Step:
     """A sum of floors is an integer, by induction."""
@@ -126,7 +121,7 @@ def _integral(atom: Atom) -> Step:
     """That a sum of integers is an integer."""
     body = body_at(atom, as_term(_K))
     floors = bind("Sum", _K, apply("floor", body), *atom.args[1:])
-    whole = instance(_integers(), **{"f": _table(body_at(atom, as_term(HOLE))), "|n|": atom.args[2] + 1})
+    whole = instance(_integers(), **{"f": function(body_at(atom, as_term(HOLE))), "|n|": atom.args[2] + 1})
     same, n = _same(floors - as_term(atom), instance("floor-value", u=body, n=body)), apply("floor", floors)
     above = combine(ge(as_term(atom), n), (1, instance("floor-below", u=floors)), (-1, same))
     below = combine(gt(n + 1, as_term(atom)), (1, whole), (1, same))
@@ -206,10 +201,11 @@ class SumTableau(Tableau):
 
     def _prove(self, rule: Termwise, depth: float) -> Nogood | bool:
         premise = self.literal(rule.premise)
-        if -premise in self.true:
-            return False
+        self.depths.setdefault(abs(premise), min(int(depth), self.strategy.depth))
+        if -premise in self.true:  # What was learned says that it would close the branch, so look at why it fails.
+            self.activate(-premise)
+            return True
         if premise not in self.true:
-            self.depths.setdefault(abs(premise), min(int(depth), self.strategy.depth))
             self._subgoals.append(len(self.active))
             learned = self.attempt(-premise)
             self._subgoals.pop()

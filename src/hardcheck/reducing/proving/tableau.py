@@ -37,6 +37,8 @@ class Strategy:
     integers: bool = False
     unfold: Range = None
     decisions: int = 3_000
+    # What to try for a quantifier over functions.
+    functions: tuple[Term, ...] = ()
 
 
 class Tableau(Search):
@@ -101,6 +103,9 @@ class Tableau(Search):
             self._universals.append((literal, binder))
             for index, at in self.candidates(binder):
                 self._specialize(literal, binder, index, at)
+        elif binder and binder.head == "AllFunction" and fact.op == ">":
+            for function in self.strategy.functions:
+                self._specialize(literal, binder, function, -1)
         else:
             if literal not in self._expansions:
                 bounded = self.bounded.get(literal, frozenset())
@@ -119,6 +124,9 @@ class Tableau(Search):
                 after = decided(fact, atom, value)
                 found += self.nogood([fact, condition, after.negated()], partial(by_case, fact, atom, value))
             return found
+        if binder.head == "AllFunction":
+            self._witnesses.append(Witness(fact, binder, variable("function", f"f%{next(_SERIALS)}"), False))
+            return self.nogood([fact, self._witnesses[-1].found.negated()], self._witnesses[-1].use)
         if binder.head == "AllInteger":
             witness = Witness(fact, binder, variable("integer", f"i%{next(_SERIALS)}"), self.strategy.least)
             self._witnesses.append(witness)
@@ -164,13 +172,26 @@ class Tableau(Search):
                 if is_whole(index) and not ((x := only_atom(index)) and x.head == "integer"):
                     self._meet(index, None, depth)
         for step in self.definitions(atom):
-            self.require(self.inherit(self.lemma(step), depth, step.fact.term.atoms))
+            self.require(
+                self.inherit(self.lemma(step), depth, step.fact.term.atoms if atom.head == "Sum" else frozenset())
+            )
 
     def definitions(self, atom: Atom) -> Iterable[Step]:
         return _definitions(atom, self.strategy.unfold)
 
     def extend(self) -> Nogood | bool:
-        return self._congruence() or (self.strategy.integers and self._cut())
+        return self._entries() or self._congruence() or (self.strategy.integers and self._cut())
+
+    def _entries(self) -> bool:
+        """A bound variable that is compared with a table of integers is tried at the entries that the branch has."""
+        before = len(self._agenda)
+        for literal, binder in self._universals:
+            for atom in list(self.atoms) if (tables := _compared(binder)) else ():
+                if atom.head == "floor" and (entry := _entry(atom)) and entry.args[0] in tables:
+                    known = [self.indices[index][1] for index in entry.args[2:] if index in self.indices]
+                    if len(known) == len(entry.args[2:]) and max(known, default=0) < self.strategy.depth:
+                        self._specialize(literal, binder, as_term(atom), max(known, default=0))
+        return len(self._agenda) > before
 
     def _congruence(self) -> bool:
         """Atoms that the model makes equal in their indices, and not in value."""
@@ -268,10 +289,22 @@ def range_of(binder: Atom) -> Range:
 
 
 @cache
-def _equated(binder: Atom) -> list[Term]:
+def _counterparts(binder: Atom) -> list[Term]:
     """The terms that the body compares the bound variable with, for equality."""
     body = body_at(binder, as_term(HOLE))
     gaps = {a.args[0] for top in body.atoms for a in top.inside if a.head == "not>=" and HOLE in a.args[0].atoms}
-    terms = (as_term(HOLE) - gap for gap in gaps if -gap in gaps)
-    free = (t for t in terms if not any(a is HOLE or a.head == "bound" for top in t.atoms for a in (top, *top.inside)))
+    return [term for gap in gaps if -gap in gaps and not (term := as_term(HOLE) - gap).mentions([HOLE])]
+
+
+@cache
+def _equated(binder: Atom) -> list[Term]:
+    """Those that use no inner bound variable."""
+    free = (t for t in _counterparts(binder) if all(a.head != "bound" for top in t.atoms for a in (top, *top.inside)))
     return sorted(filter(is_whole, free), key=spelling)
+
+
+@cache
+def _compared(binder: Atom) -> set[Term]:
+    """The tables that the others are entries of."""
+    atoms = (only_atom(term) for term in _counterparts(binder) if term not in _equated(binder))
+    return {entry.args[0] for atom in atoms if atom and (entry := _entry(atom))}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hardcheck.kernel.algebra.polynomial import as_term
 from hardcheck.kernel.evidence import Established, Json, Rejected, envelope
 from hardcheck.kernel.reduction.checker import obligations
 from hardcheck.kernel.replay import replay
@@ -12,6 +13,7 @@ from hardcheck.prover.proof.structure import in_fixed_order
 from hardcheck.runtime.results import CheckResult
 
 from ..proving.goals import Manner, Unproved, prove
+from ..proving.inference import HOLE, function
 from .evaluation import EVALUATOR
 from .maps import Maps, written_out
 from .trees import mentions
@@ -47,8 +49,14 @@ def certify_maps(
                 hints = maps.lemmas(name) if place >= fixed else []
                 ordered = mentions([claim["cases"][-1].get(name), hints], _orders_indices)
                 given = in_fixed_order(sequent.assumptions)
+                picks = maps.picks() if name == "forward" else []
+                functions = tuple(function(structure.at(["i1"], [as_term(HOLE)]).term(each)) for each in picks)
                 try:
-                    steps.append(prove(sequent.fact, given, list(map(structure.fact, hints)), Manner(ordered, patient)))
+                    steps.append(
+                        prove(
+                            sequent.fact, given, list(map(structure.fact, hints)), Manner(ordered, patient, functions)
+                        )
+                    )
                 except Unproved as error:
                     raise Unproved(f"for `{name}`, {error}") from None
         certificate = envelope(version=2, **claim, **serialize(steps))

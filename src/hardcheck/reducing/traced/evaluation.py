@@ -46,6 +46,11 @@ def entry(table: Sparse, index: Sequence[int], zero: Value = 0) -> Value:
     return table.get(tuple(index[:-1]), {}).get(index[-1] if index else 0, zero)
 
 
+def members(size: int | Sequence[Any]) -> Sequence[Any]:
+    """A set of functions comes as a list: of all its members that could matter."""
+    return range(size) if isinstance(size, int) else size
+
+
 def _grouped(table: Sparse, known: tuple[int, ...]) -> dict[tuple[int, ...], list[tuple[int, ...]]]:
     groups = defaultdict(list)
     for index, _ in entries(table):
@@ -102,6 +107,7 @@ class Program:
         """The functions, by name."""
         self._code = self._code or compile("\n".join(self._lines), "<trees>", "exec")
         names = {"cache": cache, "ite": ite, "Fraction": Fraction, "selected": _selected, "none": {}, **_FOLDS}
+        names["members"] = members
         for name, own in self._inputs.items():
             names |= {own: tables[name], f"{own}by": cache(partial(_grouped, tables[name]))}
         exec(self._code, names)
@@ -125,6 +131,8 @@ class Program:
         if op in BINDERS:
             return self._binder(scope, *tree)
         texts = [self._text(each, scope) for each in operands]
+        if op == "pick":
+            return f"{texts[0]}[{texts[1]}]"
         if op in ("ite", "not"):
             return f"ite({', '.join(texts)})" if op == "ite" else f"({texts[0]} ^ True)"
         sign = {"and": "&", "or": "|", **{each: each for each in ("+", "-", "*", "//", "<", "<=", "==")}}[op]
@@ -172,7 +180,7 @@ class Program:
             useful = [(table, on) for table, on in clues if set(on) & set(missing) and (table or set(on) & known)]
             table, on = max(useful, key=lambda c: (not c[0], len(set(c[1]) & known)), default=(None, ()))
             if not on:
-                clauses.append(f"for {missing[0]} in range({self._input(wanted[missing[0]])})")
+                clauses.append(f"for {missing[0]} in members({self._input(wanted[missing[0]])})")
                 known.add(missing[0])
                 continue
             if table:

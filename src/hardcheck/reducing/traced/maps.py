@@ -14,8 +14,8 @@ from hardcheck.problems.problem import Problem
 from hardcheck.runtime.errors import InputError
 
 from ..pieces import Piece
-from ..symbols import NotSymbolic, Symbol, Value, refuse
-from .evaluation import Program, Sparse, Tables, entries, entry, evaluator, sparse
+from ..symbols import NotSymbolic, Symbol, Value, refuse, variable
+from .evaluation import Program, Sparse, Tables, entries, entry, evaluator, members, sparse
 from .predicate import SORTS, Declared, Hypotheses, Predicate
 from .problems import predicate_of
 from .sets import IndexSet
@@ -41,6 +41,8 @@ class Maps:
     hints: Mapping[str, Hint] = field(default_factory=dict)
     # A gadget's own functions, which also run on concrete values.
     pieces: Sequence[Piece] = ()
+    # Takes the arguments of `forward` and an index: a member of a set of functions, for the prover to try.
+    pick: Callable[..., Value] | None = None
 
     @cached_property
     def ends(self) -> tuple[Predicate, Predicate]:
@@ -81,6 +83,12 @@ class Maps:
         with building(f"the hints for {direction}"):
             hint = self.hints.get(direction)
             return [tree_of(each, sort=bool) for each in hint(*self._arguments(direction))] if hint else []
+
+    def picks(self) -> list[Json]:
+        """As trees in i1."""
+        with building("pick"):
+            index = variable("index", int)
+            return [tree_of(self.pick(*self._arguments("forward"), index), [index])] if self.pick else []
 
     @cached_property
     def _main(self) -> dict[str, Json]:
@@ -178,14 +186,17 @@ class Maps:
         ready, places = program.on(tables), {}
         for name, each in sets.items():
             pairs = list(zip(each.blocks, functions[name], strict=True))
-            if sum(prod(tables[on] for on in block.sets) for block, (_, dense) in pairs if dense) > MAX_CELLS:
+            if (
+                sum(prod(len(members(tables[on])) for on in block.sets) for block, (_, dense) in pairs if dense)
+                > MAX_CELLS
+            ):
                 raise InputError(f"the instance of {self.target} {_TOO_LARGE}")
-            members: dict[tuple[Any, ...], tuple[int, tuple[int, ...]]] = {}
+            found: dict[tuple[Any, ...], tuple[int, tuple[int, ...]]] = {}
             for number, (block, (function, _)) in enumerate(pairs):
-                members |= {block.key(parts): (number, parts) for parts, true in ready[function]() if true}
+                found |= {block.key(parts): (number, parts) for parts, true in ready[function]() if true}
             places[name] = [dict[tuple[int, ...], int]() for _ in each.blocks]
-            for place, key in enumerate(sorted(members)):
-                places[name][members[key][0]][members[key][1]] = place
+            for place, key in enumerate(sorted(found)):
+                places[name][found[key][0]][found[key][1]] = place
         return places
 
     def _image(self, tables: Tables) -> Tables:
@@ -216,7 +227,7 @@ class Maps:
         if self._is_special(tables):
             return source.witness_of(tables | {name: {} for name in source.declared["witness"]})
         places = self._places(tables)
-        members = {
+        listed = {
             name: {p: (b, parts) for b, own in enumerate(blocks) for parts, p in own.items()}
             for name, blocks in places.items()
         }
@@ -224,7 +235,7 @@ class Maps:
             axes = target.declared["witness"][name][1]
             cells: dict[tuple[int, ...], list[Any]] = {blocks: [] for blocks in _choices(sets, axes)}
             for index, value in entries(table):
-                found = [members[axis][place] for axis, place in zip(axes, index, strict=False)]
+                found = [listed[axis][place] for axis, place in zip(axes, index, strict=False)]
                 cells[tuple(b for b, _ in found)].append(([part for _, parts in found for part in parts], value))
             tables |= {primed(name, blocks): sparse(own) for blocks, own in cells.items()}
         plain: Places = {name: [{(i,): i for i in range(tables[name])}] for name in source.declared["sets"]}

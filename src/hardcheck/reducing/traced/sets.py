@@ -17,6 +17,7 @@ from ..symbols import (
     implies,
     ite,
     leaves,
+    negation,
     open_binders,
     refuse,
     sort_of,
@@ -242,3 +243,14 @@ def product(factors: Iterable[Value]) -> Value:
     6
     """
     return reduce(operator.mul, _bound("product", factors, lambda guard, factor: ite(guard, factor, 1)), 1)
+
+
+def first(indices: Iterable[Value], condition: Callable[[Value], Value]) -> Value:
+    """The least member of one of a problem's own sets that meets a condition, or 0 if none does.
+
+    >>> first(range(5), lambda n: n * n > 5)
+    3
+    """
+    return total(
+        ite(condition(i) & every(implies(j < i, negation(condition(j))) for j in indices), i, 0) for i in indices
+    )
