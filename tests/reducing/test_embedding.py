@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 
 from hardcheck import Embedding, TermGadget, ite
+from hardcheck.reducing.proving import goals
 from hardcheck.runtime.claims import Effort
 
+STRATEGIES = goals._strategies
 DOUBLING = Embedding(
     "doubling",
     statement="w x > 0 iff 2 w x > 0",
@@ -53,7 +55,8 @@ def test_no_cases_give_no_verdict():
         lambda literal: [[-literal if type(literal) is int and literal > 1000 else literal]],
     ],
 )
-def test_a_gadget_that_only_small_formulas_vouch_for_is_not_proved(additions):
+def test_a_gadget_that_only_small_formulas_vouch_for_is_not_proved(additions, monkeypatch):
+    monkeypatch.setattr(goals, "_strategies", lambda *about: [replace(next(STRATEGIES(*about)), depth=1)])
     result = run(from_additions(additions))
     assert result.verdict == "checked" and result.reason.startswith("not all sizes")
 

@@ -74,6 +74,10 @@ def is_refuted(claim, maps, solver):
             mutant = replace(claim, instance=maps.instance, forward=maps.forward, back=maps.back)
             for instance in [*islice(claim.source.instances(1), 4), *small(claim.source)]:
                 Trial(mutant, instance, solver).every_witness(solver)
+        elif maps.pieces:
+            mutant = replace(claim, embed=lambda terms: maps.instance((2, terms)))
+            for case in islice(claim.cases(2, partial(variable, "x")), 30):
+                _every_input(mutant, case, solver)
         else:
             run = Running(maps)
             mutant = replace(claim, embed=run.embed, before=run.before, after=run.after)
@@ -86,7 +90,7 @@ def is_refuted(claim, maps, solver):
 
 def examples(claim, solver):
     if not isinstance(claim, Reduction):
-        return {"yes": (small(claim.maps.source)[0], None)}
+        return {"yes": ((0, []) if claim.maps.pieces else small(claim.maps.source)[0], None)}
     trials = (Trial(claim, instance, solver) for instance in islice(claim.source.instances(1), 12))
     return {"yes" if trial.yes else "no": (trial.instance, trial.witness) for trial in trials}
 

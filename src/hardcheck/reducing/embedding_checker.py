@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import count as count_from
@@ -47,6 +48,10 @@ def check_embedding(embedding: Embedding, effort: Effort) -> CheckResult:
             if count:
                 result = _checked(embedding, size, not_symbolic)
                 report(result)
+            if size == 1 and count and embedding.expect == "proved" and not (not_symbolic or effort.thorough):
+                with suppress(Unproved, Diverged, NotSymbolic):  # Larger cases are only of use if there is no proof.
+                    if proved := _prove(embedding, solver, result, patient=False):
+                        return proved
         return _prove(embedding, solver, result) if count and not not_symbolic else result
     except Failure as failure:
         return failure.result(embedding.statement)
@@ -60,12 +65,12 @@ def _checked(embedding: Embedding, size: int, not_symbolic: str | None) -> Check
     return CheckResult("checked", embedding.statement, scope, trusted=trusted, reason=not_symbolic)
 
 
-def _prove(embedding: Embedding, solver: Solver, checked: CheckResult) -> CheckResult:
+def _prove(embedding: Embedding, solver: Solver, checked: CheckResult, patient: bool = True) -> CheckResult:
     if not (maps := embedding.maps):
         return checked
     cases = (case for size in count_from(0) for case in embedding.cases(size, partial(variable, "unknown")))
-    hypothesis = (0, []) if maps.pieces else next(cases)[0]
-    return certified(embedding.statement, maps, {"yes": (hypothesis, None)}, solver.deadline, [checked.scope])
+    hypothesis: Any = (0, []) if maps.pieces else next(cases)[0]
+    return certified(embedding.statement, maps, {"yes": (hypothesis, None)}, solver.deadline, [checked.scope], patient)
 
 
 def _both(embedding: Embedding, hypothesis: Any, x: Any) -> list[Value]:

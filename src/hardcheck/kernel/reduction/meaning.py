@@ -138,8 +138,8 @@ class Structure:
             return fact
         neutral, head = (ZERO, "Sum") if binder == "total" else (ONE, "Product")
         term = neutral + number(member) * (inner.term(body) - neutral)
-        for x, (size,) in ranges:  # So nothing is summed over functions.
-            term = size * term if head == "Sum" and not term.mentions([x]) else bind(head, x, term, 0, size - 1)
+        for x, (n,) in ranges:  # So nothing is summed over functions.
+            term = n * term if head == "Sum" and not term.mentions([x]) else bind(head, x, term, 0, n - 1)
         return term
 
 

@@ -12,7 +12,7 @@ from hardcheck.kernel.algebra.polynomial import Atom, Term, as_term
 from hardcheck.kernel.algebra.terms import body_at, variable, variables_in
 from hardcheck.prover.proof import clock
 from hardcheck.prover.proof.steps import Step, assume, by_contradiction, combine, cut, infer
-from hardcheck.prover.proof.structure import deep_atoms, in_fixed_order, ordered
+from hardcheck.prover.proof.structure import deep_atoms, ordered
 
 from .inference import binder_of, conjoined, parts
 from .search import Spent
@@ -21,6 +21,7 @@ from .tableau import Strategy, is_size, range_of
 
 # Each decision of the tableau is a few frames deep.
 _FRAMES = 20_000
+_WIDEST = 2_000
 
 
 class Unproved(Exception):
@@ -56,8 +57,8 @@ def prove(fact: Fact, given: Sequence[Fact], lemmas: Sequence[Fact] = (), manner
                 if step := _attempt(fact, given, strategy):
                     return step
     except clock.OutOfTime:
-        raise Unproved(f"time ran out at the goal {fact_text(fact)}") from None
-    raise Unproved(f"the goal that is left: {fact_text(fact)}")
+        raise Unproved(f"time ran out at the goal {fact_text(fact)[:_WIDEST]}") from None
+    raise Unproved(f"the goal that is left: {fact_text(fact)[:_WIDEST]}")
 
 
 def _opaque(fact: Fact) -> set[Atom]:
@@ -108,7 +109,7 @@ def fact_text(fact: Fact, depth: int = 0) -> str:
     if binder is None:
         return f"{_term_text(fact.term, depth)} {fact.op} 0"
     if binder.head == "AllReal":
-        inner = [fact_text(each.negated() if negative else each, depth) for each in in_fixed_order(parts(binder))]
+        inner = [fact_text(each.negated() if negative else each, depth) for each in parts(binder)]
         return f"({(' or ' if negative else ' and ').join(inner)})"
     if binder.head == "AllFunction":
         return f"{'every' if negative else 'some'}(... for a function)"

@@ -28,6 +28,11 @@ def parts(binder: Atom, value: Term = ZERO) -> list[Fact]:
     return opened(binder, value)[0]
 
 
+def age(term: Term) -> tuple[list[int], list[int]]:
+    """An order on terms that is the same in each run. Spelling out nested binders would take too long."""
+    return sorted(atom.serial for atom in term.atoms), sorted(term.coefficients.values())
+
+
 def function(body: Term) -> Term:
     """A value for a function variable, from its entry at HOLE. As in the kernel's tables, a first argument idles."""
     return bind("Lambda", variable("real", "idle"), bind("Lambda", HOLE, body))

@@ -11,9 +11,9 @@ from hardcheck.kernel.algebra.polynomial import ZERO, Atom, Term, as_term, produ
 from hardcheck.kernel.algebra.terms import apply, body_at, only_atom, substitute, variable, variables_in
 from hardcheck.kernel.reduction.meaning import equal
 from hardcheck.prover.proof.steps import Step, assume, infer, instance
-from hardcheck.prover.proof.structure import ordered, spelling
+from hardcheck.prover.proof.structure import ordered
 
-from .inference import HOLE, Witness, binder_of, by_case, congruent, conjunct, decided, denied, parts, weak
+from .inference import HOLE, Witness, age, binder_of, by_case, congruent, conjunct, decided, denied, parts, weak
 from .search import Nogood, Search, is_whole
 
 # The size of the set that an index lies in, if that is known.
@@ -81,7 +81,7 @@ class Tableau(Search):
 
     def lemma(self, step: Step) -> list[Nogood]:
         if step not in self._expansions:
-            given = sorted(step.sequent.assumptions, key=lambda fact: spelling(fact.term))
+            given = sorted(step.sequent.assumptions, key=lambda fact: age(fact.term))
             sides = (self.nogood([*given, side.fact.negated()], partial(denied, side)) for side in weak(step))
             self._expansions[step] = [nogood for side in sides for nogood in side]
         return self._expansions[step]
@@ -300,7 +300,7 @@ def _counterparts(binder: Atom) -> list[Term]:
 def _equated(binder: Atom) -> list[Term]:
     """Those that use no inner bound variable."""
     free = (t for t in _counterparts(binder) if all(a.head != "bound" for top in t.atoms for a in (top, *top.inside)))
-    return sorted(filter(is_whole, free), key=spelling)
+    return sorted(filter(is_whole, free), key=age)
 
 
 @cache

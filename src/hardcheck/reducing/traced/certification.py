@@ -9,11 +9,10 @@ from hardcheck.kernel.reduction.checker import obligations
 from hardcheck.kernel.replay import replay
 from hardcheck.prover.proof import clock
 from hardcheck.prover.proof.steps import serialize
-from hardcheck.prover.proof.structure import in_fixed_order
 from hardcheck.runtime.results import CheckResult
 
 from ..proving.goals import Manner, Unproved, prove
-from ..proving.inference import HOLE, function
+from ..proving.inference import HOLE, age, function
 from .evaluation import EVALUATOR
 from .maps import Maps, written_out
 from .trees import mentions
@@ -48,7 +47,7 @@ def certify_maps(
             for place, (name, sequent, structure) in enumerate(obligations(claim)):
                 hints = maps.lemmas(name) if place >= fixed else []
                 ordered = mentions([claim["cases"][-1].get(name), hints], _orders_indices)
-                given = in_fixed_order(sequent.assumptions)
+                given = sorted(sequent.assumptions, key=lambda fact: age(fact.term))
                 picks = maps.picks() if name == "forward" else []
                 functions = tuple(function(structure.at(["i1"], [as_term(HOLE)]).term(each)) for each in picks)
                 try:
