@@ -2,7 +2,7 @@
 
     python benchmarks/solving.py CORPUS/public
 
-Times include start-up, and the target is 30 s for each. The exit code is 1 if an answer is wrong or missing.
+Times include start-up, and the target is 30 s for each. The exit code is 1 unless every answer is right and certified.
 """
 
 import argparse
@@ -17,6 +17,8 @@ TARGET_SECONDS = 30
 CASES = [
     ("uf20-01.cnf", "3-node", None, "yes"),
     ("uuf50-01.cnf", "3-node", None, "no"),
+    ("uf20-01.cnf", "clique", None, "yes"),
+    ("uuf50-01.cnf", "hitting-set", None, "no"),
     ("myciel3.col", "dnf:3", 3, "no"),
     ("myciel3.col", "dnf:4", 4, "yes"),
     ("myciel3.col", "intersection:3", 3, "no"),
@@ -51,7 +53,9 @@ def main():
         options = [f"--colors={colors}"] if colors else []
         (via, seconds), (direct, peer) = solve(folder / name, "--via", model, *options), solve(folder / name, *options)
         right = all(
-            result.get("answer") == known and (known == "no" or is_witness(folder / name, colors, result["witness"]))
+            result.get("answer") == known
+            and result["certified"]
+            and (known == "no" or is_witness(folder / name, colors, result["witness"]))
             for result in (via, direct)
         )
         wrong += not right

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from .reduction import Reduction
 
 _SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 15, 18, 22, 27, 33, 40, 50, 60)
-_SAMPLES, _MOST_SOLVED = 6, 22
+# A search that stops early is slow on few instances, so sampling goes on while it is cheap.
+_SAMPLES, _MOST_SAMPLES, _CHEAP, _MOST_SOLVED = 6, 30, 20_000, 22
 _MOST_STEPS, _MOST_OUTPUT, _MOST_INPUT = 1_000_000, 200_000, 20_000
 # Time that is spent outside Python counts as steps too, once it is more than noise.
 _STEPS_PER_SECOND, _NOISE = 1_000_000, 0.1
@@ -95,7 +96,9 @@ def measure(reduction: "Reduction", deadline: float) -> Iterator[Series]:
     with suppress(Exception):
         for size in _SIZES:
             solved = size > _MOST_SOLVED or not reduction.forward
-            for _ in range(_SAMPLES):
+            for sample in range(_MOST_SAMPLES):
+                if sample >= _SAMPLES and work["instance"].points[size][1] > _CHEAP:
+                    break
                 instance = built(reduction.source, size, draws(generator))
                 length = _length(instance)
                 if length > _MOST_INPUT or time.monotonic() > deadline or any(each.ended for each in series):

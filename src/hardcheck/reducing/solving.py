@@ -80,7 +80,7 @@ def solve_via(
     unknown = SolveResult("unknown", str(question.problem), model=str(target), chain=names)
     witness: Any
     if isinstance(image, dict):
-        witness, trusted = _smallest(str(target), image), ("RC2",)
+        witness, trusted = _hitting(str(target), image), ("CaDiCaL", f"the encoding of {target} as CNF")
     else:
         data, allowed = (image.data, image.errors) if isinstance(image, Budgeted) else (image, 0)
         trained = train_here(data, chain.model, timeout=left, minimize=isinstance(image, Budgeted))
@@ -95,10 +95,9 @@ def solve_via(
     return replace(result, model=unknown.model, chain=names)
 
 
-def _smallest(name: str, instance: dict[str, Any]) -> list[bool] | None:
+def _hitting(name: str, instance: dict[str, Any]) -> list[bool] | None:
     """A witness of a problem on graphs or sets. Each asks for few things that hit every one of some groups."""
-    from pysat.examples.rc2 import RC2
-    from pysat.formula import WCNF
+    from pysat.card import CardEnc
 
     count, left_out = instance["S" if name == "set-cover" else "V"], name in ("independent-set", "clique")
     groups: list[Any]
@@ -109,15 +108,19 @@ def _smallest(name: str, instance: dict[str, Any]) -> list[bool] | None:
         for pair in instance["has"]:
             group, member = pair[::-1] if name == "set-cover" else pair
             groups[group].append(member)
-    formula = WCNF()
-    formula.extend([member + 1 for member in group] for group in groups)
-    formula.extend([[-member - 1] for member in range(count)], weights=[1] * count)
-    if not all(groups):
+    # Of things that are pairwise a group, at most one is spared. Counting such cliques is far easier than things.
+    pairs, cliques = {frozenset(group) for group in groups}, list[list[int]]()
+    for member in range(count):
+        if not cliques or any(frozenset((member, other)) not in pairs for other in cliques[-1]):
+            cliques.append([])
+        cliques[-1].append(member)
+    spared, sparing = instance["k"] if left_out else count - instance["k"], range(count + 1, count + 1 + len(cliques))
+    if spared > len(cliques):
         return None
-    with RC2(formula, adapt=True, exhaust=True, minz=True) as solver:
-        hit = {literal - 1 for literal in solver.compute() or () if 0 < literal <= count}
-    allowed = count - instance["k"] if left_out else instance["k"]
-    return [(member in hit) != left_out for member in range(count)] if len(hit) <= allowed else None
+    clauses = [[member + 1 for member in group] for group in groups]
+    clauses += [[-name, *(-member - 1 for member in clique)] for name, clique in zip(sparing, cliques, strict=True)]
+    true = _true_variables(clauses + (CardEnc.atleast(list(sparing), spared).clauses if spared > 0 else []))
+    return None if true is None else [(member + 1 in true) != left_out for member in range(count)]
 
 
 def _no(question: Question) -> SolveResult:
