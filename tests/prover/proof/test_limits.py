@@ -34,6 +34,7 @@ def test_the_corpus_is_proved(attempt, claim):
         "limit(harmonic(2*n) - harmonic(n), n, oo) = log(2)",
         "limit(Sum(n/(n^2 + k^2), (k, 1, n)), n, oo) = pi/4",
         "limit(Product(4*k^2/(4*k^2 - 1), (k, 1, n)), n, oo) = pi/2",
+        "limit(sin(x)/(x*(2 + cos(x))), x, oo) = 0",
         "n*(2 + (-1)^n) = Theta(n) as n -> oo",
         "Sum(1/k^2, (k, n, oo)) = 1/n + O(1/n^2) as n -> oo",
         "Sum((-1)^k*x^(2*k + 1)/(2*k + 1)!, (k, 0, oo)) = sin(x) for x in R",

@@ -106,7 +106,7 @@ def power_(far: Far, atom: Atom) -> Expansion:
         if not is_integer(exponent):
             raise Stuck
         return far.by_law(atom, instance("pow-product-integer", a=-1, b=-base, n=exponent))
-    if exponent.mentions([far.x]):
+    if exponent.mentions([far.x]) or not far.expand(base).terms:
         return far.by_law(atom, stored("power-as-exp", u=base, a=exponent))
     f = far.expand(base)
     c, rate = f.lead
@@ -121,6 +121,10 @@ def logarithm(far: Far, atom: Atom) -> Expansion:
     if is_level(far, as_term(atom)):
         return level(far, atom)
     (u,), f = atom.args, far.expand(atom.args[0])
+    if not f.terms:
+        (low, slowest), (high, fastest) = far.extreme(u, -1), far.extreme(u, 1)
+        upper = stored("log-increasing", x=u, y=2 * high * exp(fastest))
+        return far.between(as_term(atom), upper, stored("log-increasing", x=low * exp(slowest) / 2, y=u))
     c, rate = f.lead
     if far.sign(c) <= 0:
         raise Stuck

@@ -294,16 +294,16 @@ class Far(Scale):
         """`step`, with the guards of a law proved."""
         return cut(step, [self.prove(fact) for fact in step.sequent.assumptions.difference(self.context.facts)])
 
-    def _least(self, term: Term) -> tuple[Term, Term]:
-        """The leading term or, if the term swings, that of its least extreme."""
+    def extreme(self, term: Term, side: int) -> tuple[Term, Term]:
+        """The leading term or, if the term swings, that of its greatest (1) or least (-1) extreme."""
         if self.expand(term).terms or not (extremes := self._extremes(term)):
             return self.expand(term).lead
         (_, high), (_, low) = extremes
-        return self._least(low if self.sign_of(high - low) >= 0 else high)
+        return self.extreme(high if side * self.sign_of(high - low) >= 0 else low, side)
 
     def dominated(self, small: Term, large: Term) -> tuple[Ball, Step]:
         """|small| <= C * large, and C > 0, for some constant C."""
-        f, (c, rate) = self.expand(small), self._least(large)
+        f, (c, rate) = self.expand(small), self.extreme(large, -1)
         if self.sign(c) <= 0:
             raise Stuck
         if f.rate is not None and self.compare(f.rate, rate) > 0:
