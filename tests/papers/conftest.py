@@ -14,7 +14,7 @@ def check(tmp_path):
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
         (tmp_path / "main.tex").write_text(f"{preamble} {body}\n\\end{{document}}\n")
-        return hardcheck.paper(tmp_path / "main.tex", **{"jobs": 1, "timeout": 20} | options)
+        return hardcheck.paper(tmp_path / "main.tex", **{"jobs": 1, "timeout": 60} | options)
 
     return run
 

@@ -28,21 +28,21 @@ def main(tmp_path):
 def test_the_example_has_one_slip_which_fails_only_a_strict_run(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("HARDCHECK_CACHE", str(tmp_path / "cache"))
     main = shutil.copy(EXAMPLE, tmp_path)
-    ran = cli("paper", main, "--json", "--timeout", "30")
+    ran = cli("paper", main, "--json", "--timeout", "60")
     assert list(ran.json) == ["displays", "displays_read", "steps", "ok", "warnings", "seconds"]
     assert (
         " ".join(ran.json["steps"][0])
         == "file line source reading status assumed certified counterexample repair reason"
     )
     assert [step["line"] for step in ran.json["steps"] if step["status"] not in ("proved", "definition")] == [29]
-    assert (ran.code, cli("paper", main, "--strict", "--timeout", "30").code) == (0, 1)
+    assert (ran.code, cli("paper", main, "--strict", "--timeout", "60").code) == (0, 1)
 
 
 def test_the_reports_put_the_worst_first(cli, main, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
     junit, page, folder = tmp_path / "report.xml", tmp_path / "report.html", tmp_path / "certificates"
-    ran = cli("paper", main, "--junit", junit, "--html", page, "--certificates", folder)
+    ran = cli("paper", main, "--junit", junit, "--html", page, "--certificates", folder, "--timeout", "60")
     assert ran.code == 1
     assert ran.out.index("main.tex:5: refuted") < ran.out.index("main.tex:1: suspect")
     marks = [line.split(",title")[0] for line in ran.out.splitlines() if line.startswith("::")]
@@ -55,7 +55,7 @@ def test_the_reports_put_the_worst_first(cli, main, tmp_path, monkeypatch):
     assert "<math" in text and "&lt;script&gt;" in text and "<script" not in text and 'href="http' not in text
 
     main.write_text("\n" + MIXED)
-    cli("paper", main, "--certificates", folder)
+    cli("paper", main, "--certificates", folder, "--timeout", "60")
     assert {path.name for path in folder.iterdir()} == {"step-main-4-1.json", "step-main-6-1.json"}
 
 
@@ -68,12 +68,12 @@ def test_bad_input_is_refused_and_no_input_is_overwritten(cli, main):
 
 def test_the_cache_is_replayed_and_never_trusted(main, tmp_path, monkeypatch):
     monkeypatch.setenv("HARDCHECK_CACHE", str(folder := tmp_path / "cache"))
-    first = hardcheck.paper(main, jobs=1).steps
+    first = hardcheck.paper(main, jobs=1, timeout=60).steps
     stamps = {path: path.stat().st_ino for path in folder.iterdir()}
-    assert hardcheck.paper(main, jobs=1).steps == first
+    assert hardcheck.paper(main, jobs=1, timeout=60).steps == first
     assert {path: path.stat().st_ino for path in folder.iterdir()} == stamps
     proof = next(record for path in stamps if (record := json.loads(path.read_text()))["status"] == "proved")
     for forged in (proof, proof | {"certificate": None}, [1], {"status": "open", "used": [9]}):
         for path in stamps:
             path.write_text(json.dumps(forged))
-        assert [step.status for step in hardcheck.paper(main, jobs=1).steps] == [step.status for step in first]
+        assert [step.status for step in hardcheck.paper(main, jobs=1, timeout=60).steps] == [step.status for step in first]

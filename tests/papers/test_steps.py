@@ -73,7 +73,7 @@ SLIPS = [
     (r"(a+b)^2 = a^2 - 2ab + b^2", "write `+ 2 a b` for `- 2 a b`"),
     (r"(a+b)^2 = a^2 + ab + b^2", "write `2 a b` for `a b`"),
     (r"x(x+1)^2 = x^3 + 2x^3 + x", "write `2 x^{2}` for `2 x^{3}`"),
-    (r"\sum_{k=1}^{n} (a_{k+1} - a_k) = a_n - a_1", "write `a_{n + 1}` for `a_{n}`"),
+    (r"\sum_{k=1}^{n} (a_{k+1} - a_k) = a_n - a_1", "write `a_{n + 1}` for `a_n`"),
     (r"(a + b)(c + d) = ac + ad + bc + bc", "write `b d` for `b c`"),
     (r"a^2 + b^2 \le 2ab", r"the direction: write `\ge` for `\le`"),
     (r"\|x - \eta g\|^2 = \|x\|^2 - 2\eta \langle x, g\rangle + \eta \|g\|^2", r"\eta^{2}"),

@@ -14,7 +14,8 @@ from .comments import Declarations
 from .items import Item, Unreadable, nested
 from .layout import Chain, chains_of, cleaned, is_relation
 from .nodes import Link, Node
-from .parser import parse, split
+from .operators import split
+from .parser import parse
 from .structure import Comment, Formula
 from .tokens import FAULT, Token, text_of
 from .usage import Habits, Usage
@@ -100,12 +101,17 @@ def parse_all(formulas: Sequence[Formula], warn: Callable[[Token, str], None]) -
                     )
         return declared[key]
 
-    found, sections = [], defaultdict[int, Usage](Usage)
+    found, sections = list[Parsed](), defaultdict[int, Usage](Usage)
     lone: dict[Parsed, Side] = {}
     for formula in formulas:
         single = len(formula.tokens) == 1 and not is_relation(formula.tokens[0].text)
         chains = [] if single else chains_of(formula.tokens, formula.environment)
         calculations = [Calculation(chain, [_side(side) for side in chain.sides]) for chain in chains]
+        if calculations and formula.displayed and not calculations[0].sides[0]:
+            # It goes on from the display just before, or from something that only the words name.
+            follows = found and found[-1].formula.displayed and found[-1].formula.paragraph == formula.paragraph
+            last = found[-1].calculations[-1].sides[-1] if follows and found[-1].calculations else None
+            calculations[0].sides[0] = last or (follows and lone.get(found[-1])) or ("\\ldots",)
         found.append(parsed := Parsed(formula, calculations, declarations(formula.comments)))
         if not chains:
             lone[parsed] = _side(cleaned(formula.tokens))

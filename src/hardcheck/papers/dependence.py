@@ -1,8 +1,8 @@
 """Makes each unknown a variable, or a function of all the bound variables that it may depend on.
 
 A sum over a set becomes one over a list of its members. An integral of something unknown becomes a weighted mean, so
-that all that is used of it is that it is linear and monotone. The results have two more kinds of Node: `mean`, of
-`args[0]` over the sample point `args[1]`; and `at`, an entry of an array.
+that all that is used of it is that it is linear and monotone. The results have one more kind of Node: `mean`, of
+`args[0]` over the sample point `args[1]`.
 """
 
 from __future__ import annotations
@@ -109,7 +109,7 @@ class Dependence:
         bare = {x.form for node in nodes if node.kind == "over" and _BARE.fullmatch(node.form) for x in node.args[1:]}
         places: dict[tuple[str, int], str] = {}
         for node in nodes:
-            for at, index in enumerate(node.args if node.kind == "symbol" else ()):
+            for at, index in enumerate(node.args if node.kind in ("symbol", "at") else ()):
                 if index.plain and index.form in bare:
                     first = places.setdefault((node.form, at), index.form)
                     size = Node("symbol", (), f"N_{symbol(first).text}", f"\\max {first}", Letter("N", ("size",)))
@@ -193,6 +193,10 @@ class Dependence:
             if any(node.args[1].letter.text in self._letters(x) for x in unknowns(node.args[0]) if x != node.args[1]):
                 return self._unknown(opaque(node), scope)
             self._note(node.args[0], node.args[1], scope)
+        if node.kind == "at":
+            arrays = any(each.bold or each.kind == "T" for each in walk(node.args[0]))
+            entry = self._at(node.args[0], node.args[1:], scope) if arrays else None
+            return entry or self._unknown(opaque(node, "0"), scope)
         if node.kind == "over":
             return self._over(node, scope)
         return node.having(*[self.visit(part, scope) for part in node.args])
@@ -295,14 +299,14 @@ class Dependence:
                 node.form.replace("#", "·"),
             )
         else:
-            args, name, written = [], node.text if reaching and node.text else flat_name(node), latex(node)
+            args, name, written = [], node.text if reaching and node.kind == "symbol" else flat_name(node), latex(node)
         reaching.sort(key=lambda each: each.variable.form)
         form = written + "".join(f" @{each.variable.form}" for each in reaching)
         self.table.setdefault(form, Unknown(node, name, written))
         return Node("symbol", (*args, *(each.variable for each in reaching)), name, form)
 
     def _entry(self, node: Node, scope: tuple[Bound, ...]) -> Node | None:
-        """`x_i` in a sum from 1, beside a bold x."""
+        """`x_i`, beside a bold x."""
         if node.bold or node.form not in (f"{node.letter.text}_{{#}}", f"{node.letter.text}_{{#, #}}"):
             return None
         arrays = [
@@ -310,14 +314,25 @@ class Dependence:
             for x in self._symbols
             if x.plain and x.letter == Letter(node.letter.text, ("bf",)) and x.text == node.text
         ]
-        ends = [self._ends.get(index, ()) for index in node.args if index in [each.variable for each in scope]]
-        if not arrays or len(ends) != len(node.args) or len(ends) != 1 + node.capital:
+        if arrays and len(node.args) == 1 + node.capital and (entry := self._at(arrays[0], node.args, scope)):
+            self.notes[f"{latex(node)} is an entry of {latex(arrays[0])}"] = None
+            return entry
+        return None
+
+    def _at(self, base: Node, indices: Sequence[Node], scope: tuple[Bound, ...]) -> Node | None:
+        """Each index must be free, or run from 1 to a letter, which is then the size."""
+        ends = {at: self._ends.get(x) for at, x in enumerate(indices) if x in [each.variable for each in scope]}
+        free = [each for at, each in enumerate(indices) if at not in ends]
+        hidden = any(letters(x) & (each.letters or set()) for x in free for each in scope)
+        if (
+            hidden
+            or not all(x.plain for x in indices)
+            or not all(x and x[0] == ONE and x[1].plain for x in ends.values())
+        ):
             return None
-        if not all(end and end[0] == ONE and end[1].plain for end in ends):
-            return None
-        array = self._unknown(arrays[0], scope)
-        self.sizes += [(array, axis, end[1]) for axis, end in enumerate(ends)]
-        return Node("at", (array, *node.args))
+        array = self.visit(base, scope)
+        self.sizes += [(array, axis, end[1]) for axis, end in ends.items() if end]
+        return Node("at", (array, *[self.visit(index, scope) for index in indices]))
 
     @property
     def ranks(self) -> Mapping[str, int]:

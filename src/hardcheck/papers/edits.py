@@ -42,7 +42,12 @@ def _signs(node: Node, parent: Node | None) -> Changes:
     if node.kind == "add":
         for at, term in enumerate(node.args):
             yield "sign", node.having(*node.args[:at], negated(term), *node.args[at + 1 :])
-    elif parent is None or parent.kind in ("call", "pow") or (node.kind == "neg" and parent.kind != "add"):
+    elif (
+        parent is None
+        or parent.kind == "call"
+        or (parent.kind == "pow" and parent.args[1] is node)
+        or (node.kind == "neg" and parent.kind != "add")
+    ):
         yield "sign", negated(node)
 
 

@@ -23,6 +23,7 @@ _INCLUDING = commands(
 # Style files redefine these for their looks, in terms of TeX's insides.
 _KEPT = {*HEADINGS, *REFERENCES, *DEFINING, *_INCLUDING, *commands("begin end label [ ] ( ) \\ left right item par")}
 _KEPT |= commands("frac sqrt tag text paragraph subsubsection maketitle caption footnote cite proof endproof")
+_KEPT |= commands("tiny scriptsize footnotesize small normalsize large Large")
 _KEPT_ENVIRONMENTS = DISPLAYS | words("document proof")
 _CONDITIONALS = commands("if ifx ifnum ifdim ifcase ifodd ifcat ifdefined ifcsname ifmmode ifvmode ifhmode ifpdf")
 
@@ -50,7 +51,8 @@ class Expansion:
         self._run()
 
     def warn(self, token: Token, message: str) -> None:
-        self.warnings.append(f"{token.place}: {message}")
+        if not token.file.endswith(".cls"):  # A class is not the author's, and is mostly TeX's insides.
+            self.warnings.append(f"{token.place}: {message}")
 
     def _read(self, path: Path, name: str) -> None:
         self._bytes += path.stat().st_size if path.is_file() else 0
@@ -129,7 +131,8 @@ class Expansion:
             raise InputError(f"{token.place}: the document's macros pass the limit of {MAX_TOKENS:,} tokens")
         if token.depth < MAX_DEPTH and self._written < MAX_WRITTEN:
             return self._stream.push([*written, *after])
-        cause = f"the macro {self._call.text} never ends, or passes the limit on expansion, and was cut off"
+        called = name.split()[-1] if self._call.text in ("\\begin", "\\end") else self._call.text
+        cause = f"the macro {called} never ends, or passes the limit on expansion, and was cut off"
         self.warn(self._call, cause)
         fault = Macro([Token(FAULT + cause)], primitive=True)
         self.macros |= dict.fromkeys({name, self._call.text} & self.macros.keys(), fault)

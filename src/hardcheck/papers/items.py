@@ -82,6 +82,9 @@ def nested(texts: Sequence[str]) -> tuple[Item, ...]:
                 raise Unreadable(f"the expression passes the limit of {MAX_NESTING} levels of nesting")
         elif text in CLOSING or text in ("}", "\\rgroup") or text.startswith("\\end{"):
             hard = text == "}" or text.startswith("\\end{")
+            while stack[-1][0] in ("\\lvert", "\\lVert") and OPENING[stack[-1][0]] != text:  # Used for `given`.
+                opening, items = stack.pop()
+                stack[-1][1].extend(["|" if opening == "\\lvert" else "\\|", *items])
             if not hard and (
                 stack[-1][0] == "{" or (text in ("\\rvert", "\\rVert") and OPENING.get(stack[-1][0]) != text)
             ):

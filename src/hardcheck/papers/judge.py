@@ -73,8 +73,12 @@ class Variant:
         closed = [each for each in conditions if not any(x.unknown for x in each[1].nodes())]
         conditions = [each for each in conditions if each in closed or any(x.form in present for x in each[1].nodes())]
         self.links = [step, *(link for _, link, _ in conditions)]
+        # A value for a square still binds its base, where that is left.
+        left = {node for link in self.links for node in link.nodes()}
+        squares = [rule for rule in rules if rule.link.left.kind == "pow" and rule.link.left.args[0] in left]
+        self.links += [Link("=", x.link.left, unfolded(x.link, rules).right) for x in squares]
         reached = [self.problem.link, *(link for *_, link in conditions)]
-        active = []
+        active = squares
         while new := [rule for rule in rules if rule not in active and any(applies(rule, link) for link in reached)]:
             active += new
             reached += [Link("", rule.link.right, rule.link.right) for rule in new]
@@ -257,9 +261,10 @@ class _Judge:
             x.trial is None or (x.trial.positive and not x.trial.failures) for x in variants if not x.commented
         ):
             return None
-        vague = [Counter(filter(is_vague, walk(side))) for side in link[1:]]
-        if vague[0] != vague[1] or any(each.plain for each in vague[0]) or link.op in ("!=", "<~", ">~"):
-            return None
+        for variant in variants:
+            vague = [Counter(filter(is_vague, walk(side))) for side in variant.links[0][1:]]
+            if vague[0] != vague[1] or any(each.plain for each in vague[0]) or link.op in ("!=", "<~", ">~"):
+                return None
         near = [
             x
             for x in variants
@@ -297,7 +302,7 @@ class _Judge:
             if not (seen and seen.holds and self._is_plausible(edit, changed)):
                 continue
             # An inequality that holds somewhere may only lack a condition, and a weaker one is no repair.
-            if link.op != "=" and not always_false and (seen.equal or not seen.tight):
+            if link.op != "=" and not always_false and (seen.equal or not seen.tight or _is_drastic(edit)):
                 continue
             with suppress(InputError):
                 if _proof(changed.meaning.statement, self.within(0.3)):
@@ -314,6 +319,8 @@ class _Judge:
         related = {*self.problem.mentioned, *(x.link.left.form for x in self.problem.facts if x.solved)}
         if any(count and node.form in related for node, count in moved.items()):
             return False
+        if edit.kind == "factor" and {x for x in old.nodes() if x.unknown} != {x for x in new.nodes() if x.unknown}:
+            return False  # What stands only there has a value that was given elsewhere.
         # Between two products, a symbol more or less is a fact such as P^2 = P, and a sign is a symmetry.
         kinds = {node.kind for node in old.nodes()}
         if "add" not in kinds and (any(moved.values()) or (edit.kind == "sign" and "over" in kinds)):
@@ -346,6 +353,11 @@ class _Judge:
         return self.bare.finding(
             "open", reason=rests + (f"; or {_advice(self.bare)}" if _is_declarable(self.bare) else "")
         )
+
+
+def _is_drastic(edit: Edit) -> bool:
+    """A new square, or another symbol, can make almost any inequality true."""
+    return edit.stage > 0 and edit.kind != "factor"
 
 
 def _spelled(variant: Variant, name: str) -> str:

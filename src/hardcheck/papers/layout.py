@@ -50,6 +50,8 @@ _TRANSPARENT = commands(
     shoveright substack"""
 )
 _ROWS = re.compile(r"\\(begin|end)\{(split|aligned|alignedat|gathered|multlined)\}")
+_OPENING = {*OPENING, "\\lgroup"} - {"\\lvert", "\\lVert"}
+_CLOSING = {*CLOSING, "\\rgroup"} - {"\\rvert", "\\rVert"}
 _OPERATIONS = TIMES | {"+", "-", "/"}
 _LITTLE_WORDS = words(
     "and or if for with where as by so then since when otherwise s.t. st a.s. iff all on in thus i.e."
@@ -113,6 +115,9 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
         elif text in _REMARKS:
             stream.accept("*")
             kept += [token.saying("\\\\")] * ("intertext" in text) + [*_remark(stream.argument())]
+        elif text in ("\\xrightarrow", "\\xrightharpoonup"):
+            stream.optional(), stream.argument()
+            kept.append(token.saying("\\to"))
         elif text == "\\label":
             kept.append(token.saying(LABEL + stream.name()))
         elif text in REFERENCES:
@@ -190,12 +195,12 @@ def _depths(tokens: Sequence[Token]) -> Iterator[int]:
         text = token.text
         hard -= hard > 0 and (text == "}" or text.startswith("\\end{"))
         if not hard:
-            brackets -= brackets > 0 and (text in CLOSING or text == "\\rgroup")
+            brackets -= brackets > 0 and (text in _CLOSING)
             ahead = [each.text for each in tokens[at + 1 : at + 3]] if text == "\\\\" else []
             if "&" in ahead and any(map(is_relation, ahead)):
                 brackets = 0
         yield brackets + hard
-        brackets += not hard and (text in OPENING or text == "\\lgroup")
+        brackets += not hard and (text in _OPENING)
         hard += text == "{" or text.startswith("\\begin{")
 
 
@@ -211,6 +216,12 @@ class Chain:
     cited: dict[int, list[str]] = field(default_factory=dict)
 
     def extend(self, piece: "Chain") -> None:
+        """Some authors repeat the sign at which they break a row."""
+        last, first = self.sides[-1][-1:], piece.sides[0][:1]
+        if last and first and last[0].text == first[0].text in _OPERATIONS:
+            self.sides[-1].pop()
+        elif not (last or first) and self.relations:
+            self.sides.pop(), self.relations.pop()
         self.sides[-1] += piece.sides[0]
         self.sides += piece.sides[1:]
         self.relations += piece.relations
@@ -317,6 +328,8 @@ def chains_of(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
             for link in range(min(before.get(id(chain), 0), last), last + 1):
                 chain.cited.setdefault(link, []).extend(n.removeprefix(CITED) for n in waiting if n.startswith(CITED))
         waiting = [] if here else waiting
+    if chains and chains[-1].relations and not chains[-1].sides[-1] and chains[-1].sides[0]:
+        chains[-1].sides.pop(), chains[-1].relations.pop()  # It goes on in the next display.
     return [chain for chain in chains if chain.relations]
 
 

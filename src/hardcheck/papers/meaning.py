@@ -14,6 +14,7 @@ from hardcheck.kernel.tree import Binding, Call, Expr, Integers, Reals, Relation
 from hardcheck.language import build
 from hardcheck.language.build import ONE, ZERO, call
 from hardcheck.language.reader import checked
+from hardcheck.runtime.errors import InputError
 
 from .comments import Declarations, ordered
 from .dependence import Dependence, Hints, Unknown
@@ -56,6 +57,8 @@ def whole_symbols(links: Sequence[Link], table: dict[str, Unknown], hints: Hints
             parts = node.args[2:]
         elif node.kind == "call" and node.text in ("factorial", "factorial2", "binomial"):
             parts = node.args
+        elif node.kind == "at":
+            found |= {each.form: 1 for each in node.args[1:] if each.form in table}
         elif node.kind == "pow" and node.args[0].kind == "neg":
             parts = node.args[1:]
         for each in (x for part in parts for x in _terms(part) if x.form in table):
@@ -88,6 +91,7 @@ class Meaning:
         }
         self._bound: dict[str, str] = {}
         self._samples: dict[str, str] = {}
+        self._axes: dict[Node, tuple[Expr, ...]] = {}
         self._indices: dict[str, str] = {}
         self._scope: list[Binding] = []
         self._equal: dict[Expr, Expr] = {}
@@ -96,7 +100,7 @@ class Meaning:
         self.notes = dict(found.notes)
         claim, *conditions = (self._link(link) for link in found.links)
         for array, axis, size in found.sizes:
-            self._unify(self.value(array).sizes[axis : axis + 1], (self.value(size).expr,))
+            self._unify(self._axes[array][axis : axis + 1], (self.value(size).expr,))
         for name, each, args, value in self._symbols.values():
             if value.rank == MATRIX and not args and (each.node.form in hints.symmetric or each.node.text == "diag"):
                 self._unify(value.sizes[:1], value.sizes[1:])
@@ -289,9 +293,9 @@ class Meaning:
             case "inner":
                 left, right = map(self.value, args)
                 product = self._product([_transposed(left), right])
-                return Value(call("trace", product.expr)) if left.rank == right.rank == MATRIX else product
+                return self._call("trace", [product]) if left.rank == right.rank == MATRIX else product
             case "at":
-                return Value(call("at", self.value(args[0]).expr, *map(self.number, args[1:])))
+                return self._entry(args[0], args[1:])
             case "norm":
                 return self._norm(self.value(args[0]), node.text)
             case "call":
@@ -304,6 +308,16 @@ class Meaning:
             case "opaque":
                 return Value(tree.INFINITY)
         return self._range(node)
+
+    def _entry(self, base: Node, indices: Sequence[Node]) -> Value:
+        array, places = self.value(base), [self.number(index) for index in indices]
+        if len(array.sizes) != len(places):
+            raise Misfit
+        self._axes[base] = array.sizes
+        for index, place, size in zip(indices, places, array.sizes, strict=True):
+            if index.form not in self._bound:
+                self._need(Relation("<=", place, size))
+        return Value(call("at", array.expr, *places))
 
     def _symbol(self, node: Node) -> Value:
         each, args = self._found.table[node.form], [self.value(part) for part in node.args]
@@ -440,7 +454,7 @@ class Meaning:
             inner = self._under(variable, Integers(name, lower, upper), body)
             if free_variables(lower) and not self._scope:
                 self._need(Relation(">=", build.shifted(upper, 1), lower))
-        if inner.rank and node.kind != "sum":
+        if inner.rank and (node.kind != "sum" or upper == tree.INFINITY):
             raise Misfit
         kind = {"sum": "Sum", "prod": "Product", "int": "Integral"}[node.kind]
         return inner._replace(expr=tree.Binder(kind, inner.expr, name, lower, upper))
@@ -502,6 +516,8 @@ def meaning_of(links: Sequence[Link], declarations: Declarations, hints: Hints) 
             if changed == links:
                 break
             links = changed
+        except InputError:
+            break
     links = [link.mapped(lambda side: side if side.kind == "num" else opaque(side, "0")) for link in links]
     return Meaning(links, Dependence(links, declarations, Hints()), declarations, Hints())
 
@@ -512,7 +528,7 @@ def _hidden(places: Sequence[Node], ranks: Ranks, side: Node) -> Node:
     def rule(node: Node) -> Node | None:
         if places and node.args and _outline(node) == _outline(places[0]):
             inside = [ranks.of(part) or NUMBER for part in node.args]
-            measured = node.kind in ("norm", "inner") or node.text in ("abs", "trace")
+            measured = node.kind in ("norm", "inner", "at") or node.text in ("abs", "trace")
             rank = ranks.of(node) if node.kind == "mul" else NUMBER if measured else max(inside, key=abs)
             return opaque(node, str(rank or NUMBER))
         return None

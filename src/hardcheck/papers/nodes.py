@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Node(NamedTuple):
     - `opaque`: anything else, written as `form`. `args` are its letters, and `text` is a guess of its shape.
     - `sum`, `prod`, `int`: of `args[0]`, with the variable `args[1]` from `args[2]` to `args[3]`.
     - `over`: a sum, prod, int or E, as `text` says, of `args[0]` over what `form` says. It binds the other `args`.
+    - `at`: the entry of `args[0]` at the other `args`.
     - `diff`: the derivative of `args[0]` in `args[1]`, of the order `text`.
     """
 
@@ -150,7 +152,8 @@ _LEVELS = {"add": 0, "neg": 1, "sum": 1, "prod": 1, "int": 1, "over": 1, "diff":
 
 
 def _filled(form: str, parts: list[str]) -> str:
-    return joined(text for pair in zip(form.split(HOLE), [*parts, ""], strict=False) for text in pair)
+    text = joined(text for pair in zip(form.split(HOLE), [*parts, ""], strict=False) for text in pair)
+    return re.sub(r"_\{(\w)\}", r"_\1", text)
 
 
 def latex(node: Node, level: int = 0) -> str:
@@ -180,6 +183,8 @@ def latex(node: Node, level: int = 0) -> str:
             return f"{base}^{{{latex(args[1])}}}"
         case "T":
             return latex(args[0], 4) + "^\\top"
+        case "at":
+            return f"({latex(args[0])})_{{{', '.join(map(latex, args[1:]))}}}"
         case "inner":
             return f"\\langle {latex(args[0])}, {latex(args[1])}\\rangle"
         case "norm":

@@ -48,7 +48,7 @@ def typeset(latex: str) -> Markup:
     for pattern, replacement in _RESPELLED.items():
         spelled = re.sub(pattern, replacement, spelled)
     try:
-        return Markup(_written(convert_to_element(f"\\displaystyle {spelled}"))) if latex else Markup()
+        return Markup(_written(convert_to_element(spelled, display="block"))) if latex else Markup()
     except Exception:  # The converter has no one class of errors.
         return Markup("<code>{}</code>").format(latex)
 

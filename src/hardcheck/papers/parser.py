@@ -1,20 +1,16 @@
 """From items to a Node. What is not understood, or could be read in two ways, becomes an unknown quantity."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 
 from .items import Group, Item, Letter, Unreadable, letters_in, unbraced, written
 from .layout import PROSE
-from .nodes import HOLE, INFINITY, ONE, Node, combined, letters, number, symbol, walk
+from .nodes import HOLE, INFINITY, ONE, Node, combined, letters, number, walk
+from .operators import BIG, BRACKETS, DIFFERENTIALS, Items, Operators, is_bracket, split, unknown
 from .usage import Habits
-from .vocabulary import DOTS, EXTREMES, FUNCTIONS, LOOSE, OPERATORS, TIGHT, TIMES, commands, words
+from .vocabulary import DOTS, EXTREMES, FUNCTIONS, LOOSE, OPERATORS, TIGHT, TIMES, words
 
-Items = Sequence[Item]
-
-_BRACKETS = {"(": ")", "[": "]", "\\{": "\\}"}
 _SEPARATORS = words(r", ; | || \| \mid \parallel")
-_BIG = commands("sum prod int")
 _MARKS = {
     "*": "star",
     "\\ast": "star",
@@ -26,15 +22,7 @@ _MARKS = {
 }
 _ENCLOSED = {"\\lvert": "abs", "\\lfloor": "floor", "\\lceil": "ceiling"}
 _MATRICES = words("diag Diag Cov Hess blkdiag")
-_D = (Letter("d"), Letter("d", ("rm",)), Letter("d", ("op",), True), "\\partial")
-_MEASURES = words(r"\mu \nu \pi \rho P Q")
 _TOP = ("\\top", Letter("T", ("sf",)), Letter("T", ("rm",)))
-
-
-def unknown(items: Items, shape: str = "") -> Node:
-    names = sorted({letter.text for letter in letters_in(items)})
-    bold = [letter.text.lstrip("\\")[0].isupper() for letter in letters_in(items) if "bf" in letter.marks]
-    return Node("opaque", tuple(map(symbol, names)), shape, written(items), Letter("", ("array",) * any(bold)))
 
 
 def name_of(letter: Letter) -> str:
@@ -42,17 +30,6 @@ def name_of(letter: Letter) -> str:
     marks = [mark for mark in letter.marks if mark not in ("bf", "op", "rm")]
     name = {"0": "zeros", "1": "ones"}.get(letter.text, letter.text)
     return "_".join([name.lstrip("\\"), *marks])
-
-
-def split(items: Items, signs: frozenset[str]) -> tuple[list[Items], list[str]]:
-    places = [at for at, item in enumerate(items) if item in signs and not (at and items[at - 1] in ("_", "^"))]
-    return [items[a + 1 : b] for a, b in zip([-1, *places], [*places, len(items)], strict=True)], [
-        str(items[at]) for at in places
-    ]
-
-
-def _is_bracket(item: Item) -> bool:
-    return isinstance(item, Group) and item.opening in _BRACKETS
 
 
 def _is_expectation(item: Item) -> bool:
@@ -77,24 +54,9 @@ def parse(items: Items, habits: Habits) -> Node:
     return Parser(items, habits).sum()
 
 
-class Parser:
-    def __init__(self, items: Items, habits: Habits) -> None:
-        self.items, self.habits, self.at = list(items), habits, 0
-
-    def peek(self, ahead: int = 0) -> Item:
-        return self.items[self.at + ahead] if self.at + ahead < len(self.items) else ""
-
-    def take(self) -> Item:
-        if not (item := self.peek()):
-            raise Unreadable(f"something is missing after `{written(self.items[-3:])}`")
-        self.at += 1
-        return item
-
-    def inner(self, items: Items) -> Node:
-        try:
-            return parse(items, self.habits)
-        except Unreadable:
-            return unknown(items)
+class Parser(Operators):
+    def parse(self, items: Items) -> Node:
+        return parse(items, self.habits)
 
     def sum(self) -> Node:
         terms = []
@@ -109,23 +71,9 @@ class Parser:
         term = self.term()
         return Node("neg", (term,)) if negative else term
 
-    def term_end(self) -> int:
-        """A sign after `\\cdot` or in a script does not end it."""
-        later = range(self.at + 1, len(self.items))
-        ends = (
-            at for at in later if self.items[at] in ("+", "-") and self.items[at - 1] not in ("_", "^", "/", *TIMES)
-        )
-        return next(ends, len(self.items))
-
-    def rest(self, start: int, shape: str = "") -> Node:
-        """From `start` to the end of the term, as an unknown."""
-        self.at = max(self.at - 1, start)
-        self.at = self.term_end()
-        return unknown(self.items[start : self.at], shape)
-
     def term(self) -> Node:
         start, factors = self.at, list[Node]()
-        if split(self.items[start : self.term_end()], TIGHT)[1] and not _BIG & {*self.items[start : self.term_end()]}:
+        if split(self.items[start : self.term_end()], TIGHT)[1] and not BIG & {*self.items[start : self.term_end()]}:
             return self.rest(start)
         while self.peek() not in ("", "+", "-"):
             if self.peek() == "/" and factors:
@@ -146,22 +94,6 @@ class Parser:
 
     def operand(self) -> Node:
         return Node("neg", (self.factor(),)) if self.peek() == "-" and self.take() else self.factor()
-
-    def script(self) -> Items:
-        item = self.take()
-        return unbraced(item) if item not in ("\\frac",) else (item, self.take(), self.take())
-
-    def scripts(self) -> tuple[Items, Items]:
-        """The subscript and the superscript. Primes are part of the latter."""
-        lower: Items = ()
-        upper: Items = ()
-        while (sign := self.peek()) == "'" or (sign == "_" and not lower) or (sign == "^" and {*upper} <= {"\\prime"}):
-            self.take()
-            if sign == "_":
-                lower = self.script()
-            else:
-                upper = (*upper, *(("\\prime",) if sign == "'" else self.script()))
-        return lower, upper
 
     def factor(self) -> Node:
         start, item = self.at, self.take()
@@ -211,6 +143,10 @@ class Parser:
                 node, lower, upper = Node("call", (node,), "relu"), (), upper if lower else ()
             elif node.kind == "norm" and not node.text and lower:
                 node, lower = node._replace(text=written(lower)), ()
+            elif lower and is_bracket(self.items[start]) and node.kind != "opaque":
+                indices = self.arguments(lower if "," in lower else _spaced(lower))[1]
+                if len(indices) <= 2 and all(each.plain for each in indices):
+                    node, lower = Node("at", (node, *indices)), ()
             if lower or "\\prime" in upper:
                 node = unknown(self.items[start : self.at], "0" if lower else "")
             elif upper:
@@ -223,7 +159,7 @@ class Parser:
         if len(upper) == 1 and (upper[0] in _TOP or (upper[0] == Letter("T") and self.transposes(base))):
             return Node("T", (base,))
         with suppress(Unreadable):
-            if not (_is_bracket(upper[0]) and len(upper) == 1 and base.kind == "symbol") and upper[0] not in TIGHT:
+            if not (is_bracket(upper[0]) and len(upper) == 1 and base.kind == "symbol") and upper[0] not in TIGHT:
                 exponent = parse(upper, self.habits)
                 if base.kind == "const" and base.text == "e":
                     return Node("call", (exponent,), "exp")
@@ -248,7 +184,7 @@ class Parser:
             return Node("norm", (self.inner(group.items),))
         if group.opening in _ENCLOSED:
             return Node("call", (self.inner(group.items),), _ENCLOSED[group.opening])
-        if _BRACKETS.get(group.opening) == group.closing:
+        if BRACKETS.get(group.opening) == group.closing:
             inside = self.inner(group.items)
             # [n] is a set, and so is {x}.
             if inside.kind != "opaque" and (group.opening == "(" or not inside.plain or self.peek() == "_"):
@@ -261,7 +197,14 @@ class Parser:
     def command(self, command: str, start: int) -> Node:
         if command in ("\\frac", "\\binom"):
             above, below = unbraced(self.take()), unbraced(self.take())
-            if above and below and above[0] in _D and below[0] in _D and len(below) > 1 and not {"+", "-"} & {*below}:
+            if (
+                above
+                and below
+                and above[0] in DIFFERENTIALS
+                and below[0] in DIFFERENTIALS
+                and len(below) > 1
+                and not {"+", "-"} & {*below}
+            ):
                 return self.derivative(above, below, start)
             parts = (self.inner(above), self.inner(below))
             return Node("div", parts) if command == "\\frac" else Node("call", parts, "binomial")
@@ -271,14 +214,17 @@ class Parser:
             if isinstance(index, Group):
                 return Node("pow", (radicand, Node("div", (ONE, self.inner(index.items)))))
             return Node("call", (radicand,), "sqrt")
-        if command in _BIG:
+        if command in BIG:
             return self.integral(start) if command == "\\int" else self.big(command[1:])
         if command == "\\nabla":
             return self.gradient(start)
         if command == "\\infty":
             return INFINITY
         if not (command[0] == "\\" and command[1:].isalpha()) or command in TIMES:
-            raise Unreadable(f"`{command}` is not expected here")
+            if command in ("/", *TIMES):
+                raise Unreadable(f"an expression is missing before `{command}`")
+            self.at = len(self.items)  # There is no telling how far it reaches.
+            return unknown(self.items[start:])
         self.scripts()
         if not (isinstance(self.peek(), Group) and command != "\\partial"):
             return self.rest(start)
@@ -290,7 +236,7 @@ class Parser:
         order = written(unbraced(above[2])) if above[1:2] == ("^",) and len(above) > 2 else "1"
         body = above[1 if order == "1" else 3 :]
         variable = self.inner(below[1 : None if order == "1" else -2])
-        if body and _is_bracket(self.peek()):
+        if body and is_bracket(self.peek()):
             self.take()
             return unknown(self.items[start : self.at])
         operand = self.inner(body) if body else self.term()
@@ -298,7 +244,7 @@ class Parser:
         reach = (
             not body and operand.kind == "mul" and variable.letter.text in letters(combined("mul", [*operand.args[1:]]))
         )
-        reach = reach and _is_bracket(self.items[start + 3]) and self.at > start + 4
+        reach = reach and is_bracket(self.items[start + 3]) and self.at > start + 4
         if not (order in "1234" and variable.plain and not variable.bold and variable in walk(operand)) or reach:
             return whole
         return whole if operand == variable else Node("diff", (operand, variable), order)
@@ -317,7 +263,7 @@ class Parser:
         return self.rest(start, shape or "1")
 
     def named(self, letter: Letter, start: int) -> Node:
-        if letter in _D[1:3]:
+        if letter in DIFFERENTIALS[1:3]:
             return self.rest(start)
         if _is_expectation(letter) or (letter.text == "E" and getattr(self.after_scripts(), "opening", "") == "["):
             return self.expectation(start)
@@ -325,7 +271,7 @@ class Parser:
             return self.extreme(letter.text, start)
         if letter.word and letter.text in FUNCTIONS:
             return self.function(FUNCTIONS[letter.text], start)
-        if "op" in letter.marks and not _is_bracket(after := self.after_scripts()) and after not in ("", "+", "-", "/"):
+        if "op" in letter.marks and not is_bracket(after := self.after_scripts()) and after not in ("", "+", "-", "/"):
             return self.rest(start, "0" * (letter.text in OPERATORS))
         constant = letter.text == "\\pi" or (letter.text == "e" and self.peek() == "^")
         if constant and letter.marks in ((), ("rm",)) and self.peek() != "_" and self.habits.is_constant(letter):
@@ -368,7 +314,7 @@ class Parser:
         elif upper and (_is_label(upper) or _is_index(letter, upper, bool(lower)) or upper[0] in TIGHT):
             form, args, upper = f"{form}^{{{HOLE}}}", [*args, self.inner(upper)], ()
         group = self.peek()
-        if isinstance(group, Group) and group.opening in _BRACKETS and not {*upper} & {*_TOP, Letter("T")}:
+        if isinstance(group, Group) and group.opening in BRACKETS and not {*upper} & {*_TOP, Letter("T")}:
             indicator = letter.text in ("1", "I", "P") and bool(letter.marks) and letter != Letter("I", ("bf",))
             set_like = group.opening == "\\{" and self.inner(group.items).kind == "opaque"
             applies = self.habits.applies(letter, name, bool(lower), group.items)
@@ -396,7 +342,7 @@ class Parser:
 
     def function(self, name: str, start: int) -> Node:
         base, power = self.scripts()
-        if _is_bracket(self.peek()):
+        if is_bracket(self.peek()):
             argument = self.inner(group.items) if isinstance(group := self.take(), Group) else ONE
             doubtful = self.peek() in ("^", "_")
         else:
@@ -405,7 +351,7 @@ class Parser:
                 factors.append(self.factor())
             argument, after = combined("mul", factors), self.peek()
             doubtful = not (
-                after in ("", "+", "-", *TIMES, *_BIG) or (isinstance(after, Letter) and "op" in after.marks)
+                after in ("", "+", "-", *TIMES, *BIG) or (isinstance(after, Letter) and "op" in after.marks)
             )
             if doubtful:
                 return self.rest(start)
@@ -418,138 +364,6 @@ class Parser:
             node = Node("div", (Node("add", (up, down if name == "cosh" else Node("neg", (down,)))), number(2)))
         node = Node("div", (node, Node("call", (self.inner(base),), name))) if base and name == "log" else node
         return Node("pow", (node, self.inner(power))) if power else node
-
-    def extreme(self, name: str, start: int) -> Node:
-        while name == "arg" and isinstance(self.peek(), Letter):
-            name += str(getattr(self.take(), "text", ""))
-        lower, _ = self.scripts()
-        if isinstance(group := self.peek(), Group) and _is_bracket(group) and name in ("max", "min") and not lower:
-            parts = [self.inner(part) for part in split(group.items, frozenset(","))[0]]
-            if len(parts) > 1 and not any(
-                part.form in DOTS or "\\mid" in part.form or ":" in part.form for part in parts
-            ):
-                self.take()
-                return Node("call", tuple(parts), name)
-        bound = {each.text for each in letters_in(lower)}
-        first = self.at
-        self.at = self.term_end()
-        if not (self.at == first + 1 and _is_bracket(self.items[first])):
-            self.at = self.reach({next((x.text for x in letters_in(lower)), "")} & bound)
-        return unknown(self.items[start : self.at], "" if name.startswith("arg") else "0")
-
-    def reach(self, bound: set[str]) -> int:
-        """An operator takes each later term up to the last that has its variable, and does not bind it afresh."""
-        start = end = self.at
-        while self.peek():
-            first, self.at = self.at, self.term_end()
-            term = self.items[first : self.at]
-            fresh = {
-                each.text
-                for at, item in enumerate(term[:-2])
-                if (item in _BIG or getattr(item, "text", "") in EXTREMES) and term[at + 1] == "_"
-                for each in letters_in(term[at + 2 : at + 3])
-            }
-            if fresh & bound:
-                break
-            with suppress(Unreadable):
-                if bound & letters(parse(term, self.habits)):
-                    end = self.at
-        self.at = start
-        return end
-
-    def big(self, kind: str) -> Node:
-        start = self.at - 1
-        lower, upper = self.scripts()
-        head = written(self.items[start : self.at])
-        limits = self.limits(lower, upper)
-        bound = limits[:1] if limits else _bound_in(lower)
-        names = {each.letter.text for each in bound}
-        first, self.at = self.at, self.term_end()
-        if kind == "prod":
-            stops = (at for at in range(first + 1, self.at) if self.items[at] in ("\\prod", "\\cdot", "\\times"))
-            self.at = next(
-                (
-                    at
-                    for at in stops
-                    if not names & letters(self.inner(self.items[at + 1 - (self.items[at] == "\\prod") : self.at]))
-                ),
-                self.at,
-            )
-        elif not (self.at == first + 1 and _is_bracket(self.items[first])):
-            self.at = self.reach(names)
-        body = parse(self.items[first : self.at], self.habits)
-        if limits and INFINITY not in walk(limits[1]):
-            return Node(kind, (body, *limits))
-        return Node("over", (body, *bound), kind, head)
-
-    def limits(self, lower: Items, upper: Items) -> tuple[Node, ...]:
-        """The variable, and where it begins and ends."""
-        parts, signs = split(lower, words(r"= \le \leq < \in ,"))
-        if not all(parts):
-            return ()
-        nodes = [self.inner(part) for part in parts]
-        found: tuple[Node, ...]
-        if not signs and upper:
-            found = (nodes[0], ONE, self.inner(upper))
-        elif signs == ["="] and upper:
-            found = (*nodes, self.inner(upper))
-        elif (
-            signs == ["\\in"] and len(parts[1]) == 1 and isinstance(size := parts[1][0], Group) and size.opening == "["
-        ):
-            found = (nodes[0], ONE, self.inner(size.items))
-        elif len(signs) == 2 and {*signs} <= {"\\le", "\\leq", "<"} and not upper and nodes[0].kind != "symbol":
-            ends = zip((nodes[0], nodes[2]), signs, (1, -1), strict=True)
-            found = (nodes[1], *(Node("add", (end, number(by))) if sign == "<" else end for end, sign, by in ends))
-        else:
-            return ()
-        return found if found[0].plain and not any("," in each.form and each.kind == "opaque" for each in found) else ()
-
-    def integral(self, start: int) -> Node:
-        lower, upper = self.scripts()
-        first, depth, end = self.at, 0, None
-        for at in range(first, len(self.items) - 1):
-            item, scripted = self.items[at], self.items[at - 1] in ("_", "^")
-            depth += item == "\\int"
-            if item in _D and not scripted and isinstance(self.items[at + 1], Letter | Group):
-                depth -= 1
-                if depth < 0:
-                    end = at
-                    break
-        if end is None or end == first:
-            return self.rest(start)
-        body = self.inner(self.items[first:end])
-        self.at = end + 2
-        self.scripts()
-        self.at += _is_bracket(self.peek())
-        self.scripts()
-        variable = self.inner(self.items[end + 1 : self.at])
-        if self.peek() in _D or self.peek() in DOTS:
-            return self.rest(start)
-        ends = [self.inner(split(each, frozenset("="))[0][-1]) for each in (lower, upper) if each]
-        if len(ends) == 2 and variable.plain:
-            return Node("int", (body, variable, *ends))
-        measure = self.items[end + 1 : self.at]
-        brackets = [each.items for each in measure[1:] if isinstance(each, Group) and each.opening == "("]
-        named = [x for x in lower if len(lower) == 1 and isinstance(x, Letter) and x.text.islower()]
-        own = measure[:1] if variable.kind == "symbol" and variable.letter.text not in _MEASURES else []
-        bound = _bound_in(brackets[0] if brackets else named or own)
-        return Node("over", (body, *bound), "int", written([*self.items[start:first], "[", "d", *measure, "]"]))
-
-    def expectation(self, start: int) -> Node:
-        lower, upper = self.scripts()
-        head = written([Letter("E", ("bb",)), *self.items[start + 1 : self.at]])
-        if not (isinstance(group := self.peek(), Group) and _is_bracket(group)):
-            body = self.term()
-            if body.kind == "mul" and any(each.text == "E" for each in body.args[1:]):
-                return unknown(self.items[start : self.at])
-            return Node("over", (body, *_bound_in(lower)), "E", head)
-        self.take()
-        (inside, *given), _ = split(group.items, words(r"| \mid"))
-        if upper or (group.opening == "(" and self.peek() == "^") or len(given) > 1:
-            self.scripts()
-            return unknown(self.items[start : self.at])
-        head += f"_{{| {written(given[0])}}}" if given else ""
-        return Node("over", (self.inner(inside), *_bound_in([*lower, *(given[0] if given else ())])), "E", head)
 
 
 def _is_label(items: Items) -> bool:
@@ -570,10 +384,3 @@ def _is_index(letter: Letter, upper: Items, indexed: bool) -> bool:
 def _spaced(items: Items) -> list[Item]:
     """`ij` as `i, j`."""
     return [part for at, item in enumerate(items) for part in ((",", item) if at and item != "'" else (item,))]
-
-
-def _bound_in(items: Items) -> tuple[Node, ...]:
-    """The letters that a range may bind: all but those of a set after `\\in`."""
-    parts, _ = split(items, frozenset([",", "\\\\"]))
-    found = (each for part in parts for each in letters_in(split(part, frozenset(["\\in"]))[0][0]))
-    return tuple(symbol(x.text) for x in dict.fromkeys(found) if not x.word)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from .items import Group, Item, Letter, unbraced, written
 from .nodes import ONE, ZERO, Link, Node, walk
-from .parser import parse, split
+from .operators import split
+from .parser import parse
 from .ranks import MATRIX, NUMBER, VECTOR
 from .structure import Formula
 from .usage import Habits

@@ -87,6 +87,7 @@ SYNONYMS = {
     **_spellings(**{"\\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac", "\\binom": r"\dbinom \tbinom"}),
     **_spellings(**{"|": r"\vert", "\\|": r"\Vert ‖", "\\{": r"\lbrace", "\\}": r"\rbrace", "[": r"\lbrack"}),
     **_spellings(**{"]": r"\rbrack", "\\top": r"\intercal ⊤", "\\\\": r"\cr \newline", "-": "− –", "=:": r"\eqqcolon"}),
+    "\\sp": "^",
     **dict(zip("≤≥≠≈∈·×∞∑∏∫∇∂→⟨⟩", (f"\\{name}" for name in
         "le ge ne approx in cdot times infty sum prod int nabla partial to langle rangle".split()), strict=True)),  # noqa: SIM905
 }  # fmt: skip
