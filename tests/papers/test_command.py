@@ -76,4 +76,6 @@ def test_the_cache_is_replayed_and_never_trusted(main, tmp_path, monkeypatch):
     for forged in (proof, proof | {"certificate": None}, [1], {"status": "open", "used": [9]}):
         for path in stamps:
             path.write_text(json.dumps(forged))
-        assert [step.status for step in hardcheck.paper(main, jobs=1, timeout=60).steps] == [step.status for step in first]
+        assert [step.status for step in hardcheck.paper(main, jobs=1, timeout=60).steps] == [
+            step.status for step in first
+        ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import textwrap
 from pathlib import Path
@@ -38,8 +39,13 @@ def run(args: argparse.Namespace) -> int:
     from hardcheck.papers.runner import Paper
     from hardcheck.runtime.files import write_atomic, write_certificate
     from hardcheck.runtime.outputs import guard
+    from hardcheck.runtime.workers import warm_up
     from hardcheck.suite.reports import on_github
 
+    if not args.scheduler:
+        warm_up(fork=args.alone)
+    if args.alone:
+        gc.set_threshold(100_000)  # Reading makes a great many small objects, and no garbage.
     with progress("reading") as update:
         paper = Paper(args.main, args.root)
         places = [(step.sign.file, step.sign.line) for step in paper.steps]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from . import prose
@@ -40,6 +41,11 @@ class Source:
     start: Token
     formula: Formula
     steps: Sequence[Step] = ()
+
+    @cached_property
+    def forms(self) -> set[str]:
+        """Those that a step must have one of, for this to bear on it."""
+        return {subject_of(self.fact.link).form} if self.fact.solved else _forms(self.fact.link)
 
 
 @dataclass(eq=False)
@@ -318,16 +324,16 @@ class Context:
             forms = set().union(*map(_forms, reached))
             for source in waiting:
                 fact = source.fact
-                if fact.link in chosen or len(chosen) >= _MAX_FACTS:
+                if len(chosen) >= _MAX_FACTS or forms.isdisjoint(source.forms) or fact.link in chosen:
                     continue
                 if fact.solved:
-                    bears = subject_of(fact.link).form in forms and any(applies(fact, each) for each in reached)
+                    bears = any(applies(fact, each) for each in reached)
                     bears = bears and not any(
                         each.fact.origin == fact.origin == "definition" and each.fact.link.left == fact.link.left
                         for each in chosen.values()
                     )
                 else:
-                    bears = bool(forms & _forms(fact.link)) and not any(map(is_vague, fact.link.nodes()))
+                    bears = not any(map(is_vague, fact.link.nodes()))
                 if bears and allowed(source):
                     chosen[fact.link] = source
             if len(reached) == len(reached := [link, *chosen]):

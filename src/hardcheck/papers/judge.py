@@ -13,10 +13,8 @@ from itertools import chain
 from hardcheck.kernel.evidence import Certificate, Json
 from hardcheck.kernel.printer import show
 from hardcheck.kernel.tree import Reals, Statement
-from hardcheck.prover import attempts
 from hardcheck.prover.pipeline import decide
 from hardcheck.prover.recall import replayed
-from hardcheck.prover.refute.search import Search
 from hardcheck.runtime import workers
 from hardcheck.runtime.errors import InputError
 from hardcheck.runtime.results import CheckResult
@@ -25,9 +23,10 @@ from .context import Problem
 from .dependence import Dependence
 from .edits import Edit, described, edits
 from .facts import applies, consistent, same, unfolded
-from .meaning import Meaning, is_identity, meaning_of, whole_symbols
+from .meaning import Meaning, meaning_of
 from .nodes import REVERSED, Link, canonical, is_vague, unknowns, walk
 from .probe import Blind, Trial, trial
+from .translation import is_identity, whole_symbols
 
 _GLANCE_SECONDS = 0.003
 _MAX_REPAIRS = 3
@@ -161,6 +160,9 @@ def _from_result(variant: Variant, result: CheckResult) -> Finding:
 
 
 def _proof(statement: Statement, deadline: float) -> CheckResult | None:
+    from hardcheck.prover import attempts  # A run that only replays does not pay for loading the search.
+    from hardcheck.prover.refute.search import Search
+
     search = Search(statement)
     search.glance(_GLANCE_SECONDS, deadline)
     if not search.witnesses and not search.failure:
@@ -236,6 +238,9 @@ class _Judge:
     def _declared(self, fullest: Variant | None, variants: Sequence[Variant]) -> Finding:
         """A counterexample must satisfy all that the step may rest on."""
         variant = fullest or max((each for each in variants if each.meaning.declared), key=lambda each: len(each.used))
+        facts = self.problem.facts
+        if any(facts[at].origin == "cited" and at not in variant.used for each in variants for at in each.used):
+            return variant.finding("open", reason="what it cites has symbols that no comment declares")
         try:
             result = decide(variant.meaning.statement, max(self.within(0.5) - time.monotonic(), 0.2), repairs=False)
         except InputError:

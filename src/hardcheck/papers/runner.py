@@ -27,6 +27,7 @@ from .tokens import FAULT, Token, joined
 
 DEFAULT_TIMEOUT = 5.0
 MAX_STEPS = 50_000
+_FEW = 4
 # Of what is taken from the cache with no certificate, nothing can fail a run but a suspect, under --strict.
 _HARMLESS = ("open", "checked", "suspect", "unread")
 Update = Callable[[int, int], object]
@@ -101,6 +102,8 @@ class Paper:
             else:
                 tasks.append(Task(judge, (problem, seconds, record), 2 * seconds))
                 pending.append((key, record, group))
+        if scheduler is None and jobs is None and sum(record is None for _, record, _ in pending) <= _FEW:
+            jobs = 1  # A second worker would take longer to start than the replays take.
         for done, (at, outcome) in enumerate(run_all(tasks, jobs, scheduler), 1):
             key, record, group = pending[at]
             if (found := outcome.value) is None:

@@ -17,6 +17,7 @@ _VERBATIM = re.compile(
     r"|\\(?:verb\*?|lstinline)([^a-zA-Z\s{\[])[^\n]*?\2|\\(?:url|href|lstinline)\{[^{}\n]*\}",
     re.DOTALL,
 )
+_WORDS = re.compile(r"(?: ?[^\\\\%$\s])+")
 _INTERNAL = re.compile(r"\\[a-zA-Z@]+")
 
 
@@ -46,6 +47,11 @@ def tokenize(text: str, file: str = "") -> list[Token]:
     tokens: list[Token] = []
     position, counted, line = 0, 0, 1
     while True:
+        # Most of a paper is words, for which the walker is not needed.
+        if run := _WORDS.match(text, position):
+            line, counted = line + text.count("\n", counted, position), position
+            tokens += [Token(each, file, line, at, at + 1) for at, each in enumerate(run[0], position)]
+            position = run.end()
         try:
             found = walker.get_token(position, environments=False, parsing_state=state)
         except LatexWalkerEndOfStream:
