@@ -65,6 +65,12 @@ def test_no_near_miss_is_proved(attempt, name):
         "norm(p)^2 >= 1/n for n in 1.., p in Simplex(n)",
         "Sum(exp(a*s[i]), (i, 1, n)) = Sum(exp(a)*(1 + s[i]) + exp(-a)*(1 - s[i]), (i, 1, n))/2"
         " for n in 1.., a in R, s in {-1, 1}^n",
+        "Sum(a(T + 1 - t), (t, 1, T)) = Sum(a(t), (t, 1, T)) for T in 0.., a: Z -> R",
+        "Sum(a(t), (t, 1, T)) = Sum(a(t), (t, 1, k)) + Sum(a(t), (t, k + 1, T)) for T in 1.., k in 0..T, a: Z -> R",
+        "a(T) <= r^T*a(0) + Sum(r^(T - t)*b(t), (t, 1, T))"
+        " for T in 0.., r in [0, 1], a: Z -> R, b: Z -> R, all(a(t) <= r*a(t - 1) + b(t) for t in 1..T)",
+        "sup(f(t) + g(t) for t in R) <= sup(f(t) for t in R) + 1 for f: R -> [0, 1], g: R -> [0, 1]",
+        f"m <= L for {SMOOTH}, m in (0, oo), strongly_convex(f, m)",
         "f(y) <= max(f(1), f(-1)) for f: R -> R, y in {-1, 1}",
     ],
 )

@@ -20,7 +20,7 @@ from ...kernel.evidence import Rejected
 from . import clock, polynomials
 from .absorb import absorbed
 from .algebra import Poly, Ring, factor, lowest_terms
-from .context import Context
+from .context import Context, Stuck
 from .normalform import normal_forms
 from .nullspace import PRIME, Sample, dependence, support
 from .rewriter import Rewriter
@@ -185,7 +185,8 @@ def _column(
 def _shape(setting: Setting, terms: Sequence[Term], effort: int) -> tuple[list[Term], tuple[int, ...]]:
     """The products that a field may have, over their common denominator, and its degree in each bound variable."""
     ring, polys = setting.normal_forms([*terms, ONE])
-    common = polys[-1]
+    if (common := polys[-1]).is_zero():  # The context is absurd.
+        raise Stuck
     for poly in polys:
         common = common.gcd(poly)
     *tops, bottom = (poly / common for poly in polys)

@@ -68,9 +68,10 @@ class Supremum:
         if step := self._of_matrix("opnorm-upper"):
             yield Universal.schema(Known.by(step), self.law.variables, in_fixed_order(step.sequent.assumptions))
 
-    def sign(self, context: Context) -> Iterator[Known]:
-        if (step := self._of_matrix("opnorm-nonnegative")) and (shown := context.discharge(step)):
-            yield Known.by(shown)
+    def bounds(self, context: Context) -> Iterator[Known]:
+        for step in filter(None, map(self._of_matrix, ("opnorm-nonnegative", "opnorm-below-frobenius"))):
+            if shown := context.discharge(step):
+                yield Known.by(shown)
 
     def _of_matrix(self, name: str) -> Step | None:
         """A lemma on opnorm(A), if this is one."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from itertools import permutations
 
 from ....kernel.algebra.logic import ge
 from ....kernel.algebra.polynomial import Term, as_term, product, total
@@ -16,12 +17,13 @@ from ....kernel.algebra.terms import (
     substitute,
     variable,
 )
-from ..steps import cut
-from ..structure import offset, ordered
+from ..library import lemma
+from ..steps import cut, infer, instance
+from ..structure import offset, ordered, slope
 from . import linearity
 from .geometry import of_forms, of_overlaps
 from .instances import instantiate, of_terms
-from .known import Known, grouped, is_object, of_monomial
+from .known import Known, function_of, grouped, is_object, of_monomial
 from .linearity import Range
 from .networks import Node
 from .pool import Pool
@@ -42,6 +44,7 @@ def grow(pool: Pool, depth: int) -> Pool:
     for _ in range(2 if pool.effort else 1):
         instantiate(pool, pool.laws)
     if depth:
+        _recut(pool)
         for over in _ranges(pool):
             _sum_over(pool, over, depth - 1)
         instantiate(pool, [law for law in pool.laws if pool.effort or len(law.variables) == 1])
@@ -56,11 +59,30 @@ def grow(pool: Pool, depth: int) -> Pool:
     return pool
 
 
+def _recut(pool: Pool) -> None:
+    """Cut a sum at a limit of another with the same terms, and turn round one that runs backwards."""
+    sums = [atom for atom in pool.atoms if atom.head == "Sum" and Range.of(atom).is_linear]
+    for atom in sums:
+        cuts = dict.fromkeys(end for x in sums if x.args[0] == atom.args[0] for end in (x.args[1] - 1, x.args[2]))
+        (_, lower, upper), inner = atom.args, pool.place.inside(Range.of(atom))
+        for end in (end for end in cuts if offset(end, lower) is None and offset(end, upper) is None):
+            if step := pool.place.context.discharge(infer("split", atom, end)):
+                pool.add(Known.by(step))
+        backwards = (each for _, each in arguments(inner.body(atom)) if slope(each, inner.index) == -1)
+        if (first := next(backwards, None)) and is_integer(first) and (law := lemma("sum-reversed")):
+            c = first + as_term(inner.index)
+            a = function_of([inner.index], substitute(inner.body(atom), {inner.index: first}))
+            pool.add(Known.by(instance(law, a=a, c=c, lo=lower, hi=upper)))
+
+
 def _ranges(pool: Pool) -> list[Range]:
     """Those of the sums in sight, and those of the hypotheses that a sum or a recurrence could reach."""
     slots = {slot for law in pool.laws for x in law.variables if x.head == "integer" for slot, _ in law.triggers[x]}
     graphs = [nodes for atom in pool.atoms if (nodes := nodes_of(atom))]
     summed = [node.over for nodes in graphs for node in nodes if not _is_bare(nodes[0], node, slots)]
+    sums = (atom for term in (*pool.written, *map(as_term, pool.atoms)) for atom in ordered(term.atoms))
+    outermost = dict.fromkeys(Range.of(atom) for atom in sums if atom.head == "Sum")
+    summed += [over for over, other in permutations(outermost, 2) if _is_near(over, other)]
     laws = [*pool.laws, *(rule.law for rule in pool.place.theory.rules if rule.time)] if not pool.outer else []
     ruled = [over for law in laws for x in law.variables[:1] if x.head == "integer" and (over := law.range_of(x))]
     return [over for over in dict.fromkeys((*ruled, *summed)) if over.is_linear and over.head == "Sum"]

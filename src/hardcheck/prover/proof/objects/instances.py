@@ -23,7 +23,7 @@ from ..steps import instance
 from ..structure import deep_atoms, is_root
 from .extremes import Supremum
 from .geometry import is_form, see_vectors
-from .known import Known, function_of, grouped, is_object, the_atom
+from .known import Known, function_of, grouped, is_norm, is_object, the_atom
 from .linearity import Range
 from .multipliers import quotient
 from .pool import Pool
@@ -39,7 +39,7 @@ def instantiate(pool: Pool, laws: Sequence[Universal]) -> None:
     for atom in pool.atoms:
         if atom.head == "Sup" and pool.is_new(atom) and (supremum := Supremum.of(atom)):
             pool.laws += supremum.above_all()
-            for known in supremum.sign(pool.place.context):
+            for known in supremum.bounds(pool.place.context):
                 pool.add(known, given=True)
     _of_averages(pool)
     if pool.effort:
@@ -98,9 +98,26 @@ def _candidates(pool: Pool, law: Universal, x: Atom) -> list[Term]:
             for each in islice(vectors, _MAX_VECTORS)
             for sign in (1, -1)[: pool.effort + 1]
         ]
+        if any(atom.head == "Sup" for atom in law.body.term.atoms) and any(map(is_norm, law.body.term.atoms)):
+            found = [
+                each
+                for each in dict.fromkeys((*space.vectors, *space.basis))
+                if _is_image(pool, law.body.at({x: function_of(space.indices, each)}).term)
+            ]
+            found = [function_of(space.indices, each) for each in found]
     if not law.body.term.mentions([x]) and not any(guard.term.mentions([x]) for guard in law.guards):
         return [ZERO] if x.head != "function" else found[:1]
     return list(dict.fromkeys(found))
+
+
+def _is_image(pool: Pool, bound: Term) -> bool:
+    """Whether, in a bound by an operator norm, the vector that the matrix gives is in sight."""
+    norms = (atom for atom in bound.atoms if is_root(atom) and bound.by_power(atom)[1] == -ONE)
+    squares = filter(None, (pool.place.as_square(atom.args[0]) for atom in norms))
+    return any(
+        (space := pool.spaces.at(inner)).direction(vector) in (*space.vectors, *space.basis)
+        for inner, vector in squares
+    )
 
 
 def _solutions(pool: Pool, law: Universal, t: Atom, values: dict[Atom, Term]) -> Iterator[dict[Atom, Term]]:

@@ -1,6 +1,6 @@
 """Goals with quantifiers, and the least upper bound."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,6 +24,8 @@ from .theory import hypotheses, is_quantified
 from .universals import Universal, sight_of
 
 _MAX_WITNESSES = 6
+# Gives a bound on a term, under the hypotheses of a goal.
+Ceiling = Callable[[Goal, Term], Term | None]
 
 
 def prove(goal: Goal) -> Step:
@@ -94,7 +96,9 @@ def unnamed_witness(goal: Goal) -> Fact | None:
     for fact in filter(quantifiers.existential, goal.context.facts):
         sort = sort_of(the_atom(fact.term).head)
         named = (quantifiers.conditions(fact, as_term(x)) for x in variables_of(*goal.terms) if x.head == sort)
-        if not any({*each} <= {*goal.context.facts} for each in named):
+        x = quantifiers.new_variable(goal, fact)
+        says = any(each.term.mentions([x]) for each in quantifiers.conditions(fact, as_term(x)))
+        if says and not any({*each} <= {*goal.context.facts} for each in named):
             return fact
     return None
 
@@ -137,7 +141,7 @@ def attained(goal: Goal, *terms: Term) -> Iterator[Tactic]:
             return
 
 
-def suprema(goal: Goal) -> Iterator[Tactic]:
+def suprema(goal: Goal, ceiling: Ceiling) -> Iterator[Tactic]:
     """Bound each value by what the goal allows, or the supremum by each value."""
     for supremum in (each for each in _suprema(*goal.terms) if not each.attained(goal.context) and goal.budget > 2):
         parts = goal.fact.term.by_power(supremum.atom)
@@ -148,7 +152,7 @@ def suprema(goal: Goal) -> Iterator[Tactic]:
             and supremum.upper(ZERO).fact not in goal.context.facts
             and not _is_bounding(goal, supremum)
         ):
-            yield partial(_upper, goal, supremum)
+            yield partial(_upper, goal, supremum, ceiling)
             return
 
 
@@ -179,7 +183,7 @@ def _sizes(supremum: Supremum) -> Iterator[Term]:
             yield radius * Range.of(atom).bind(i, term_of("abs", v))
 
 
-def _upper(goal: Goal, supremum: Supremum) -> Step:
+def _upper(goal: Goal, supremum: Supremum, ceiling: Ceiling) -> Step:
     """A bound is looked for in the hypotheses, among the ends of the range, and in the claim."""
     laws = (Universal.of(Known.assumed(fact)).body for fact in goal.context.facts if quantifiers.universal(fact))
     gaps = (*(fact.term for fact in (*laws, *supremum.law.guards) if fact.op in (">=", ">")), goal.fact.term)
@@ -193,7 +197,12 @@ def _upper(goal: Goal, supremum: Supremum) -> Step:
         ZERO,
         *others,
     )
-    fitting = (each for each in dict.fromkeys(bounds) if not each.mentions([*supremum.law.variables, supremum.atom]))
+    best = ceiling(goal.assuming(*supremum.law.guards), supremum.value)
+    fitting = (
+        each
+        for each in dict.fromkeys((best, *bounds))
+        if each is not None and not each.mentions([*supremum.law.variables, supremum.atom])
+    )
     for bound in islice(fitting, _MAX_WITNESSES):
         try:
             below = replace(goal, fact=supremum.below(bound), budget=goal.budget - 2).solve()

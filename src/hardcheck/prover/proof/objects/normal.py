@@ -16,7 +16,7 @@ from itertools import product as grid
 from math import isqrt
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
-from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
 from ....kernel.algebra.quantifiers import for_all, opened
 from ....kernel.algebra.terms import (
     BINDERS,
@@ -179,9 +179,11 @@ class Place:
         if head == "entry" and (code := only_atom(args[0])) and code.head == "Vec":
             i = variable("integer", "%i")
             return self.use("vec-entry", f=function_of([i], body_at(code, as_term(i))), n=code.args[1], m=args[1])
-        if head == "pow" and (least := self.theory.lowest.get(residue(args[1]))) and (offset(args[1], least) or 0) > 0:
-            values = {"b": args[0], "m": least, "n": args[1] - least}
-            return self.use("pow-add-natural", **values) or self.use("pow-add-integer", **values)
+        if head == "pow" and self.theory.lowest and is_integer(args[1]):
+            fixed = grouped(args[1], lambda x: str(x.name).startswith("%k")).get((), ZERO)
+            if (spare := offset(fixed, self.theory.lowest.get((residue(fixed), fixed != args[1]), fixed)) or 0) > 0:
+                values = {"b": args[0], "m": args[1] - spare, "n": as_term(spare)}
+                return self.use("pow-add-natural", **values) or self.use("pow-add-integer", **values)
         if head == "pow" and (n := args[1].value) and n < 0 and n.denominator == 1:
             base, inner = args[0], only_atom(args[0])
             if n < -1:
@@ -522,11 +524,12 @@ class Place:
                     found.append(square[0].squares(self, square[1]))
                 if shown := inner.show(gt(inner.body(atom))) or (None if square else inner.show(ge(inner.body(atom)))):
                     found.append(inner.summed(self, Known.by(shown)))
-            elif atom.head == "Product" and (law := lemma("product-positive")) and all(map(is_integer, atom.args[1:])):
+            elif atom.head == "Product" and all(map(is_integer, atom.args[1:])):
                 k = variable("integer", "%i")
-                positive = instance(law, f=function_of([k], body_at(atom, as_term(k))), m=atom.args[1], n=atom.args[2])
-                if all(guards := [self.holds(each) for each in positive.sequent.assumptions]):
-                    found.append(Known.by(cut(positive, filter(None, guards))))
+                for law in filter(None, map(lemma, ("product-positive", "product-nonnegative"))):
+                    sign = instance(law, f=function_of([k], body_at(atom, as_term(k))), m=atom.args[1], n=atom.args[2])
+                    if all(guards := [self.holds(each) for each in sign.sequent.assumptions]):
+                        found.append(Known.by(cut(sign, filter(None, guards))))
         return self._signs[atom]
 
 

@@ -26,6 +26,7 @@ _AT_POINTS = (
     "lipschitz-gradient",
     "fermat",
     "quadratic-growth",
+    "convexity-below-smoothness",
 )
 _CONSTANTS = [variable("real", name) for name in "Lm"]
 _POINT, _INDEX = variable("real", "%c"), variable("integer", "%i")

@@ -50,7 +50,7 @@ class Theory:
     """What a normal form may use. `bounds` are inequalities about one atom, and `facts` have no quantifier.
 
     A sum is cut back to the limit in `shortest` that differs from its own by a numeral, and a power to the
-    exponent in `lowest`.
+    exponent in `lowest`, which is filed without the indices in it, and by whether it has any.
     """
 
     rules: list[Rule] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Theory:
     facts: list[Known] = field(default_factory=list)
     unrolled: set[Term] = field(default_factory=set)
     shortest: dict[Term, Term] = field(default_factory=dict)
-    lowest: dict[Term, Term] = field(default_factory=dict)
+    lowest: dict[tuple[Term, bool], Term] = field(default_factory=dict)
     patterns: list[Node] = field(default_factory=list)
     given: Sequence[Fact] = ()
     search: Search | None = None

@@ -78,6 +78,9 @@ def _prove(goal: Goal) -> Step:
     for fact in (fact for fact in plain.facts if fact.op == "!=" and is_integer(fact.term)):
         if (sign := plain.sign(fact.term)) and sign.fact not in plain.facts:
             return cut(goal.assuming(sign.fact).solve(), [sign])
+    for law in (law for law in properties(quantified(goal.context.facts)).laws if not law.variables):
+        if not plain.show(law.body) and all(guards := [plain.show(guard) for guard in law.guards]):
+            return cut(goal.assuming(law.body).solve(), [cut(law.itself.step, filter(None, guards))])
     attack = Attack(goal)
     if step := attack.place.holds(goal.fact):
         return step
@@ -102,6 +105,13 @@ def _prove(goal: Goal) -> Step:
     raise Stuck
 
 
+def _ceiling(goal: Goal, term: Term) -> Term | None:
+    """A bound on `term` in the parameters, if the hypotheses add up to one."""
+    attack = Attack(goal.instead(ge(-term)))
+    step = lower_bound(attack.normal, attack.normal.fact.term, list(attack.pool(0).facts.values()))
+    return step.fact.term - attack.normal.fact.term if step else None
+
+
 def _defined(goal: Goal) -> tuple[Atom, Step] | None:
     """A real variable that a hypothesis gives by function variables."""
     for fact in (fact for fact in goal.context.facts if fact.op == "="):
@@ -119,7 +129,7 @@ class Attack:
     def __init__(self, goal: Goal, unrolling: bool = False) -> None:
         self.goal, self.unrolling = goal, unrolling
         self.functions = properties(quantified(goal.context.facts))
-        self.given: Hypotheses = hypotheses(goal, self.functions.laws, unrolling)
+        self.given: Hypotheses = hypotheses(goal, [law for law in self.functions.laws if law.variables], unrolling)
         self.place = self.given.place
         # The goals that this one arose from. Their vectors may no longer be plain to see.
         self._written: list[Term] = goal.search.kept.get(("written", goal.fact), [])
@@ -198,7 +208,7 @@ class Attack:
         undecided = self.place.theory.undecided[:1]
         yield partial(self._by_combination, 0)
         yield from (partial(self._cases, fact, 1) for fact in undecided)
-        yield from logic.suprema(goal)
+        yield from logic.suprema(goal, _ceiling)
         if op == "=":
             yield self._among_numbers
         else:

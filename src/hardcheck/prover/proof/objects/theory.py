@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ....kernel.algebra.logic import Fact, eq
-from ....kernel.algebra.polynomial import ONE, Atom, Term, as_term
+from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
 from ....kernel.algebra.terms import ALL, apply, is_integer, variable
 from ..context import Context, clash, context_of
 from ..goals import Goal
 from ..library import lemma
 from ..steps import assume, combine, cut, infer, instance, multiply
-from ..structure import constant_of, deep_atoms, is_root, key, ordered, residue, slope
+from ..structure import constant_of, is_root, key, ordered, residue, slope
 from .known import Known, added, function_of, grouped, is_object, is_plain
 from .networks import network
 from .normal import Place
@@ -52,9 +52,11 @@ def hypotheses(goal: Goal, more: Sequence[Universal] = (), unrolling: bool = Fal
     for upper in sorted(_upper_limits(goal.terms), key=constant_of, reverse=True):
         theory.shortest[residue(upper)] = upper
 
-    exponents = (atom.args[1] for atom in deep_atoms(*terms) if atom.head == "pow" and atom.args[1].value is None)
-    for exponent in sorted(filter(is_integer, exponents), key=constant_of, reverse=True):
-        theory.lowest[residue(exponent)] = exponent
+    powers = {each for term in terms for atom in term.atoms for each in (atom, *atom.inside) if each.head == "pow"}
+    exponents = [(grouped(x.args[1], lambda y: y.head == "bound").get((), ZERO), x.args[1]) for x in ordered(powers)]
+    for fixed, whole in sorted(exponents, key=lambda pair: constant_of(pair[0]), reverse=True):
+        if fixed.value is None and is_integer(fixed):
+            theory.lowest[residue(fixed), fixed != whole] = fixed
 
     for law in laws:
         if law.variables and law.body.op != "=":
