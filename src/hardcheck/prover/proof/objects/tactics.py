@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from ....kernel.algebra.logic import Fact, eq, ge, gt, ne
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, total
 from ....kernel.algebra.terms import BINDERS, E, is_integer, power, substitute
+from ....kernel.evidence import Rejected
 from .. import quantifiers
 from ..algebra import factors
 from ..clock import OutOfTime
@@ -98,7 +99,7 @@ def _prove(goal: Goal) -> Step:
     for tactic in attack.tactics():
         try:
             return tactic()
-        except (Stuck, Disproved):
+        except (Stuck, Disproved, Rejected):
             continue
         except Undecided as undecided:
             attack.questions.append(undecided.fact)
