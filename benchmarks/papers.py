@@ -3,7 +3,8 @@
     python benchmarks/papers.py MAIN.tex ... [--slips 50] [--seed 0] [--no-times]
 
 Each slip is a sign, a factor or an exponent, changed in the source of a proved step, in a copy of the document. Its
-repair is right if it gives back the step as it was read before.
+repair is right if it gives back the step as it was read before. Each other outcome is printed: a change may leave a
+step true, as when it weakens an inequality, so look at any that is still proved.
 """
 
 import argparse
@@ -31,7 +32,7 @@ from hardcheck.papers.usage import Habits
 
 SLIPS = {
     "sign": (r"(?<=[\w})\]|] )[+-]|(?<=[\w})\]])[+-]", lambda old: "-" if old == "+" else "+"),
-    "factor": (r"(?<![\w^_.])(?<![\^_]\{)[1-9]\d*(?![\d.])", lambda old: str(int(old) * 2)),
+    "factor": (r"(?<![\w^_.=])(?<![\^_]\{)[1-9]\d*(?![\d.])", lambda old: str(int(old) * 2)),
     "exponent": (r"(?<=\^)2|(?<=\^\{)2(?=\})", lambda old: "3"),
 }
 
@@ -96,7 +97,7 @@ def plant(main, number, step, link, kind, generator):
     paper.steps = [*dict.fromkeys(each for source in slipped.sources for each in source.steps), slipped]
     found = paper.check(jobs=1).steps[-1]
     right = any(same(as_link(each), as_link(str(link))) for each in found.repaired)
-    if found.status != "suspect" or not right:
+    if not right:
         print(
             f"  {found.status} {step.file}:{step.line}, {kind}: {' '.join(found.source.split())[:240]}  {found.repair}"
         )
@@ -133,9 +134,9 @@ def main():
     for (kind, status, right), count in sorted(outcomes.items()):
         print(f"{count:3} {kind}: {status}{', with the right repair' * right}")
     found = sum(count for (_, status, right), count in outcomes.items() if status == "suspect" and right)
-    print(f"{found} of {outcomes.total()} slips are suspect with the right repair")
-    return any(status == "proved" for _, status, _ in outcomes)
+    refuted = sum(count for (_, status, right), count in outcomes.items() if status == "refuted" and right)
+    print(f"{found} of {outcomes.total()} slips are suspect with the right repair, and {refuted} refuted with it")
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

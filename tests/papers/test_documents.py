@@ -49,6 +49,12 @@ def test_each_link_has_the_line_of_its_sign_and_no_remarks(check):
     assert (result.displays, result.displays_read, result.steps[2].source) == (2, 2, "x + x &= 2x")
 
 
+def test_a_row_or_a_display_may_go_on_with_its_sign_repeated(statuses):
+    assert statuses(r"\begin{multline} 3a - \\ - a = \\ = 2a \end{multline}") == "proved"
+    assert statuses(r"\[ (a + 1)^2 = \] \[ = a^2 + 2a + 1 \]") == "proved"
+    assert statuses(r"\[ a \le b \iff 2a \le 2b \]") == "open proved"
+
+
 def test_files_are_followed_within_the_folder(check, tmp_path):
     files = {"defs.sty": r"\newcommand{\two}{2}", "parts/one.tex": "\n" + r"\[ \two = 1 + 1 \] \input{parts/one}"}
     result = check(

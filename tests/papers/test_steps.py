@@ -24,6 +24,9 @@ ROUTINE = [
     r"f(a(x + y)) + a - f(ax + ay) = a",
     r"\log \frac{p}{q} = \log p - \log q",
     r"2 (x + O(\epsilon)) - x = x + 2 O(\epsilon)",
+    r"1{,}000 + 1 = 1001",
+    r"\sum_{t=1}^T 2 \mathbf{1}\{a_t \ne b\} + 1 = 1 + 2 \sum_{t=1}^T \mathbf{1}\{a_t \ne b\}",
+    r"\sum_{i=1}^n a_i x_i = \sum_{i=1}^n a_i (\mathbf{x} + \mathbf{y})_i - \sum_{i=1}^n a_i y_i",
     r"α^2 + 0 = α·α",
     r"\sum_{k=0}^\infty 2^{-k} = 2",
 ]
@@ -43,6 +46,10 @@ NEVER = [
     ("", r"\int_0^1 f(x) \,dx = f(x)"),
     ("", r"\int f \,d\mu = \int f \,d\nu"),
     ("", r"\frac{d}{dx} f(x) = 0"),
+    ("", r"\frac{d}{dt} \log \sum_{\{0,1\}^2} e^{t x_1} = 0"),
+    ("", r"\frac{d}{dt} \left( t \sum_{i \in S_t} a_i \right) = \sum_{i \in S_t} a_i"),
+    ("", r"\sum_{i=1}^n \max_{j \in N(i)} a_j = n \max_{j \in N(i)} a_j"),
+    ("Take the rows where $x = 0$. Count them.\n\nGo on.\n\nLater,", r"2 + x t^3 = 2 + x t^2"),
     ("", r"\frac{dy}{dx} = \frac{y}{x}"),
     ("Let $y = x^2$.", r"\frac{d}{dx} (x y) = y"),
     ("", r"f(x + y) = f(x) + f(y)"),
@@ -61,6 +68,7 @@ NEVER = [
     ("", r"(x \cdot y)^2 = \|x\|^2 \|y\|^2"),
     ("", r"\langle x, y \rangle^2 = \langle x, x \rangle \langle y, y \rangle"),
     ("", r"\sqrt{x^2} = x"),
+    (r"Take $z \in \mathbb{C}$.", r"|z|^2 = z z"),
     ("", r"1/2n = n/2"),
     ("", r"2(a_1 + \dots + a_n) = 2 a_1 + 2\dots + 2 a_n"),
     ("", r"\max_i (a_i + b_i) = \max_i a_i + \max_i b_i"),
@@ -75,6 +83,7 @@ SLIPS = [
     (r"x(x+1)^2 = x^3 + 2x^3 + x", "write `2 x^{2}` for `2 x^{3}`"),
     (r"\sum_{k=1}^{n} (a_{k+1} - a_k) = a_n - a_1", "write `a_{n + 1}` for `a_n`"),
     (r"(a + b)(c + d) = ac + ad + bc + bc", "write `b d` for `b c`"),
+    (r"\int_0^1 (x^2 + a) \,dx = \frac{1}{2} + a", r"write `\frac{1}{3}` for `\frac{1}{2}`"),
     (r"a^2 + b^2 \le 2ab", r"the direction: write `\ge` for `\le`"),
     (r"\|x - \eta g\|^2 = \|x\|^2 - 2\eta \langle x, g\rangle + \eta \|g\|^2", r"\eta^{2}"),
 ]
@@ -89,6 +98,8 @@ NO_ALARM = [
     r"2x + \text{const} = x + x + 1 + \text{const}",
     r"\frac{2}{7} = 0.29",
     r"\log 8 = 3",
+    r"2\frac{1}{2} = \frac{5}{2}",
+    r"1 + 1 = 0 \quad \text{in } \mathbb{F}_2",
     r"5 + 4 = 2 \pmod{7}",
 ]
 
@@ -211,3 +222,8 @@ def test_hypotheses_that_contradict_each_other_prove_nothing(statuses):
     both = r"\begin{thm} Suppose $a > b$ and $b > a$. Then \[ a + b \le c \] \end{thm}"
     assert statuses(both, timeout=1) == "claim"
     assert statuses(r"Let $x = y + 1$ and let $y = x + 1$. \[ x + 7 \le y \]", timeout=1) != "proved"
+
+
+def test_the_members_of_a_set_vary_with_the_index_that_it_has(check):
+    (step,) = check(r"\[ \sum_{i=1}^n \sum_{j \in S_i} 2 a_j = 2 \sum_{i=1}^n \sum_{j \in S_i} a_j \]").steps
+    assert step.status == "proved" and "a: R * R -> R" in step.reading

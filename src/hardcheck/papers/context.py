@@ -14,7 +14,7 @@ from .calculations import Calculation, Parsed
 from .comments import Declarations
 from .dependence import Hints
 from .facts import Fact, applies, instance, is_solved, oriented, parameters_of, same, subject_of
-from .items import Unreadable
+from .items import Unreadable, written
 from .nodes import REVERSED, Link, Node, is_vague, letters, unknowns, walk
 from .structure import Block, Formula, labels_in
 from .tokens import Token, text_of
@@ -30,7 +30,8 @@ class Problem(NamedTuple):
     declarations: Declarations = Declarations()
     hints: Hints = Hints()
     mentioned: tuple[str, ...] = ()
-    read_only: bool = False
+    # If it is only to be read: the reason, which may be empty.
+    unjudged: str | None = None
 
 
 @dataclass(eq=False)
@@ -117,6 +118,7 @@ class Context:
         self._shown = defaultdict[int, dict[str, int]](dict)
         self._whole = defaultdict[int, dict[str, int]](dict)
         self._random = defaultdict[int, set[str]](set)
+        self._complex = defaultdict[int, set[str]](set)
         self._symmetric = defaultdict[int, set[str]](set)
         for parsed in document:
             section, nodes = parsed.formula.section, [side for link in parsed.links for side in link[1:]]
@@ -125,6 +127,7 @@ class Context:
             limits = (each.args[3] for node in nodes for each in walk(node) if each.kind in ("sum", "prod"))
             self._whole[section] |= {each.form: 1 for each in limits if each.plain}
             for member, where in parsed.members:
+                self._complex[section].update([member.form] * written(where).startswith("\\mathbb{C}"))
                 if member.plain and (least := prose.least_of_set(where)) is not None:
                     self._whole[section].setdefault(member.form, least)
             if not parsed.formula.displayed and prose.is_symmetric(parsed.formula):
@@ -158,7 +161,9 @@ class Context:
         for link in self._conditions(parsed, parsed.calculations):
             own = parameters_of(link) if is_solved(link) else ()
             formula_like = bool(own) and link.left.form.endswith(")") and not claimed and not prose.is_wanted(formula)
-            if is_solved(link) and (marked or formula_like or prose.is_defining(formula)):
+            # "Where x = 0" names a case, and not x.
+            named = prose.is_defining(formula) and (prose.is_naming(formula) or any(unknowns(link.right)))
+            if is_solved(link) and (marked or formula_like or named):
                 yield Source(Fact(link, "definition", own), formula.start, formula)
             elif given:
                 yield Source(Fact(oriented(link), "range" if prose.is_range(link) else "text"), formula.start, formula)
@@ -302,7 +307,8 @@ class Context:
 
     def _pose(self, step: Step, link: Link, parsed: Parsed, offered: Sequence[Source], mentioned: set[str]) -> None:
         formula = parsed.formula
-        read_only = step.role in ("definition", "assumption") or link.op not in REVERSED
+        unjudged = "" if step.role in ("definition", "assumption") else self._out_of_reach(link, formula)
+        read_only = unjudged is not None
         goals = [claim for block in formula.blocks for claim in block.proves or [block] * (block.kind == "claim")]
         supposed = [each.steps or each for claim in goals for each in self._supposed[claim]]
 
@@ -350,8 +356,18 @@ class Context:
             parsed.declarations,
             self._hints(formula, forms, facts),
             tuple(sorted(mentioned & forms)),
-            read_only,
+            unjudged,
         )
+
+    def _out_of_reach(self, link: Link, formula: Formula) -> str | None:
+        if link.op not in REVERSED:
+            return f"a link by {link.op} is read, and is not judged"
+        ordered = link.op != "=" or any(node.kind in ("call", "norm", "inner") for node in link.nodes())
+        if ordered and _forms(link) & self._complex[formula.section]:
+            return "the text makes one of its symbols complex, and the language has only real numbers"
+        if not _forms(link) and prose.may_be_false(formula):
+            return "it may be meant as a contradiction, or in another arithmetic"
+        return None
 
     def _hints(self, formula: Formula, forms: set[str], facts: Sequence[Fact]) -> Hints:
         def only(known: Mapping[str, int]) -> tuple[tuple[str, int], ...]:

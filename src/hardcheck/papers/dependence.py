@@ -190,7 +190,10 @@ class Dependence:
             self._note(body, variable, inner)
             return node.having(self.visit(body, inner), variable, *limits)
         if node.kind == "diff":
-            if any(node.args[1].letter.text in self._letters(x) for x in unknowns(node.args[0]) if x != node.args[1]):
+            body, variable = node.args
+            # Whatever is left unknown here would be a constant, so nothing that may vary can be.
+            doubtful = [x for x in walk(body) if (x.unknown or x.kind in ("over", "at")) and x != variable]
+            if any(variable.letter.text in self._letters(x) or x.kind == "over" for x in doubtful):
                 return self._unknown(opaque(node), scope)
             self._note(node.args[0], node.args[1], scope)
         if node.kind == "at":
@@ -221,7 +224,9 @@ class Dependence:
             index = self._made(head, symbol(own[0]).text, "index", ())
             count = self._made(f"|{head}|", f"N_{index.text}", "count", ranging)
             self.notes[f"{head} is over a finite set"] = None
-            return Node(kind, (self.visit(body, (*scope, Bound(index, frozenset(own)))), index, ONE, count))
+            # The members vary with whatever the set does.
+            wider = [x._replace(letters=(x.letters or frozenset()) | {*own}) if x in ranging else x for x in scope]
+            return Node(kind, (self.visit(body, (*wider, Bound(index, frozenset(own)))), index, ONE, count))
         parts = list(unknowns(body))
         if kind == "E" and any(isinstance(self._names.get(self._declared(x)), tree.Random | tree.Law) for x in parts):
             return (
@@ -291,7 +296,7 @@ class Dependence:
         if node.kind == "symbol" and node.form in self._functional:
             # What the arguments carry need not be given again.
             inside = set().union(*map(self._letters, node.args))
-            own = {node.letter.text, *self._depends.get(node.form, ())} - (inside - {node.letter.text})
+            own = {node.letter.text} | set(self._depends.get(node.form, ())) - inside
             reaching = [x for x in reaching if x.letters is None or x.letters & own]
             args, name, written = (
                 [self.visit(part, scope) for part in node.args],

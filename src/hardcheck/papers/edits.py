@@ -59,7 +59,7 @@ def _own(node: Node, parent: Node | None, known: Sequence[int]) -> Changes:
         yield from (
             ("exponent" if exponent else "factor", each)
             for each in _numerals(node, known)
-            if each != ONE or not exponent
+            if each != ONE or not (exponent or (parent and parent.kind == "mul"))
         )
     elif node.kind == "pow" or node.text == "sqrt":
         yield "exponent", node.args[0]

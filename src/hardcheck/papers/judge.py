@@ -26,10 +26,13 @@ from .facts import applies, consistent, same, unfolded
 from .meaning import Meaning, meaning_of
 from .nodes import REVERSED, Link, canonical, is_vague, unknowns, walk
 from .probe import Blind, Trial, trial
+from .ranks import VECTOR, by_style
 from .translation import is_identity, whole_symbols
 
 _GLANCE_SECONDS = 0.003
-_MAX_REPAIRS = 3
+# For each side of the step.
+_MAX_REPAIRS = 2
+_MAX_VARIANTS = 6
 _MAX_STRANGERS = 3
 
 
@@ -102,7 +105,9 @@ class Variant:
             whole = whole_symbols(found.links, found.table, self.problem.hints)
             ones = [size.form for *_, size in found.sizes]
             ones += [form for form, each in found.table.items() if is_identity(each.node) and self._has_arrays]
-            return trial(found.links, whole, ones, hasty)
+            vectors = {form for form, rank in self.problem.hints.ranks if rank == VECTOR}
+            arrays = {form for form, x in found.table.items() if by_style(x.node) == VECTOR or x.node.form in vectors}
+            return trial(found.links, whole, ones, arrays, hasty)
         except Blind:
             return None
 
@@ -187,9 +192,9 @@ class _Judge:
     def run(self) -> Finding:
         problem, link = self.problem, self.problem.link
         if link.op not in REVERSED:
-            return Finding(reading=self._unjudged(), reason=f"a link by {link.op} is read, and is not judged")
-        if problem.read_only:
-            return self.bare.finding("open")
+            return Finding(reading=self._unjudged(), reason=problem.unjudged)
+        if problem.unjudged is not None:
+            return self.bare.finding("open", reason=problem.unjudged)
         workers.report(self.bare.finding("open", reason="the time ran out"))
         variants, hopeful = [], 0
         for variant in self._variants():
@@ -197,13 +202,23 @@ class _Judge:
             seen = None if variant.commented or "~" in link.op else variant.trial
             if (seen is None or seen.holds) and hopeful < (6 if variant.commented else 3) and not self.late:
                 hopeful += 1
-                with suppress(InputError):
-                    if result := _proof(variant.meaning.statement, self.within(0.4)):
-                        return _from_result(variant, result)
+                for each in (*self._leaner(variant), variant):
+                    with suppress(InputError):
+                        if result := _proof(each.meaning.statement, self.within(0.4)):
+                            return _from_result(each, result)
         fullest = max(reversed(variants), key=lambda each: len(each.used))
         if self.bare.meaning.declared and "~" not in link.op:
             return self._declared(fullest if fullest.meaning.declared else None, variants)
         return self._slip(variants) or self._open(variants)
+
+    def _leaner(self, variant: Variant) -> Iterator[Variant]:
+        """The same without the facts that it seems to do without, if there are any."""
+        lean = variant
+        for at in reversed(variant.used if len(variant.used) > 1 and not variant.commented else []):
+            fewer = Variant(self.problem, tuple(each for each in lean.used if each != at))
+            lean = fewer if fewer.trial and fewer.trial.holds and not self.late else lean
+        if lean is not variant and lean.used:
+            yield Variant(self.problem, tuple(lean.used))
 
     def _unjudged(self) -> str:
         link = self.problem.link
@@ -262,20 +277,19 @@ class _Judge:
 
     def _slip(self, variants: Sequence[Variant], known_false: bool = False) -> Finding | None:
         link = self.problem.link
-        if not known_false and any(
-            x.trial is None or (x.trial.positive and not x.trial.failures) for x in variants if not x.commented
-        ):
+        seen = [each.trial for each in variants if not each.commented and each.trial]
+        if not known_false and any(each.positive and not each.failures for each in seen):
             return None
         for variant in variants:
             vague = [Counter(filter(is_vague, walk(side))) for side in variant.links[0][1:]]
-            if vague[0] != vague[1] or any(each.plain for each in vague[0]) or link.op in ("!=", "<~", ">~"):
+            if vague[0] != vague[1] or link.op in ("!=", "<~", ">~"):
                 return None
         near = [
             x
             for x in variants
             if not any(self.problem.facts[at].distant for at in x.used) and x.strangers <= _MAX_STRANGERS
         ]
-        for variant in sorted(near, key=lambda each: (each.strangers, len(each.used)))[:3]:
+        for variant in sorted(near, key=lambda each: (each.strangers, len(each.used)))[:_MAX_VARIANTS]:
             if variant.trial and variant.trial.failures and (found := list(self._repairs(variant))):
                 witness = None if known_false else self._counterexample(variant)
                 if witness or known_false or not variant.commented:
@@ -297,9 +311,9 @@ class _Judge:
         link, tried, found = self.problem.link, set[Link](), list[Edit]()
         always_false = bool(variant.trial and variant.trial.failures == 1)
         for edit in edits(link):
-            if self.late or len(found) >= _MAX_REPAIRS or (found and edit.stage > found[0].stage):
+            if self.late or (found and edit.stage > found[0].stage):
                 return
-            if edit.link in tried:
+            if edit.link in tried or sum(each.side == edit.side for each in found) >= _MAX_REPAIRS:
                 continue
             tried.add(edit.link)
             changed = Variant(self.problem._replace(link=edit.link), variant.chosen)

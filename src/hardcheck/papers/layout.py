@@ -146,6 +146,10 @@ def cleaned(tokens: Sequence[Token]) -> list[Token]:
         elif text == "." and [each.text for each in stream.pending[-2:]] == [".", "."]:
             kept.append(token.saying("\\ldots"))
             del stream.pending[-2:]
+        elif text == "{" and last.isdigit() and [each.text for each in stream.pending[-2:]] == ["}", ","]:
+            thousands = re.fullmatch(r"\D?\d{3}", "".join(each.text[0] for each in stream.pending[-6:-2]))
+            kept += [] if thousands else [token.saying("\\ldots")]
+            del stream.pending[-2:]
         elif text == "{" and len(stream.pending) > 1 and stream.pending[-2].text == "}" and _is_bare(last, stream):
             kept += cleaned([stream.pop()])
             stream.pop()
@@ -317,7 +321,8 @@ def chains_of(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
                 here.append(target)
             elif piece.relations or not place:
                 short = listed and all(len(side) == 1 for side in piece.sides)
-                piece.aside |= bool(place and here and (_is_range(piece) or short))
+                derived = any(each.text in CONNECTIVES - {"\\forall"} for each, _ in row)
+                piece.aside |= bool(place and here and not derived and (_is_range(piece) or short))
                 chains.append(piece)
                 here += [piece] * (not piece.aside)
         above = here or above

@@ -195,6 +195,8 @@ def latex(node: Node, level: int = 0) -> str:
         case "diff":
             order = f"^{node.text}" * (node.text != "1")
             return f"\\frac{{d{order}}}{{d {latex(args[1])}{order}}} {latex(args[0], 1)}"
+        case "over" if node.text == "E":
+            return f"{node.form}[{latex(args[0])}]"
         case "over":
             return f"{node.form} {latex(args[0], 1)}"
         case "int":

@@ -87,7 +87,10 @@ class Parser(Operators):
                 if sign == "\\cdot" and all(x.bold and not x.capital for x in factors[-2:]):
                     factors[-2:] = [Node("inner", tuple(factors[-2:]))]
             else:
+                mixed = self.peek() == "\\frac" and bool(factors) and factors[-1].kind == "num"
                 factors.append(self.factor())
+                if mixed and factors[-1].kind == "div" and all(each.kind == "num" for each in factors[-1].args):
+                    return self.rest(start)  # It may be two and a half.
         if not factors:
             raise Unreadable("an expression is missing after a sign")
         return combined("mul", factors)

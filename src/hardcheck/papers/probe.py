@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -37,8 +37,10 @@ class Blind(Exception):
 class Point:
     """Each unknown gets its value, at each list of arguments, when it is first asked for."""
 
-    def __init__(self, seed: int, whole: Mapping[str, int], fixed: Mapping[str, float]) -> None:
-        self.seed, self.whole = seed, whole
+    def __init__(
+        self, seed: int, whole: Mapping[str, int], fixed: Mapping[str, float], arrays: Collection[str] = ()
+    ) -> None:
+        self.whole, self.arrays = whole, arrays
         self.low, self.high = _REGIMES[seed % len(_REGIMES)]
         self.values: dict[tuple[str, ...], float] = {(form,): value for form, value in fixed.items()}
         self.bound: dict[str, float] = {}
@@ -55,6 +57,7 @@ class Point:
                 if key not in self.values:
                     least = self.whole.get(node.form)
                     drawn = self.random.uniform(self.low, self.high)
+                    drawn *= self.random.choice((1, -1)) if node.form in self.arrays else 1
                     self.values[key] = drawn if least is None else max(least, 1) + self.random.randrange(4)
                 return self.values[key]
             case "num":
@@ -81,6 +84,10 @@ class Point:
                 first, last = round(self.value(args[2])), round(self.value(args[3]))
                 terms = [self.under(args[1], index, args[0]) for index in range(first, last + 1)]
                 return sum(terms) if node.kind == "sum" else math.prod(terms)
+            case "int":
+                rough, fine = (self._simpson(node, panels) for panels in (16, 32))
+                if abs(fine - rough) < 1e-5 * max(abs(fine), 1e-3):
+                    return fine + (fine - rough) / 15
             case "mean" if args[1:]:
                 return sum(mass * self.under(args[1], place, args[0]) for place, mass in _SAMPLES)
             case "diff" if node.text in "12":
@@ -90,6 +97,16 @@ class Point:
                 weights = (1, -8, 0, 8, -1) if node.text == "1" else (-1, 16, -30, 16, -1)
                 return sum(map(float.__mul__, map(float, near), weights)) / 12 / math.pow(step, int(node.text))
         raise Blind
+
+    def _simpson(self, integral: Node, panels: int) -> float:
+        body, variable, lower, upper = integral.args
+        start = self.value(lower)
+        width = (self.value(upper) - start) / panels / 2
+        weights = [1, *[4, 2] * (panels - 1), 4, 1]
+        try:
+            return width / 3 * sum(w * self.under(variable, start + k * width, body) for k, w in enumerate(weights))
+        except _FAILURES:
+            raise Blind from None
 
     def under(self, variable: Node, value: float, body: Node) -> float:
         self.work += 1
@@ -163,11 +180,9 @@ class Trial(NamedTuple):
         return max(map(abs, self.positive + self.signed)) < _TOLERANCE
 
 
-def _points(
-    conditions: Sequence[Link], whole: Mapping[str, int], fixed: Mapping[str, float], count: int
-) -> Iterator[Point]:
-    for seed in range(count):
-        point, used = Point(seed, whole, fixed), set[tuple[str, ...]]()
+def _meeting(conditions: Sequence[Link], points: Iterable[Point]) -> Iterator[Point]:
+    for point in points:
+        used = set[tuple[str, ...]]()
         with suppress(*_FAILURES):
             for link in conditions:
                 point.solve(link, used) if link.op == "=" else None
@@ -175,14 +190,20 @@ def _points(
                 yield point
 
 
-def trial(links: Sequence[Link], whole: Mapping[str, int], ones: Collection[str] = (), hasty: bool = False) -> Trial:
-    """Of the first link, under the others. If `hasty`, it stops at the first failure. Raises Blind."""
+def trial(
+    links: Sequence[Link], whole: Mapping[str, int], ones: Collection[str], arrays: Collection[str], hasty: bool
+) -> Trial:
+    """Of the first link, under the others. `arrays` have either sign at each point. Raises Blind.
+
+    If `hasty`, it stops at the first failure.
+    """
     step, found = links[0], Trial([], [])
     wanted = 10 if step.op == "=" else 120 if hasty else 40
-    for point in _points(links[1:], whole, dict.fromkeys(ones, 1.0), wanted * (8 if links[1:] else 2)):
+    seeds = range(wanted * (8 if links[1:] else 2))
+    for point in _meeting(links[1:], (Point(seed, whole, dict.fromkeys(ones, 1.0), arrays) for seed in seeds)):
         with suppress(*_FAILURES):
             slack = point.slack(step)
-            signed = min(point.values.values(), default=1) < 0
+            signed = any(value < 0 and key[0] not in arrays for key, value in point.values.items())
             (found.signed if signed else found.positive).append(slack)
             if (hasty and slack < -_TOLERANCE) or len(found.positive) + len(found.signed) >= wanted:
                 break

@@ -9,6 +9,7 @@ from .operators import split
 from .parser import parse
 from .ranks import MATRIX, NUMBER, VECTOR
 from .structure import Formula
+from .tokens import text_of
 from .usage import Habits
 
 _SUPPOSING = r"let|for|assum\w*|suppos\w*|if|where|with|given|fix|when|whenever|satisf\w*|such that|provided|consider"
@@ -51,8 +52,18 @@ def is_defining(formula: Formula) -> bool:
     return _cued(formula, _DEFINING)
 
 
+def is_naming(formula: Formula) -> bool:
+    return _cued(formula, r"let|defin\w*")
+
+
 def is_wanted(formula: Formula) -> bool:
     return bool(_WANTED.search(formula.lead))
+
+
+def may_be_false(formula: Formula) -> bool:
+    """Of a display of numerals."""
+    said = f"{formula.lead} {formula.trail} {text_of(formula.tokens)}"
+    return bool(re.search(r"contradict|absurd|impossible|false|wrong|\bmod(ulo)?\b|binary|\\mathbb\W*[FZ]", said))
 
 
 def is_random(formula: Formula) -> bool:

@@ -12,6 +12,10 @@ def by_style(node: Node) -> int | None:
     marks = node.letter.marks
     if node.kind == "opaque":
         return int(node.text) if node.text else None
+    if node.letter.text == "1" and (
+        node.form[-1] in ")]" or node.form.endswith("\\}") or any(x.kind == "opaque" for x in node.args)
+    ):
+        return NUMBER  # An indicator.
     if "nabla2" in marks or "matrix" in marks:
         return MATRIX
     if "nabla" in marks:
