@@ -8,7 +8,9 @@ Exit code 1 if hardcheck ends with the wrong answer.
 """
 
 import argparse
+import compileall
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +23,8 @@ from typing import NamedTuple
 
 import psutil
 from workloads import WORKLOADS, Run, Workload, command, python
+
+import hardcheck
 
 COLD = "He(n+1, x) = x*He(n, x) {sign} n*He(n-1, x)"
 COLD_SYMPY = """from sympy import Symbol, hermite_prob as He
@@ -93,7 +97,11 @@ def catalogue(args: argparse.Namespace) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as cache:
         first, second = (cost(command("verify", "--jobs", 1), 3600, HARDCHECK_CACHE=cache) for _ in range(2))
     if args.release:
-        old = cost(command("verify", "--jobs", 1), 3600, PYTHONPATH=str(args.release.resolve()))
+        with tempfile.TemporaryDirectory() as folder:
+            for part in ("src/hardcheck", "identities", "reductions"):  # As a wheel has them.
+                shutil.copytree(args.release / part, Path(folder, "hardcheck", part.removeprefix("src/hardcheck")))
+            compileall.compile_dir(folder, quiet=1)
+            old = cost(command("verify", "--jobs", 1), 3600, PYTHONPATH=folder)
         yield row("`verify`", first, f"the release: {old}", f"{first.seconds / old.seconds:.2f}", 1)
     yield row("`verify` again", second, f"the first run: {first}", f"{second.seconds / first.seconds:.2f}", 0.5)
 
@@ -107,10 +115,11 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--cap", type=float, default=60, help="seconds after which a run is stopped, and is wrong")
-    parser.add_argument("--release", type=Path, metavar="FOLDER", help="the src/ of a release, to compare `verify`")
+    parser.add_argument("--release", type=Path, metavar="FOLDER", help="a checkout of a release, to compare `verify`")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
+    compileall.compile_dir(Path(hardcheck.__file__).parent, quiet=1)  # As installing does.
     chosen = args.parts or parts
     tables = {
         ("Work, at the usual size", "Through", "Usual", "Tenfold", "Growth", "Peak MB", "Peer: usual, tenfold"): [

@@ -1,6 +1,7 @@
 """What `breadth.py` times. A workload writes random input of a given size, and names a run for each interface."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -126,6 +127,29 @@ def claims(size: int, rng: Random) -> Runs:
     }
 
 
+def paper(size: int, rng: Random) -> Runs:
+    """Each section has a calculation of two steps, and an inequality that rests on it."""
+    section = r"""\section{Step NUMBER}
+Let $x, y \in \mathbb{R}^d$ and $t > 0$. Then
+\begin{align}
+\|x - A t y\|^2 &= \langle x - A t y, x - A t y \rangle \\ &= \|x\|^2 - B t \langle x, y \rangle + C t^2 \|y\|^2,
+\end{align}
+and so \[ B t \langle x, y \rangle \le \|x\|^2 + C t^2 \|y\|^2. \]
+"""
+    text = ""
+    for number, a in enumerate(rng.sample(range(2, 999), size)):
+        values = {"NUMBER": number, "A": a, "B": 2 * a, "C": a * a}
+        text += re.sub(r"\b(NUMBER|A|B|C)\b", lambda name, values=values: str(values[name[0]]), section)
+    Path("main.tex").write_text(f"\\documentclass{{article}}\n\\begin{{document}}\n{text}\\end{{document}}\n")
+    cached = command("paper", "main.tex", "--jobs=1", says=f"{3 * size} proved")
+    cached = cached._replace(variables={"HARDCHECK_CACHE": "cache"})
+    return {
+        "command": cached,
+        "command, again": cached,
+        "Python": call("paper('main.tex', jobs=1).steps[-1].status == 'proved'"),
+    }
+
+
 def separable(size: int, rng: Random, places: int, suffix: str) -> Runs:
     random = np.random.default_rng(rng.getrandbits(32))
     points = random.normal(size=(size, 20))
@@ -227,6 +251,7 @@ WORKLOADS = [
     Workload("check", "Expand {} norms", 3, vectors),
     Workload("check", "A limit of {} logarithms", 2, limit, "SymPy"),
     Workload("verify", "Verify {} claims", 12, claims),
+    Workload("paper", "A paper of {} sections", 8, paper),
     Workload("train", "Halfspace, {} rows, 4 decimals", 10_000, partial(separable, places=4, suffix="csv"), "linprog"),
     Workload("train", "Halfspace, {} rows, 17 digits", 10_000, partial(separable, places=17, suffix="csv"), "linprog"),
     Workload("train", "Halfspace, {} rows, LIBSVM", 10_000, partial(separable, places=17, suffix="libsvm"), "linprog"),
