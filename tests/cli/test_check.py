@@ -17,7 +17,7 @@ FALSE = "Sum(k, (k, 1, n)) = n^2 for n in 0.."
         ("-x*(-x) = x^2 for x in R", "proved", 0),
         (FALSE, "refuted", 1),
         ("1/n > 0 for n in 0..3", "undefined", 1),
-        ("Sum(1/k^2, (k, 1, oo)) = pi^2/6", "checked", 3),
+        ("Sum(1/k^4, (k, 1, oo)) = pi^4/90", "checked", 3),
         ("9^9^9 = 7", "unknown", 3),
     ],
 )
@@ -33,7 +33,7 @@ def test_a_refutation_shows_the_reading_the_point_and_both_sides(cli):
 
 
 def test_checked_is_not_worded_as_a_proof(cli):
-    assert "This is not a proof" in cli("check", "Sum(1/k^2, (k, 1, oo)) = pi^2/6", "--timeout", 3).out
+    assert "This is not a proof" in cli("check", "Sum(1/k^4, (k, 1, oo)) = pi^4/90", "--timeout", 3).out
 
 
 def test_standard_input(cli, monkeypatch):
