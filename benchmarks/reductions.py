@@ -5,6 +5,7 @@
 The targets are 5 s to find a proof and 1 s to replay it. The exit code is 1 if a proof is missing.
 """
 
+import gc
 import importlib
 import pkgutil
 import random
@@ -19,6 +20,7 @@ from hardcheck.runtime.claims import Effort
 
 
 def timed(function, *arguments):
+    gc.freeze()  # Or the collector would charge each run for what the earlier ones left.
     started = time.process_time()
     return function(*arguments), time.process_time() - started
 
