@@ -153,7 +153,12 @@ class RowGadget:
         def weight(unit: int, column: Any, view: Callable[[Value], Value] = lambda w: w) -> Value:
             if column[0] == "tail":
                 return view(self.tail_weights[unit][column[1]])
-            return select(color[column[1]], [view(piece(H.V.size)) for piece in self._weight[unit]])
+            options = [view(piece(H.V.size)) for piece in self._weight[unit]]
+            if self._has_terms:
+                return some((color[column[1]] == c) & option for c, option in enumerate(options))
+            # A sum, since a chain of k choices is a polynomial of 2^k terms to the kernel.
+            usual = options[(unit + 1) % self.colors]
+            return usual + total(ite(color[column[1]] == c, option - usual, 0) for c, option in enumerate(options))
 
         if self._has_terms:
             return lambda unit, column, sign: weight(unit, column, lambda w: w > 0 if sign else w < 0)
@@ -179,7 +184,12 @@ class RowGadget:
             wrong = some(map(false, H.V)) | some(w[unit, "tail", j, 1] for j in tail)
             return ite(wrong, ite(count > 1, -count, -1), 0)
 
-        return lambda j: self._color([value(unit, j) for unit in units], [value(unit, None) for unit in units])
+        def color(j: Value) -> Value:
+            """Again a sum. What is no colour becomes -1."""
+            chosen = self._color([value(unit, j) for unit in units], [value(unit, None) for unit in units])
+            return total(ite(chosen == c, c + 1, 0) for c in range(self.colors)) - 1
+
+        return color if self.colors > 4 else lambda j: self._color(*([value(u, at) for u in units] for at in (j, None)))
 
     @property
     def _has_terms(self) -> bool:

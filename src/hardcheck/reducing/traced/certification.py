@@ -14,7 +14,7 @@ from hardcheck.runtime.results import CheckResult
 from ..proving.goals import Manner, Unproved, prove
 from ..proving.inference import HOLE, age, function
 from .evaluation import EVALUATOR
-from .maps import Maps, written_out
+from .maps import MOST_PIECES, Maps, written_out
 from .trees import mentions
 
 ALL_SIZES = "all sizes"
@@ -24,6 +24,8 @@ def certified(
     statement: str, maps: Maps, examples: dict[str, Any], deadline: float, tested: Sequence[str], patient: bool = True
 ) -> CheckResult:
     """Raises Unproved. A gadget's piece that acts otherwise on concrete values raises Diverged."""
+    if len(maps.pieces) > MOST_PIECES:
+        raise Unproved("the gadget has too many colours to be written as trees")
     for piece in maps.pieces:
         piece.probe()
     certificate, found = certify_maps(maps, examples, deadline, patient)

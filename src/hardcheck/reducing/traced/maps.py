@@ -25,7 +25,7 @@ from .trees import building, constant, index_names, tree_of
 Places = Mapping[str, Sequence[Mapping[tuple[int, ...], int]]]
 Hint = Callable[..., Sequence[Value]]
 # A gadget has a piece for each colour and unit. Past this many, its trees are nested too deeply to compile.
-_MOST_PIECES = 500
+MOST_PIECES = 500
 _TOO_LARGE = "would pass the limit of 10 million nonzero cells"
 
 
@@ -98,7 +98,7 @@ class Maps:
     @cached_property
     def traceable(self) -> bool:
         try:
-            return len(self.pieces) <= _MOST_PIECES and bool(self._main)
+            return len(self.pieces) <= MOST_PIECES and bool(self._main)
         except NotSymbolic:
             return False
 
