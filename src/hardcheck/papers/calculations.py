@@ -114,7 +114,8 @@ def parse_all(formulas: Sequence[Formula], warn: Callable[[Token, str], None]) -
             calculations[0].sides[0] = last or (follows and lone.get(found[-1])) or ("\\ldots",)
         found.append(parsed := Parsed(formula, calculations, declarations(formula.comments)))
         if not chains:
-            lone[parsed] = _side(cleaned(formula.tokens))
+            tokens = cleaned(formula.tokens)
+            lone[parsed] = _side(tokens[:-1] if tokens and is_relation(tokens[-1].text) else tokens)
             faults = [token.text.removeprefix(FAULT) for token in formula.tokens if token.text.startswith(FAULT)]
             if isinstance(lone[parsed], Unreadable) and any(is_relation(token.text) for token in formula.tokens):
                 faults.append(str(lone[parsed]))

@@ -55,7 +55,9 @@ def typeset(latex: str) -> Markup:
 
 def page(result: PaperResult, name: str) -> str:
     numbered = list(enumerate(result.steps, 1))
-    displays = [list(steps) for _, steps in groupby(numbered, lambda each: each[1].display)]
+    linked = {at: list(steps) for at, steps in groupby(numbered, lambda each: each[1].display)}
+    places = [(at, f"{steps[0][1].file}:{steps[0][1].line}", "") for at, steps in linked.items()]
+    displays = [(place, latex, linked.get(at, [])) for at, place, latex in sorted([*places, *result.stepless])]
     alarms = [(number, step) for status in ALARMS for number, step in numbered if step.status == status]
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     template = environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))

@@ -66,6 +66,8 @@ class PaperResult(Result):
     ok: bool
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0
+    # The displays that have no step, by number: the place and the LaTeX of each.
+    stepless: tuple[tuple[int, str, str], ...] = unlisted(())
 
     @property
     def counts(self) -> dict[str, int]:

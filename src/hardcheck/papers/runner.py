@@ -19,7 +19,7 @@ from .calculations import parse_all
 from .context import Context, Problem, Source, Step
 from .expansion import Expansion
 from .judge import Finding, as_record, judge
-from .layout import PROSE
+from .layout import CITED, LABEL, PROSE, cleaned
 from .nodes import bound_by, letters
 from .results import ALARMS, PaperResult, StepResult
 from .structure import Outline
@@ -79,7 +79,11 @@ class Paper:
         unread = {step.display for step in steps if step.status == "unread"}
         counts = len(self.displays), len(self.displays) - len(unread)
         warnings, took = tuple(dict.fromkeys(self.expansion.warnings)), time.monotonic() - self.started
-        return PaperResult(*counts, steps, not any(step.fails() for step in steps), warnings, took)
+        linked = {step.formula for step in self.steps}
+        stepless = [
+            (at, x.start.place, _latex(cleaned(x.tokens))) for x, at in self.displays.items() if x not in linked
+        ]
+        return PaperResult(*counts, steps, not any(step.fails() for step in steps), warnings, took, tuple(stepless))
 
     def _judge(
         self,
@@ -201,7 +205,7 @@ class Paper:
 def _latex(tokens: Sequence[Token]) -> str:
     spelled = {"\\lgroup": "(", "\\rgroup": ")"}
     texts = (f"\\text{{ {x.text.removeprefix(PROSE)} }}" if x.text.startswith(PROSE) else x.text for x in tokens)
-    return joined(spelled.get(text, text) for text in texts if not text.startswith(FAULT))
+    return joined(spelled.get(text, text) for text in texts if not text.startswith((FAULT, LABEL, CITED)))
 
 
 def _described(problem: Problem) -> str:
