@@ -9,6 +9,7 @@ import pytest
 from hardcheck.kernel.replay import replay
 
 FALSE = "Sum(k, (k, 1, n)) = n^2 for n in 0.."
+UNPROVED = "Integral(log(1 + x)/(1 + x^2), (x, 0, 1)) = pi*log(2)/8"
 
 
 @pytest.mark.parametrize(
@@ -17,7 +18,7 @@ FALSE = "Sum(k, (k, 1, n)) = n^2 for n in 0.."
         ("-x*(-x) = x^2 for x in R", "proved", 0),
         (FALSE, "refuted", 1),
         ("1/n > 0 for n in 0..3", "undefined", 1),
-        ("Sum(1/k^4, (k, 1, oo)) = pi^4/90", "checked", 3),
+        (UNPROVED, "checked", 3),
         ("9^9^9 = 7", "unknown", 3),
     ],
 )
@@ -33,7 +34,7 @@ def test_a_refutation_shows_the_reading_the_point_and_both_sides(cli):
 
 
 def test_checked_is_not_worded_as_a_proof(cli):
-    assert "This is not a proof" in cli("check", "Sum(1/k^4, (k, 1, oo)) = pi^4/90", "--timeout", 3).out
+    assert "This is not a proof" in cli("check", UNPROVED, "--timeout", 3).out
 
 
 def test_standard_input(cli, monkeypatch):
