@@ -16,7 +16,7 @@ from itertools import product as grid
 from math import isqrt
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ONE, Atom, Monomial, Term, as_term, product, total
 from ....kernel.algebra.quantifiers import for_all, opened
 from ....kernel.algebra.terms import (
     BINDERS,
@@ -36,15 +36,14 @@ from ....kernel.functions import term_of
 from .. import clock, quantifiers
 from ..algebra import factor
 from ..context import Context, Stuck, Undecided
-from ..discrete import piecewise_value
 from ..goals import Disproved, Goal, shifted
 from ..library import lemma
 from ..normalform import equal as equal_by_algebra
 from ..normalform import fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, infer, instance
-from ..structure import HALF, deep_atoms, is_linear, is_root, offset, ordered, residue, slope, spelling
-from . import linearity
+from ..structure import HALF, deep_atoms, is_linear, is_root, ordered
+from . import linearity, simplifications
 from .known import (
     Equal,
     Known,
@@ -64,7 +63,6 @@ from .networks import network, outermost
 from .rules import Rule, Theory
 from .universals import Universal, Values, arguments, sight_of
 
-_MAX_WRITTEN_OUT = 12
 _MAX_NESTING = 60
 _MAX_MATCHES = 30
 _HOLE = variable("real", "%hole")
@@ -144,7 +142,7 @@ class Place:
         args = [each.then(self.lowest_terms(each.value)) for each in args] if atom.head == "apply" else args
         if (equal := self.with_arguments(atom, args)).moves:
             return self._further(equal)
-        if law := self._law_of(atom):
+        if law := simplifications.of_call(self, atom):
             return self._further(Equal.of(term, law))
         return self._by_rules(atom) or Equal.same(term)
 
@@ -169,44 +167,13 @@ class Place:
                 equal = equal.then(Equal(equal.value, apply(atom.head, *args), partial(_put, call, value)))
         return equal
 
-    def _law_of(self, atom: Atom) -> Step | None:
-        head, args = atom.head, atom.args
-        if head == "step":
-            (u,) = args
-            return self.use("step-one", u=u) or self.use("step-zero", u=u)
-        if head == "floor":
-            return piecewise_value(self.context, atom) if is_integer(args[0]) else None
-        if head == "entry" and (code := only_atom(args[0])) and code.head == "Vec":
-            i = variable("integer", "%i")
-            return self.use("vec-entry", f=function_of([i], body_at(code, as_term(i))), n=code.args[1], m=args[1])
-        if head == "pow" and self.theory.lowest and is_integer(args[1]):
-            fixed = grouped(args[1], lambda x: str(x.name).startswith("%k")).get((), ZERO)
-            if (spare := offset(fixed, self.theory.lowest.get((residue(fixed), fixed != args[1]), fixed)) or 0) > 0:
-                values = {"b": args[0], "m": args[1] - spare, "n": as_term(spare)}
-                return self.use("pow-add-natural", **values) or self.use("pow-add-integer", **values)
-        if head == "pow" and (n := args[1].value) and n < 0 and n.denominator == 1:
-            base, inner = args[0], only_atom(args[0])
-            if n < -1:
-                law = instance("pow-pow-integer", b=base, m=-1, n=-n)
-                return combine(eq(-law.fact.term), (-1, law))
-            if inner and inner.head == "pow" and inner.args[1] == -ONE:
-                return instance("pow-pow-integer", b=inner.args[0], m=-1, n=-1)
-            scale, parts = factor(base)
-            if parts and parts[0][0] != base:
-                rest = product(each ** (count - (each == parts[0][0])) for each, count in parts) * scale
-                return instance("pow-product-integer", a=parts[0][0], b=rest, n=-1)
-        if (symmetry := self.theory.symmetric.get((head, args[:-2]))) and _order(args[-2]) > _order(args[-1]):
-            turned = self.instance(symmetry, dict(zip(symmetry.variables, args[-2:], strict=True)))
-            return turned.step if turned else None
-        return None
-
     def _of_binder(self, atom: Atom) -> Equal:
         term, over = as_term(atom), Range.of(atom)
         if atom.head in ("Vec", "Product"):
             return self._of_entries(atom)
         if not over.is_linear:
             return self._by_rules(atom) or Equal.same(term)
-        if atom.head == "Sum" and (shorter := self._shorter(atom)):
+        if atom.head == "Sum" and (shorter := simplifications.shorter(self, atom)):
             return self._further(Equal.of(term, shorter))
         inner = self.inside(over)
         body = inner.normal(inner.body(atom))
@@ -240,15 +207,6 @@ class Place:
                 values[atom] = Equal.of(as_term(atom), self.context.settle(law))
         return replaced(term, values)
 
-    def _shorter(self, atom: Atom) -> Step | None:
-        _, lower, upper = atom.args
-        length, least = offset(upper, lower), self.theory.shortest.get(residue(upper), upper)
-        if length is None and (empty := self.context.discharge(infer("empty", atom))):
-            return empty
-        if (length is not None and length < _MAX_WRITTEN_OUT) or 0 < (offset(upper, least) or 0) < _MAX_WRITTEN_OUT:
-            return self.context.discharge(infer("empty" if (length or 0) < 0 else "last", atom))
-        return None
-
     def _close(self, inner: Place, monomial: Term) -> Equal:
         """The normal form of the binder of a monomial that is in normal form, and has no constant factor."""
         (atoms,) = monomial.coefficients
@@ -261,7 +219,7 @@ class Place:
         if monomial == ONE:
             size = self.context.discharge(linearity.counted(over, k))
             return self._further(Equal.of(term, size)) if size else Equal.same(term)
-        if collapsed := self._collapsed(inner, monomial):
+        if collapsed := simplifications.collapsed(self, inner, monomial):
             return self._further(Equal.of(term, collapsed))
         nested = any(atom.head == "Sum" for atom in monomial.atoms)
         if nested and (graph := network(the_atom(term))) and graph.children:
@@ -270,32 +228,12 @@ class Place:
                 return self._further(graph.lifted(first, self.context))
         return self._by_rules(the_atom(term)) or Equal.same(term)
 
-    def _collapsed(self, inner: Place, monomial: Term) -> Step | None:
-        """A sum with the factor delta(k, m) is its term at m. At an end of the range, one of its two steps is 1."""
-        k, (atoms,), law = inner.index, monomial.coefficients, lemma("sum-delta")
-        for atom in ordered(each for each in atoms if each.head == "step") if law and inner.over.args else ():
-            (u,), (lower, upper) = atom.args, inner.over.args
-            if (rate := slope(u, k)) not in (1, -1) or not is_integer(m := as_term(k) - u * (rate or 1)):
-                continue
-            other = the_atom(step(-u))
-            rest = of_monomial(each for each in atoms if each not in (atom, other))
-            one = None if other in atoms else inner.use("step-one", u=-u)
-            if law and (one or other in atoms):
-                found = self.use(law, a=function_of([k], rest), m=m, lo=lower, hi=upper)
-                if found and one:
-                    premise = combine(eq(monomial, monomial * as_term(other)), (-monomial, one))
-                    same = linearity.congruent(inner.over, k, monomial, premise, self.context)
-                    return combine(eq(same.fact.term + found.fact.term), (1, same), (1, found))
-                if found:
-                    return found
-        return None
-
     def _of_entries(self, atom: Atom) -> Equal:
         """Vectors with equal entries have equal codes, and products with equal factors are equal."""
         limits = atom.args[1:] if atom.head == "Product" else (ONE, atom.args[1])
         law = "vec-equal" if atom.head == "Vec" else lemma("product-equal")
         inner, term = self.inside(Range("Sum", limits)), as_term(atom)
-        if atom.head == "Product" and all(map(is_integer, limits)) and (shorter := self._shorter(atom)):
+        if atom.head == "Product" and all(map(is_integer, limits)) and (shorter := simplifications.shorter(self, atom)):
             return self._further(Equal.of(term, shorter))
         if not (law and all(map(is_integer, limits))):
             return Equal.same(term)
@@ -531,12 +469,6 @@ class Place:
                     if all(guards := [self.holds(each) for each in sign.sequent.assumptions]):
                         found.append(Known.by(cut(sign, filter(None, guards))))
         return self._signs[atom]
-
-
-def _order(index: Term) -> tuple[bool, str]:
-    """Outer indices come first."""
-    text = spelling(index)
-    return "%k" in text, text
 
 
 def _square_root(value: Fraction) -> Fraction | None:
