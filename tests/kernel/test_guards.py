@@ -19,6 +19,7 @@ from hardcheck.kernel.identity.translate import at_witness, translate
 from hardcheck.kernel.learning.data import read_data
 from hardcheck.kernel.numbers import intervals
 from hardcheck.kernel.point import evaluation
+from hardcheck.kernel.reduction.meaning import Block, Structure
 from hardcheck.kernel.reduction.syntax import describe
 from hardcheck.kernel.treejson import decode
 from hardcheck.language.reader import read_statement
@@ -27,6 +28,7 @@ from hardcheck.prover.encoding import encode
 K, X, Y = variable("integer", "k"), variable("real", "x"), variable("real", "y")
 k, x, y = map(as_term, (K, X, Y))
 NUMERAL = tree.Num(Fraction(1))
+FUNCTIONS = Structure({"S": [Block([[k, k]])]}, {})
 
 ONE_, TWO, OO = ["num", "1"], ["num", "2"], ["oo"]
 A, F, N, T, V = (["var", name] for name in "Afntv")
@@ -131,6 +133,7 @@ REFUSED = [
         "malformed table",
         lambda: describe({"name": "P", "sets": [], "given": {"a": ["int", [None]]}, "witness": {}}, "bool"),
     ),
+    ("functions cannot be compared", lambda: FUNCTIONS.value(["some", "f", "S", ["some", "g", "S", ["==", "f", "g"]]])),
     ("at most 10 million", lambda: entrance.replay(envelope("unsatisfiable", vertices=10**8, colors=2))),
     ("positive denominator", lambda: matrix("1 2", denominator=-1)),
     ("one cell for each column", lambda: matrix("1 2", "1")),
