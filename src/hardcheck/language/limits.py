@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -207,6 +207,8 @@ def within_domain(statement: Statement) -> Statement:
     )
     approaches = [node.approach for link in links for node in walk(link) if isinstance(node, Limit)]
     approaches += [statement.approach] if statement.approach else []
+    for name in _exponents(links, sets) & {each.variable for each in approaches if each.point in _INFINITIES}:
+        sets.setdefault(name, Integers(name, None, None))
     names = {each.variable for each in approaches} & sets.keys() - in_use
     if not names:
         return statement
@@ -233,6 +235,15 @@ def within_domain(statement: Statement) -> Statement:
 
     first, *rest = (Relation(link.op, visit(link.left), visit(link.right)) for link in links)
     return Statement(first, tuple(bindings), tuple(rest), statement.approach and inside(statement.approach))
+
+
+def _exponents(links: Sequence[Expr], sets: Mapping[str, Binding]) -> set[str]:
+    """Letters such as n in q^n, where q may be negative: the power has a value at the integers only."""
+    reals = (each for each in sets.values() if isinstance(each, Reals))
+    signed = [Var(each.name) for each in reals if each.lower is None or estimate(each.lower, {}) < 0]
+    calls = (node for link in links for node in walk(link) if isinstance(node, Call) and node.function == "pow")
+    exponents = (node.args[1] for node in calls if node.args[0] in signed)
+    return {name for each in exponents for name in usage.arithmetic(each) if usage.is_counting_letter(name)}
 
 
 def _inside(approach: Approach, members: Binding) -> Approach:
