@@ -1,7 +1,6 @@
 """The names of functions and laws: their other spellings, and what each means."""
 
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 
 from hardcheck.functions.table import ENTRIES
 from hardcheck.kernel.functions import FUNCTIONS
@@ -134,5 +133,7 @@ def suggestion(spelling: str, defined: Iterable[str] = ()) -> str:
     """The end of a message about an unknown name: the nearest known one, if any is near."""
     known = _ANY_CASE | {name.lower(): name for name in (*_EXACT, *FORMS, *defined)}
     del known["oo"]
+    from difflib import get_close_matches
+
     nearest = get_close_matches(spelling[:40].lower(), known, 1, 0.7)
     return f"; did you mean `{known[nearest[0]]}`?" if nearest else ""

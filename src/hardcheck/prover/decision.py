@@ -19,9 +19,7 @@ from .refute.domain import Point
 from .refute.judge import Judgement
 from .refute.report import failure, no_failure, place
 from .refute.search import Search
-from .refute.shrink import shrink
 from .refute.witnesses import emptied, witness_coordinates
-from .repairs import suggest
 
 __all__ = ["Decision", "Lemmas"]
 
@@ -175,6 +173,9 @@ class Decision:
         return None
 
     def _explain(self, found: Judgement, repairs: bool) -> CheckResult:
+        from .refute.shrink import shrink  # Proofs do not pay for loading these.
+        from .repairs import suggest
+
         result = self._publish(failure(self.statement, found, self.deadline))
         if not self.search.pointwise:
             return result
