@@ -227,3 +227,7 @@ def test_hypotheses_that_contradict_each_other_prove_nothing(statuses):
 def test_the_members_of_a_set_vary_with_the_index_that_it_has(check):
     (step,) = check(r"\[ \sum_{i=1}^n \sum_{j \in S_i} 2 a_j = 2 \sum_{i=1}^n \sum_{j \in S_i} a_j \]").steps
     assert step.status == "proved" and "a: R * R -> R" in step.reading
+
+
+def test_a_name_that_is_given_a_new_formula_is_no_slip(statuses):
+    assert statuses(r"\[ F(x, t) = x t \] Now \[ F(x, t) = x t - \frac{d}{dx} p(x) \]", timeout=2) == "definition open"

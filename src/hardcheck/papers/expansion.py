@@ -11,9 +11,9 @@ from .macros import DEFINING, NO_VALUE, TRUE, Macro, read_definition
 from .tokens import COMMENT, FAULT, Stream, Token, text_of, tokenize
 from .vocabulary import DISPLAYS, HEADINGS, REFERENCES, commands, words
 
-MAX_BYTES = 10**7
+MAX_BYTES = 5 * 10**6
 MAX_FILES = 2_000
-MAX_TOKENS = 10**7
+MAX_TOKENS = 2 * 10**6
 # For one call of a macro, with all the calls that it makes.
 MAX_DEPTH, MAX_WRITTEN = 200, 100_000
 
@@ -58,7 +58,7 @@ class Expansion:
         self._bytes += path.stat().st_size if path.is_file() else 0
         text = read_text(path) if self._bytes <= MAX_BYTES else ""
         if max(self._bytes, len(text)) > MAX_BYTES or len(self.paths) >= MAX_FILES:
-            raise InputError(f"{name}: the document passes the limit of 10 MB, or of {MAX_FILES:,} files")
+            raise InputError(f"{name}: the document passes the limit of 5 MB, or of {MAX_FILES:,} files")
         self.texts[name] = text
         self.paths.append(path)
         self._open.append(name)

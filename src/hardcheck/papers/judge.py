@@ -335,6 +335,9 @@ class _Judge:
             return False
         moved = Counter(x for x in old.nodes() if x.plain)
         moved.subtract(x for x in new.nodes() if x.plain)
+        # A new formula for a name may be a new definition, which other symbols can always be bent to fit.
+        if any(moved.values()) and any(fact.solved and fact.link.left == old.left for fact in self.problem.facts):
+            return False
         related = {*self.problem.mentioned, *(x.link.left.form for x in self.problem.facts if x.solved)}
         if any(count and node.form in related for node, count in moved.items()):
             return False

@@ -239,17 +239,18 @@ def _pieces(row: Sequence[tuple[Token, int]]) -> list[Chain]:
     """What stands side by side in one row."""
     pieces, said = [Chain()], ""
     texts = [token.text for token, _ in row]
+    last = max((at for at, text in enumerate(texts) if is_relation(text)), default=-1)
     for at, (token, depth) in enumerate(row):
         text, piece = token.text, pieces[-1]
         if text in GAPS or text == "&":
-            rest = [each for each in texts[at:] if each not in GAPS and each != "&"]
+            rest = [each for each in texts[at : at + 20] if each not in GAPS and each != "&"]
             if depth and _in_environment(texts[:at]):
                 piece.sides[-1].append(token)
             elif not depth and rest and piece.relations and not piece.unfinished:
                 joins = rest[0] in _OPERATIONS or is_relation(rest[0])
                 twice = "&" in texts[at + 1 : at + 2] and is_relation(rest[0])
                 remark = rest[0] in ("(", "[") and (text in GAPS or "&" in texts[at + 1 : at + 2])
-                if twice or remark or (not joins and any(map(is_relation, rest))):
+                if twice or remark or (not joins and at < last):
                     pieces.append(Chain(aside=piece.aside))
         elif depth:
             piece.sides[-1].append(token)
@@ -312,16 +313,16 @@ def chains_of(tokens: Sequence[Token], environment: str = "") -> list[Chain]:
     for row, noted in zip(rows, notes, strict=True):
         here: list[Chain] = []
         before = {id(chain): len(chain.relations) for chain in above}
-        pieces = _pieces(row)
+        pieces, texts = _pieces(row), {each.text for each, _ in row}
+        derived = bool(texts & CONNECTIVES - {"\\forall"})
         for place, piece in enumerate(pieces):
             target = above[min(len(here), len(above) - 1)] if above and not piece.aside else None
-            listed = piece is not pieces[-1] and bool(DOTS & {each.text for each, _ in row})
+            listed = piece is not pieces[-1] and bool(DOTS & texts)
             if target and _continues(target, piece, row, first=not place, long=environment.startswith("multline")):
                 target.extend(piece)
                 here.append(target)
             elif piece.relations or not place:
                 short = listed and all(len(side) == 1 for side in piece.sides)
-                derived = any(each.text in CONNECTIVES - {"\\forall"} for each, _ in row)
                 piece.aside |= bool(place and here and not derived and (_is_range(piece) or short))
                 chains.append(piece)
                 here += [piece] * (not piece.aside)

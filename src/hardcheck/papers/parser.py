@@ -41,8 +41,8 @@ def parse(items: Items, habits: Habits) -> Node:
     if not items:
         raise Unreadable("an expression is missing")
     for sign in ("\\over", "\\choose"):
-        if sign in items:
-            parts = tuple(parse(part, habits) for part in split(items, frozenset([sign]))[0][:2])
+        if sign in items and len(halves := split(items, frozenset([sign]))[0]) == 2:
+            parts = tuple(parse(part, habits) for part in halves)
             return Node("div", parts) if sign == "\\over" else Node("call", parts, "binomial")
     signs = [
         item for at, item in enumerate(items) if isinstance(item, str) and not (at and items[at - 1] in ("_", "^"))
@@ -51,7 +51,10 @@ def parse(items: Items, habits: Habits) -> Node:
         each in LOOSE or each in DOTS or each in ("|", "||", "\\|", "&") or each.startswith(PROSE) for each in signs
     ):
         return unknown(items)
-    return Parser(items, habits).sum()
+    # An operator looks at the terms after it before they are read, which must not double the work at each level.
+    if (key := tuple(items)) not in habits.parsed:
+        habits.parsed[key] = Parser(items, habits).sum()
+    return habits.parsed[key]
 
 
 class Parser(Operators):

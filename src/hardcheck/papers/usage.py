@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from .items import Group, Item, Letter, unbraced
+from .nodes import Node
 
 _FUNCTION_LETTERS = (
     "f",
@@ -75,6 +76,7 @@ class Habits:
     far: Usage = field(default_factory=Usage)
     functions: frozenset[str] = frozenset()
     values: frozenset[str] = frozenset()
+    parsed: dict[tuple[Item, ...], Node] = field(default_factory=dict, compare=False)
 
     def applies(self, letter: Letter, name: str, indexed: bool, items: Sequence[Item]) -> bool:
         """In doubt it does, since a product is a special case of a function."""
