@@ -202,9 +202,11 @@ class _Judge:
             seen = None if variant.commented or "~" in link.op else variant.trial
             if (seen is None or seen.holds) and hopeful < (6 if variant.commented else 3) and not self.late:
                 hopeful += 1
+                # A hypothesis that the probe cannot judge is a long shot, and must leave time to look for a slip.
+                share = 0.08 if seen is None and not variant.commented and self.bare.trial else 0.4
                 for each in (*self._leaner(variant), variant):
                     with suppress(InputError):
-                        if result := _proof(each.meaning.statement, self.within(0.4)):
+                        if result := _proof(each.meaning.statement, self.within(share)):
                             return _from_result(each, result)
         fullest = max(reversed(variants), key=lambda each: len(each.used))
         if self.bare.meaning.declared and "~" not in link.op:

@@ -25,7 +25,8 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 _FAILURES = (ArithmeticError, ValueError, TypeError)
 _SAMPLES = ((0.25, 0.5), (0.5, 0.3), (0.75, 0.2))
 _TOLERANCE = 1e-7
-_MAX_WORK = 20_000
+# The terms of sums and integrals, at one point.
+_MAX_WORK = 5_000
 # The ranges of the unknowns: small, large, mixed, and then of either sign.
 _REGIMES = ((0.05, 0.95), (1.05, 3.0), (0.1, 4.0), (0.02, 0.3), (-2.5, 2.5))
 
@@ -128,7 +129,6 @@ class Point:
                 slacks.append(self.slack(inner))
             self.bound = {}
             return min(slacks)
-        self.work = 0
         left, right = self.value(link.left), self.value(link.right)
         if not math.isfinite(left + right):
             raise OverflowError
@@ -199,6 +199,8 @@ def trial(
     """
     step, found = links[0], Trial([], [])
     wanted = 10 if step.op == "=" else 120 if hasty else 40
+    if any(node.kind == "int" for link in links[1:] for node in link.nodes()):
+        raise Blind  # Solving for a point would take thousands of quadratures.
     seeds = range(wanted * (8 if links[1:] else 2))
     for point in _meeting(links[1:], (Point(seed, whole, dict.fromkeys(ones, 1.0), arrays) for seed in seeds)):
         with suppress(*_FAILURES):
