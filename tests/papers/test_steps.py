@@ -68,6 +68,9 @@ NEVER = [
     ("", r"(x \cdot y)^2 = \|x\|^2 \|y\|^2"),
     ("", r"\langle x, y \rangle^2 = \langle x, x \rangle \langle y, y \rangle"),
     ("", r"\sqrt{x^2} = x"),
+    ("", r"O(n) - O(n) = 0"),
+    ("", r"W_2 W_1 x = W_1 W_2 x"),
+    ("Let $z$ be a complex number.", r"|z|^2 = z^2"),
     (r"Take $z \in \mathbb{C}$.", r"|z|^2 = z z"),
     ("", r"1/2n = n/2"),
     ("", r"2(a_1 + \dots + a_n) = 2 a_1 + 2\dots + 2 a_n"),
@@ -231,3 +234,7 @@ def test_the_members_of_a_set_vary_with_the_index_that_it_has(check):
 
 def test_a_name_that_is_given_a_new_formula_is_no_slip(statuses):
     assert statuses(r"\[ F(x, t) = x t \] Now \[ F(x, t) = x t - \frac{d}{dx} p(x) \]", timeout=2) == "definition open"
+
+
+def test_capitals_commute_once_the_text_makes_them_numbers(statuses):
+    assert statuses(r"Let $G > 0$. \[ G D + D G = 2 G D \]") == "proved"

@@ -131,7 +131,12 @@ def parse_all(formulas: Sequence[Formula], warn: Callable[[Token, str], None]) -
         parsed.habits = Habits(parsed.usage, sections[parsed.formula.section], given.functions, given.values)
         for calculation in parsed.calculations:
             _link_up(calculation, parsed)
-        said = prose.is_random, prose.is_symmetric, lambda formula: prose.said_rank(formula) is not None
+        said = (
+            prose.is_random,
+            prose.is_complex,
+            prose.is_symmetric,
+            lambda formula: prose.said_rank(formula) is not None,
+        )
         if parsed in lone and any(test(parsed.formula) for test in said):
             parsed.alone = _listed(lone[parsed], parsed.habits)
     return found

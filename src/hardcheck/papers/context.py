@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -132,6 +132,7 @@ class Context:
                     self._whole[section].setdefault(member.form, least)
             if not parsed.formula.displayed and prose.is_symmetric(parsed.formula):
                 self._symmetric[section] |= {x.form for x in (*parsed.alone, *(x.left for x in parsed.links[:1]))}
+            self._complex[section] |= {each.form for each in parsed.alone if prose.is_complex(parsed.formula)}
             drawn = [link.left for link in parsed.links if link.op == "\\sim"]
             self._random[section] |= {
                 x.form for x in (*drawn, *parsed.alone * prose.is_random(parsed.formula)) if x.unknown
@@ -365,6 +366,11 @@ class Context:
         ordered = link.op != "=" or any(node.kind in ("call", "norm", "inner") for node in link.nodes())
         if ordered and _forms(link) & self._complex[formula.section]:
             return "the text makes one of its symbols complex, and the language has only real numbers"
+        left, right = (Counter(x for x in walk(side) if is_vague(x)) for side in link[1:])
+        if any(
+            count > 1 and x not in other for one, other in ((left, right), (right, left)) for x, count in one.items()
+        ):
+            return "two terms such as O(x) on one side need not be equal, so they cannot cancel"
         if not _forms(link) and prose.may_be_false(formula):
             return "it may be meant as a contradiction, or in another arithmetic"
         return None

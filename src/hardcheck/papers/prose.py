@@ -72,6 +72,11 @@ def is_random(formula: Formula) -> bool:
     )
 
 
+def is_complex(formula: Formula) -> bool:
+    before = re.search(r"\bcomplex[ -]?([a-z]+ )?(\$ (,|and) )*$", formula.lead + " ")
+    return bool(before or re.match(r"((,|and) \$ )*(be|is|are|denotes?) ([\w-]+ ){0,3}complex\b", formula.trail))
+
+
 def is_symmetric(formula: Formula) -> bool:
     said = r"(?<!non-)(?<!not )(?<!skew-)\b(symmetric|covariance|hessian|psd|positive[ -](semi-?)?definite)\b"
     before = re.search(said + r"[a-z, -]{0,30}?matri(x|ces) (\$ (,|and) )*$", formula.lead + " ")

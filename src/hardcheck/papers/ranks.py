@@ -1,6 +1,7 @@
 """Which unknowns are numbers, vectors and matrices: from declarations, from bold type, and from use."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from .nodes import ONE, RANGES, Node, walk
 
@@ -64,6 +65,13 @@ class Ranks:
             self.want(part, NUMBER)
         self._spread()
         self._adopt((node.form, by_style(node)) for node in unknowns)
+        self._spread()
+        # Two capitals that are written side by side in both orders may well be matrices, unless shown to be numbers.
+        products = (node.args for node in self._nodes if node.kind == "mul")
+        pairs = {(a.form, b.form) for each in products for a, b in pairwise(each) if a.capital and b.capital and a != b}
+        bounded = {side.form for op, *sides in relations if op[0] in "<>" for side in sides}
+        numeric = bounded | {form for form, rank in (*hints.items(), *self.known.items()) if rank == NUMBER}
+        self._adopt((form, MATRIX) for pair in pairs if pair[::-1] in pairs and not numeric & {*pair} for form in pair)
         self._spread()
         # What is made of matrices in a way that is not understood may be one.
         matrices = {form for form, rank in (*hints.items(), *self.known.items()) if rank == MATRIX}
