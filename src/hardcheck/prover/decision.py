@@ -29,6 +29,8 @@ _REPORT_EVERY_SECONDS = 0.5
 _PROOF_SHARE, _SCRIPT_SHARE = 0.8, 0.95
 # Beside that search, the one for counterexamples gets a turn this often, and less as it comes to nothing.
 _TURN_SECONDS, _BETWEEN_TURNS = 0.04, 0.1
+# A statement that has a script is seldom false, so there a turn that finds nothing counts as this many.
+_SCRIPTED_TURN = 15
 _AFTER_UNDEFINED_SECONDS = 1.0
 # The most that is spent on a counterexample, as parts of the time limit or of 10 seconds, whichever is more.
 _SHRINK_SHARE, _CERTIFY_SHARE, _REPAIR_SHARE = 0.15, 0.3, 0.4
@@ -125,7 +127,7 @@ class Decision:
             self.search.glance(_TURN_SECONDS, self.deadline)
             if self.search.failure:
                 raise Abandoned
-            self._turns += 1
+            self._turns += _SCRIPTED_TURN if self.script else 1
             # One slow point can make a turn long.
             overrun = max((time.thread_time() - began) / _TURN_SECONDS, 1)
             self._next_turn = time.thread_time() + _BETWEEN_TURNS * (1 + self._turns / 5) * overrun
