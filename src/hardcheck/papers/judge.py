@@ -33,7 +33,7 @@ _GLANCE_SECONDS = 0.003
 # For each side of the step.
 _MAX_REPAIRS = 2
 _MAX_VARIANTS = 6
-_MAX_STRANGERS = 3
+_MAX_STRANGERS = 4
 
 
 @dataclass(frozen=True)
@@ -322,8 +322,10 @@ class _Judge:
             seen = changed.probe(hasty=True)
             if not (seen and seen.holds and self._is_plausible(edit, changed)):
                 continue
+            # Few points come near the edge of a hypothesis.
+            tight = seen.least < (0.1 if any(self.problem.facts[at].origin != "range" for at in changed.used) else 2e-3)
             # An inequality that holds somewhere may only lack a condition, and a weaker one is no repair.
-            if link.op != "=" and not always_false and (seen.equal or not seen.tight or _is_drastic(edit)):
+            if link.op != "=" and not always_false and (seen.equal or not tight or _is_drastic(edit)):
                 continue
             with suppress(InputError):
                 if _proof(changed.meaning.statement, self.within(0.3)):
@@ -343,7 +345,7 @@ class _Judge:
         related = {*self.problem.mentioned, *(x.link.left.form for x in self.problem.facts if x.solved)}
         if any(count and node.form in related for node, count in moved.items()):
             return False
-        if edit.kind == "factor" and {x for x in old.nodes() if x.unknown} != {x for x in new.nodes() if x.unknown}:
+        if edit.kind == "factor" and {x.form for x in old.nodes()} != {x.form for x in new.nodes()}:
             return False  # What stands only there has a value that was given elsewhere.
         # Between two products, a symbol more or less is a fact such as P^2 = P, and a sign is a symmetry.
         kinds = {node.kind for node in old.nodes()}

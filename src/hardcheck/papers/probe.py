@@ -172,8 +172,8 @@ class Trial(NamedTuple):
         return sum(slack < -_TOLERANCE for slack in self.positive) / max(len(self.positive), 1)
 
     @property
-    def tight(self) -> bool:
-        return min(self.positive + self.signed) < 2e-3
+    def least(self) -> float:
+        return min(self.positive + self.signed)
 
     @property
     def equal(self) -> bool:
