@@ -6,7 +6,9 @@ import hardcheck
 
 def test_a_result_is_true_only_when_proved():
     assert hardcheck.check("(x + 1)^2 = x^2 + 2*x + 1 for x in R")
-    assert not hardcheck.check("Sum(1/k^2, (k, 1, oo)) = pi^2/6", timeout=3)
+    assert not hardcheck.check(
+        "chebyshevt(m, chebyshevt(n, x)) = chebyshevt(m*n, x) for m in 0.., n in 0.., x in R", timeout=2
+    )
 
 
 def test_the_assumptions_of_a_sympy_relation_are_its_domain():
