@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -29,6 +30,12 @@ def add_timeout(parser: argparse.ArgumentParser, default: float | None, per: str
 def add_workers(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: one for each core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask scheduler at this address")
+
+
+def add_reports(parser: argparse.ArgumentParser, item: str) -> None:
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one self-contained page")
+    parser.add_argument("--certificates", type=Path, metavar="DIR", help=f"write the certificate of each {item}")
 
 
 def printable(text: str) -> str:

@@ -9,7 +9,7 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .common import add_timeout, add_workers, note, print_json, progress, say
+from .common import add_reports, add_timeout, add_workers, note, print_json, progress, say
 
 if TYPE_CHECKING:
     from hardcheck.papers.results import PaperResult
@@ -28,9 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--strict", action="store_true", help="exit with 1 on a suspect step too")
     add_timeout(parser, None, "step (default 5)")
     add_workers(parser)
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one self-contained page")
-    parser.add_argument("--certificates", type=Path, metavar="DIR", help="write the certificate of each step")
+    add_reports(parser, "step")
     parser.add_argument("--no-cache", action="store_true", help="search again, and keep nothing for later runs")
 
 

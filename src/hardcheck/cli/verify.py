@@ -8,7 +8,7 @@ import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .common import add_timeout, add_workers, note, print_json, printable, progress, say
+from .common import add_reports, add_timeout, add_workers, note, print_json, printable, progress, say
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -30,9 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--thorough", action="store_true", help="check reductions on larger instances")
     add_timeout(parser, None, "claim that sets none (default 30, or 1200 with --thorough)")
     add_workers(parser)
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="write a JUnit XML report")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="write the report as one self-contained page")
-    parser.add_argument("--certificates", type=Path, metavar="DIR", help="write the certificate of each claim")
+    add_reports(parser, "claim")
     parser.add_argument("--no-cache", action="store_true", help="search again, and keep no certificate for later runs")
 
 

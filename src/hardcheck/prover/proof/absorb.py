@@ -6,9 +6,10 @@ should at n = 0 and at u = 0.
 
 from collections import Counter
 
-from ...kernel.algebra.polynomial import ONE, Term, as_term, product, total
+from ...kernel.algebra.polynomial import Term, as_term, product, total
 from ...kernel.algebra.terms import inverse, only_atom, power, rf, rgamma
 from .algebra import collect, factor
+from .structure import is_inverse
 
 
 def absorbed(field: Term) -> Term:
@@ -21,7 +22,7 @@ def _absorbed(term: Term) -> Term:
     counts: Counter[Term] = Counter()
     for each, count in parts:
         atom = only_atom(each)
-        if atom and atom.head == "pow" and atom.args[1] == -ONE and len(factor(atom.args[0])[1]) == 1:
+        if atom and is_inverse(atom) and len(factor(atom.args[0])[1]) == 1:
             unit, ((each, multiplicity),) = factor(atom.args[0])
             scale, count = scale / unit**count, -count * multiplicity
         counts[each] += count

@@ -31,7 +31,7 @@ from .context import Context, Stuck
 from .discrete import is_gaussian_kernel
 from .goals import Disproved, Goal
 from .steps import Step, combine, cut, infer, noted
-from .structure import constant_of, fresh, in_fixed_order, ordered, residue
+from .structure import constant_of, fresh, in_fixed_order, is_exponential, ordered, residue
 from .text import text
 
 LAWS = ("Normal", "SphereCoord", "Chi", "Binomial")
@@ -194,7 +194,7 @@ class Integrals(Opening):
         if self.signature in ((("Normal", ()),), (("Tail", (ZERO,)),)):
             for each in products:
                 (monomial, *others) = each.coefficients
-                if monomial and not others and all(atom.head == "pow" and atom.args[0] == E for atom in monomial):
+                if monomial and not others and all(is_exponential(atom) for atom in monomial):
                     known.append(power(E, total(atom.args[1] for atom in monomial)))
                 elif (atom := only_atom(each)) and is_gaussian_kernel(atom):
                     known.append(each)

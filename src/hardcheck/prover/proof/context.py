@@ -15,7 +15,17 @@ from .library import Lemma, bounds_on
 from .linear import contradiction
 from .matching import closed_bounds
 from .steps import Step, assume, by_contradiction, combine, cut, infer, instance, multiply
-from .structure import HALF, constant_of, in_fixed_order, is_linear, is_plain, monomials, ordered, variables_of
+from .structure import (
+    HALF,
+    constant_of,
+    in_fixed_order,
+    is_inverse,
+    is_linear,
+    is_plain,
+    monomials,
+    ordered,
+    variables_of,
+)
 
 _MAX_FACTORED = 400
 _MAX_CLEARED = 4
@@ -323,7 +333,7 @@ class Context:
     def _by_clearing(self, fact: Fact) -> Step | None:
         """The sign of p + q/u is that of p*u + q, if u is positive."""
         op, term = fact
-        quotients = (atom for atom in ordered(term.atoms) if atom.head == "pow" and atom.args[1] == -ONE)
+        quotients = (atom for atom in ordered(term.atoms) if is_inverse(atom))
         for atom in quotients if 1 < len(term.coefficients) <= _MAX_CLEARED else ():
             parts, u = term.by_power(atom), atom.args[0]
             if max(parts) == 1 and (sign := self.sign(u)) and sign.fact.op == ">":

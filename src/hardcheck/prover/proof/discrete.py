@@ -2,11 +2,11 @@
 
 from ...kernel.algebra.logic import ge, gt
 from ...kernel.algebra.polynomial import ZERO, Atom, Term, as_term
-from ...kernel.algebra.terms import E, body_at, is_integer, only_atom, rgamma, variable
+from ...kernel.algebra.terms import body_at, is_integer, only_atom, rgamma, variable
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, infer, instance
-from .structure import HALF, constant_of, deep_atoms, fresh, is_linear, offset, ordered, residue
+from .structure import HALF, constant_of, deep_atoms, fresh, is_exponential, is_linear, offset, ordered, residue
 
 # The most steps between two atoms that are written one by the other.
 MAX_SHIFT = 300
@@ -75,7 +75,7 @@ def sums(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
 
 def is_gaussian_kernel(atom: Atom) -> bool:
     """Whether the table may have the Gaussian integral of this atom."""
-    return atom.head in ("sin", "cos") or (atom.head == "pow" and atom.args[0] == E)
+    return atom.head in ("sin", "cos") or is_exponential(atom)
 
 
 def gaussian_integrals(rewriter: Rewriter, atoms: Atoms) -> Rewrites:

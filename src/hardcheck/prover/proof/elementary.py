@@ -14,7 +14,7 @@ from .algebra import factor
 from .context import Context
 from .rewriter import Atoms, Rewriter, Rewrites, classes, replace_inside
 from .steps import Step, combine, instance
-from .structure import constant_of, is_root, monomials, residue
+from .structure import constant_of, is_exponential, is_root, monomials, residue
 
 _MAX_FACTORED_BITS = 80
 _MAX_MULTIPLE = 64
@@ -205,7 +205,7 @@ def logarithms(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
 def exponentials_of_logarithms(rewriter: Rewriter, atoms: Atoms) -> Rewrites:
     """e^(u*log(b)) = b^u."""
     for atom in atoms:
-        if atom.head == "pow" and atom.args[0] == E and len(atom.args[1].coefficients) == 1:
+        if is_exponential(atom) and len(atom.args[1].coefficients) == 1:
             for log in (each for each in atom.args[1].atoms if each.head == "log"):
                 rest = atom.args[1].by_power(log).get(1)
                 inverse = rewriter.context.use("exp-log", b=log.args[0])

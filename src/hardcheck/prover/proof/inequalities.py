@@ -16,7 +16,7 @@ from .induction import Descent, descents, induct
 from .normalform import equal, fractions
 from .rewriter import Rewriter
 from .steps import Step, combine, cut, instance, multiply
-from .structure import HALF, is_plain, is_root
+from .structure import HALF, is_inverse, is_plain, is_root
 from .text import text
 
 # A goal with no more than this budget starts no induction, so that induction steps do not nest deeply.
@@ -97,7 +97,7 @@ def _ratios(goal: Goal, route: Descent) -> Iterator[Term]:
         except Stuck:
             continue
         calls = (inner for atom in ratio.atoms for inner in (atom, *atom.inside) if route.variable in inner.inside)
-        if ratio not in found and all(atom.head == "pow" and atom.args[1] == -ONE for atom in calls):
+        if ratio not in found and all(is_inverse(atom) for atom in calls):
             found.add(ratio)
             yield ratio
     yield ONE

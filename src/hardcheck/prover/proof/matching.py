@@ -6,21 +6,21 @@ from fractions import Fraction
 from functools import lru_cache
 
 from ...kernel.algebra.logic import ge
-from ...kernel.algebra.polynomial import ONE, Atom, Term, as_term
+from ...kernel.algebra.polynomial import Atom, Term, as_term
 from ...kernel.algebra.terms import BINDERS, only_atom
 from ...kernel.evidence import Rejected
 from ...kernel.identity.enclosure import bounds
 from .library import lemmas_about
 from .patterns import Values, match
 from .steps import Step, infer
-from .structure import ordered, variables_of
+from .structure import is_inverse, ordered, variables_of
 
 _MAX_ATOMS = 6
 
 
 def _calls(term: Term) -> list[Atom]:
     """Those that vary. A factorial is 1/rgamma, and counts as that rgamma."""
-    inner = (only_atom(atom.args[0]) if atom.head == "pow" and atom.args[1] == -ONE else atom for atom in term.atoms)
+    inner = (only_atom(atom.args[0]) if is_inverse(atom) else atom for atom in term.atoms)
     return ordered({atom for atom in inner if atom and atom.args and variables_of(as_term(atom))})
 
 

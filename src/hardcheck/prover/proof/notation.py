@@ -15,7 +15,7 @@ from ...kernel.functions import term_of
 from ...kernel.identity.translate import scope_of
 from ...kernel.printer import show
 from .algebra import factor
-from .structure import fresh, has_objects, in_fixed_order, is_root, monomials, ordered
+from .structure import fresh, has_objects, in_fixed_order, is_inverse, is_root, monomials, ordered
 from .text import text
 
 _MAX_LENGTH = 400
@@ -96,7 +96,7 @@ class _Writer:
         (atoms,) = monomial.coefficients
         above, below = list[str](), [str(c.denominator)] * (c.denominator > 1)
         for atom in ordered(set(atoms)):
-            inverted = atom.head == "pow" and atom.args[1] == -ONE
+            inverted = is_inverse(atom)
             base = self._operand(atom.args[0], index) if inverted else self._atom(atom, index)
             (below if inverted else above).append(base + f"^{atoms.count(atom)}" * (atoms.count(atom) > 1))
         top = "*".join([str(abs(c.numerator))] * (abs(c.numerator) > 1 or not above) + above)

@@ -5,8 +5,8 @@ from fractions import Fraction
 from functools import cache
 
 from ...kernel.algebra.logic import Fact
-from ...kernel.algebra.polynomial import Atom, Term
-from ...kernel.algebra.terms import VARIABLES, variable
+from ...kernel.algebra.polynomial import ONE, Atom, Term
+from ...kernel.algebra.terms import VARIABLES, E, variable
 
 HALF = Fraction(1, 2)
 
@@ -94,6 +94,14 @@ def slope(term: Term, atom: Atom) -> Fraction | None:
     if parts.keys() - {1} or (rest is not None and rest.mentions([atom])):
         return None
     return parts[1].value if parts else Fraction(0)
+
+
+def is_inverse(atom: Atom) -> bool:
+    return atom.head == "pow" and atom.args[1] == -ONE
+
+
+def is_exponential(atom: Atom) -> bool:
+    return atom.head == "pow" and atom.args[0] == E
 
 
 def is_root(atom: Atom) -> bool:

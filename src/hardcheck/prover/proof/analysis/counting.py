@@ -29,7 +29,7 @@ from ..induction import Descent, descents, induct
 from ..normalform import fractions
 from ..rewriter import Rewriter
 from ..steps import Step, combine, cut, infer, multiply, noted
-from ..structure import deep_atoms, fresh, in_fixed_order, is_plain, ordered, slope, variables_of
+from ..structure import deep_atoms, fresh, in_fixed_order, is_inverse, is_plain, ordered, slope, variables_of
 from ..text import text
 from .calculus import variants
 from .moves import (
@@ -39,7 +39,6 @@ from .moves import (
     calls,
     discharge,
     generalised,
-    is_inverse,
     left_to_prove,
     open_factors,
     samples,

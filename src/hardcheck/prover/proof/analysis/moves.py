@@ -16,7 +16,7 @@ from ..goals import Goal, shifted
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter
 from ..steps import Step, assume, combine, cut, infer, instance, multiply
-from ..structure import deep_atoms, fresh, in_fixed_order, is_plain, is_root, variables_of
+from ..structure import deep_atoms, fresh, in_fixed_order, is_inverse, is_plain, is_root, variables_of
 from .samples import Samples, samples_of
 
 # Calls that mean little between the integers.
@@ -55,10 +55,6 @@ def discharge(goal: Goal, step: Step) -> Step:
 
 def is_closed(term: Term | Atom) -> bool:
     return not variables_of(as_term(term))
-
-
-def is_inverse(atom: Atom) -> bool:
-    return atom.head == "pow" and atom.args[1] == -ONE
 
 
 @lru_cache(maxsize=20_000)

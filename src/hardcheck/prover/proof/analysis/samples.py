@@ -13,10 +13,10 @@ from flint import arb
 
 from ....kernel.algebra.logic import Fact
 from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
-from ....kernel.algebra.terms import BINDERS, FAMILIES, E, body_at, variable
+from ....kernel.algebra.terms import BINDERS, FAMILIES, body_at, variable
 from ....kernel.functions import TABLE
 from ....kernel.identity.table import TABLE as AXIOMS
-from ..structure import variables_of
+from ..structure import is_exponential, variables_of
 
 Ball = Any
 # The value of each variable, and of each atom met so far.
@@ -98,7 +98,7 @@ def value(term: Term, point: Point) -> Ball:
 
 
 def _atom(atom: Atom, point: Point) -> Ball:
-    if atom.head == "pow" and atom.args[0] == E:
+    if is_exponential(atom):
         return value(atom.args[1], point).exp()
     if atom.head in CALLS:
         return CALLS[atom.head](*[value(each, point) for each in atom.args])

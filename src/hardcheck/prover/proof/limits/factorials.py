@@ -3,14 +3,14 @@
 from functools import cache, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term
+from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term
 from ....kernel.algebra.terms import FAMILIES, body_at, inverse, is_integer, only_atom, power, rf, rgamma, variable
 from ..algebra import factor
 from ..context import Stuck, context_of
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter
 from ..steps import Step, instance
-from ..structure import slope
+from ..structure import is_inverse, slope
 from . import calls
 from .balls import exp, stored
 from .eventually import holding
@@ -24,7 +24,7 @@ _MAX_SHIFT = 20
 def _gamma_of(term: Term) -> Term | None:
     """u, if the term is gamma(u)."""
     outer = only_atom(term)
-    inner = only_atom(outer.args[0]) if outer and outer.head == "pow" and outer.args[1] == -ONE else None
+    inner = only_atom(outer.args[0]) if outer and is_inverse(outer) else None
     return inner.args[0] if inner and inner.head == "rgamma" else None
 
 
@@ -99,7 +99,7 @@ def rational_product(far: Far, atom: Atom) -> Expansion:
     value = power(scale, length)
     for each, count in parts:
         pole = only_atom(each)
-        flipped = pole is not None and pole.head == "pow" and pole.args[1] == -ONE
+        flipped = pole is not None and is_inverse(pole)
         line = pole.args[0] if pole and flipped else each
         if (rate := slope(line, k)) is None:
             raise Stuck

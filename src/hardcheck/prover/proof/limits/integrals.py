@@ -18,9 +18,9 @@ from ..goals import Goal
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, combine, cut, infer, instance
-from ..structure import deep_atoms, fresh, in_fixed_order, is_root, ordered
+from ..structure import deep_atoms, fresh, in_fixed_order, is_exponential, is_inverse, is_root, ordered
 from .balls import exp
-from .scale import atom_of, holds, is_exponential, log, split
+from .scale import atom_of, holds, log, split
 
 _MAX_DEGREE = 4
 
@@ -186,7 +186,7 @@ def _without_kinks(goal: Goal, atom: Atom) -> Step | None:
     point = ZERO if point is None and not substitute(edge, {t: ZERO}) else point
     if point is None:
         raise Stuck
-    poles = [each for each in deep_atoms(point) if each.head == "pow" and each.args[1] == -ONE]
+    poles = [each for each in deep_atoms(point) if is_inverse(each)]
     point = substitute(point, {f: -inverse(-f.args[0]) for f in poles if goal.context.show(gt(-f.args[0]))})
     (point,), cuts = fractions([point], Rewriter(goal.context)), []
     for fact in (ge(point, lower), ge(upper, point)):

@@ -23,7 +23,7 @@ from ..goals import Disproved, Goal
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter
 from ..steps import Step, combine, cut, infer, multiply, noted
-from ..structure import constant_of, fresh, in_fixed_order, slope
+from ..structure import constant_of, fresh, in_fixed_order, is_inverse, slope
 from ..text import text
 from .balls import SIDES, Ball, exp, stored
 from .expansions import Expansion, Far
@@ -146,7 +146,7 @@ def _first_order(
 
 def _with_pole(goal: Goal, setting: Setting, body: Term, k: Atom) -> Moments | None:
     for atom in body.atoms:
-        if atom.head == "pow" and atom.args[1] == -ONE and (m := slope(atom.args[0], k)) and m == int(m) > 0:
+        if is_inverse(atom) and (m := slope(atom.args[0], k)) and m == int(m) > 0:
             return _first_order(goal, setting, body.by_power(atom).get(1, ZERO), k, int(m), atom.args[0])
     return None
 

@@ -10,7 +10,7 @@ from ....kernel.algebra.terms import FAMILIES, inverse, only_atom, substitute, v
 from ..ansatz import Setting, find_relation
 from ..context import Stuck, divide
 from ..steps import Step, assume, combine, cut, infer, instance, multiply
-from ..structure import HALF
+from ..structure import HALF, is_inverse
 from .balls import SIDES, Ball, Weighted, exp, size
 from .eventually import holding, rising, since
 from .expansions import Expansion, Far
@@ -25,7 +25,7 @@ def is_recurrent(atom: Atom, x: Atom) -> bool:
     """Whether its values at neighbouring x are related by polynomials."""
     if atom.head == "pow" and x in atom.args[1].atoms:
         return not atom.args[0].mentions([x]) and max(atom.args[1].by_power(x)) == 1 and _is_line(atom.args[1], x)
-    if atom.head == "pow" and atom.args[1] == -ONE and (inner := only_atom(atom.args[0])):
+    if is_inverse(atom) and (inner := only_atom(atom.args[0])):
         return inner.head in ("rgamma", "rf", "factorial2", "pow") and is_recurrent(inner, x)
     return atom.head in _SEQUENCES and x in atom.inside and all(_is_line(each, x) for each in atom.args)
 

@@ -13,13 +13,13 @@ from functools import cache, cmp_to_key, partial
 
 from ....kernel.algebra.logic import Fact, eq, ge, gt
 from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
-from ....kernel.algebra.terms import E, apply, inverse, only_atom, substitute
+from ....kernel.algebra.terms import apply, inverse, only_atom, substitute
 from ..context import Context, Stuck, Undecided
 from ..goals import Disproved, Goal, Hints
 from ..normalform import equal, fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, instance, multiply
-from ..structure import is_plain, is_root, variables_of
+from ..structure import is_inverse, is_plain, is_root, variables_of
 from .balls import Ball, Weighted, exp, exp_law, joined, positive, stored
 
 _SIGN_BUDGET = 2
@@ -68,7 +68,7 @@ def holds(goal: Goal, fact: Fact) -> Step | None:
 def _surds(term: Term) -> dict[Atom, Term]:
     """sqrt(n)/n for each 1/sqrt(n), as the laws of special values have it."""
     inner = {each for atom in term.atoms for each in (atom, *atom.inside)}
-    roots = {atom: only_atom(atom.args[0]) for atom in inner if atom.head == "pow" and atom.args[1] == -ONE}
+    roots = {atom: only_atom(atom.args[0]) for atom in inner if is_inverse(atom)}
     numerals = {atom: each for atom, each in roots.items() if each and is_root(each) and each.args[0].value}
     return {atom: as_term(each) * inverse(each.args[0]) for atom, each in numerals.items()}
 
@@ -261,7 +261,3 @@ class Scale:
             cap, tangent = exp(constant), instance("exp-tangent", u=constant)
             slack += [(1, multiply(">=", [tangent, positive(monomial)])), (1, positive(monomial))]
         return joined(balls, equations, cap * monomial, slack)
-
-
-def is_exponential(atom: Atom) -> bool:
-    return atom.head == "pow" and atom.args[0] == E

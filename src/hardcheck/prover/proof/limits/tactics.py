@@ -17,13 +17,13 @@ from ..goals import Disproved, Goal, Tactic
 from ..normalform import equal
 from ..quantifiers import conflict, existential, introduce, universal
 from ..steps import Step, assume, multiply, noted
-from ..structure import deep_atoms
+from ..structure import deep_atoms, is_exponential
 from . import comparisons
 from .balls import exp
 from .eventually import PARTIAL, claims, converged, errors, eventual, vanishing, with_constant
 from .expansions import precisely
 from .integrals import by_density, closed
-from .scale import is_exponential, split
+from .scale import split
 from .values import LIMITS, RULES, evaluated
 
 _CONSTANT = as_term(variable("real", "%c"))

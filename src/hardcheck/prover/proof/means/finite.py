@@ -19,10 +19,9 @@ from ..objects.linearity import Range
 from ..quantifiers import specialized, universal
 from ..setting import lambdas
 from ..steps import Step, combine, cut, instance
-from ..structure import HALF, deep_atoms, is_root, ordered, variables_of
+from ..structure import HALF, deep_atoms, is_exponential, is_root, ordered, variables_of
 from . import maxima, products, tame
 from .planes import finite_in_plane
-from .products import is_exp
 from .space import has, settled
 from .tame import Tame
 from .theorems import Finite, added_up, exp, indices, size, size_above, square, stored, within_one
@@ -136,9 +135,11 @@ class Finiteness(Values):
 
     def rates(self, pattern: Term, body: Term, rate: Atom) -> Iterator[Term]:
         """The values of `rate` at which an exponential of `pattern` has a term of one of `body`."""
-        for own in (atom for atom in pattern.atoms if is_exp(atom) and rate in atom.inside):
+        for own in (atom for atom in pattern.atoms if is_exponential(atom) and rate in atom.inside):
             for monomial, weight in grouped(own.args[1].by_power(rate).get(1, ZERO), self.varies).items():
-                for other in (atom for atom in ordered(body.atoms) if is_exp(atom) and monomial and weight.value):
+                for other in (
+                    atom for atom in ordered(body.atoms) if is_exponential(atom) and monomial and weight.value
+                ):
                     if found := grouped(other.args[1], self.varies).get(monomial):
                         yield found / (weight.value or 1)
 
@@ -336,7 +337,7 @@ class Finiteness(Values):
         if atom.head in ("Sum", "Product") and self._from_one(atom):
             _, k, body, inside = self.opened(atom, context)
             return (each := self.tame(body, inside)) and each.series(atom.head, k, atom.args[2], term)
-        if is_exp(atom):
+        if is_exponential(atom):
             return self._tame_exponential(atom, context)
         if is_root(atom):
             (base, _), sign = atom.args, self.everywhere(ge(atom.args[0]), context)

@@ -15,6 +15,7 @@ from ..normalform import equal, fractions
 from ..objects.known import Equal, depending_on, grouped, of_monomial, replaced, the_atom
 from ..rewriter import Rewriter
 from ..steps import combine, infer
+from ..structure import is_inverse
 from .space import Space
 
 
@@ -37,7 +38,7 @@ def termwise(space: Space, atom: Atom, x: Atom, context: Context) -> Equal:
 
 def cancelled(term: Term, context: Context) -> Equal:
     """In lowest terms."""
-    if any(atom.head == "pow" and atom.args[1] == -ONE for atom in term.atoms):
+    if any(is_inverse(atom) for atom in term.atoms):
         with suppress(Stuck, Undecided):
             (value,) = fractions([term], Rewriter(context))
             return Equal.of(term, equal(term, value, context))

@@ -13,13 +13,9 @@ from ..objects.linearity import Range, counted, summed
 from ..rewriter import replace_argument
 from ..setting import lambdas
 from ..steps import Step, combine, cut, instance
-from ..structure import ordered, slope
+from ..structure import is_exponential, ordered, slope
 from .space import settled
 from .theorems import added_up, delta, exp, for_each, given, indices, stored
-
-
-def is_exp(atom: Atom) -> bool:
-    return atom.head == "pow" and atom.args[0] == E
 
 
 def certain(step: Step, context: Context) -> Step:
@@ -45,7 +41,7 @@ def in_argument(atom: Atom, place: int, equal: Equal) -> Equal:
 
 def in_exponent(equal: Equal) -> Equal:
     atom = only_atom(exp(equal.left))
-    if atom and is_exp(atom) and equal.moves:
+    if atom and is_exponential(atom) and equal.moves:
         return in_argument(atom, 1, equal)
     return Equal.same(exp(equal.left))
 
@@ -67,7 +63,7 @@ def merged(exponents: Sequence[Term], context: Context) -> Equal:
 def as_exponential(term: Term, context: Context) -> tuple[Term, Equal] | None:
     """The exponent, if `term` is a product of exponentials."""
     (monomial, *others) = term.coefficients or [()]
-    if others or term != of_monomial(monomial) or not all(map(is_exp, monomial)):
+    if others or term != of_monomial(monomial) or not all(map(is_exponential, monomial)):
         return None
     exponents = [atom.args[1] for atom in monomial]
     return total(exponents), merged(exponents, context)

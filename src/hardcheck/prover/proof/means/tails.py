@@ -17,11 +17,11 @@ from ..quantifiers import specialized, universal
 from ..rewriter import Rewriter
 from ..setting import lambdas
 from ..steps import Step, assume, combine, cut, infer, instance, multiply, noted
-from ..structure import deep_atoms, ordered
+from ..structure import deep_atoms, is_exponential, ordered
 from . import maxima, products
 from .bounds import Bounds, Source
 from .named import cancelled
-from .products import certain, is_exp
+from .products import certain
 from .space import settled
 from .theorems import added_up, exp, for_each, given, indices, size, stored
 
@@ -50,7 +50,7 @@ class Tails(Bounds):
     def _tails(self, margin: Term, side: int) -> Iterator[Source]:
         """Upper bounds on the chance that `margin` is at least 0, or above 0 if `side` is -1."""
         inner = self._absolute(margin)
-        first = any(map(is_exp, deep_atoms(self.goal.fact.term)))
+        first = any(map(is_exponential, deep_atoms(self.goal.fact.term)))
         yield from [partial(self._multiplicative, margin, side)] * (first and inner is None)
         yield from [partial(self._chernoff, margin, side, inner)] * first
         level = inner[0] * size(inner[1]) - margin if inner is not None else -grouped(margin, self.varies).get((), ZERO)
@@ -136,7 +136,7 @@ class Tails(Bounds):
         step = self.averaged([(ONE, exp(t * (whole - level))), (-ONE, _event(margin, side))], context, pointwise)
         facts = [added_up(">=", (1, step), (1, bound))]
         # The goal's own bound is an exponential too, so compare the exponents.
-        for other in (atom.args[1] for atom in ordered(self.target.value.atoms) if is_exp(atom)):
+        for other in (atom.args[1] for atom in ordered(self.target.value.atoms) if is_exponential(atom)):
             wider = given(
                 stored("exp-increasing"),
                 self.solve(ge(other, exponent), context, self.signs, self.goal.budget),

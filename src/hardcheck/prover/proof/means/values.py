@@ -33,11 +33,11 @@ from ..quantifiers import specialized, universal
 from ..rewriter import replace_argument, replace_inside
 from ..setting import lambdas
 from ..steps import Step, assume, combine, infer, instance
-from ..structure import HALF, deep_atoms, is_root, ordered, slope, variables_of
+from ..structure import HALF, deep_atoms, is_exponential, is_root, ordered, slope, variables_of
 from . import products
 from .named import evaluated
 from .planes import projected
-from .products import is_exp, times
+from .products import times
 from .space import MEAN, Space, has, heads
 from .theorems import delta, exp, for_each, given, idempotent, linearity, weaker, within_one
 
@@ -183,7 +183,7 @@ class Values(Space):
                     weight = of_monomial(monomial[:place] + monomial[place + degree :]) / lead
                     whole = of_monomial(monomial)
                     return chained(whole, whole - weight * law.fact.term, lambda: [(weight, Known.by(law))])  # noqa: B023
-        exponents = [atom.args[1] for atom in monomial if is_exp(atom)]
+        exponents = [atom.args[1] for atom in monomial if is_exponential(atom)]
         if not exponents:
             return Equal.same(of_monomial(monomial))
         exponent = self.simple(total(exponents), context)
@@ -197,7 +197,7 @@ class Values(Space):
         equal = products.merged(exponents, context).then(products.in_exponent(exponent)).then(apart)
         if equal.value == product(map(exp, exponents)):
             return Equal.same(of_monomial(monomial))
-        return times(equal, of_monomial(atom for atom in monomial if not is_exp(atom)))
+        return times(equal, of_monomial(atom for atom in monomial if not is_exponential(atom)))
 
     def power_law(self, atom: Atom, context: Context) -> Step | None:
         """An equation that lowers the powers of an atom."""
@@ -246,8 +246,8 @@ class Values(Space):
 
     def as_product(self, monomial: Monomial, context: Context) -> tuple[Atom, Term, Term, Equal] | None:
         """An index, its upper limit and a factor, if the monomial is one product of them."""
-        binders = [only_atom(atom.args[1]) if is_exp(atom) else atom for atom in monomial]
-        wanted = ["Sum" if is_exp(atom) else "Product" for atom in monomial]
+        binders = [only_atom(atom.args[1]) if is_exponential(atom) else atom for atom in monomial]
+        wanted = ["Sum" if is_exponential(atom) else "Product" for atom in monomial]
         found = [each for each, head in zip(binders, wanted, strict=True) if each and each.head == head]
         if len(found) < len(monomial) or len({each.args[1:] for each in found}) > 1 or found[0].args[1] != ONE:
             return None
@@ -256,8 +256,10 @@ class Values(Space):
             return None
         bodies = [body_at(each, as_term(k)) for each in found]
         pairs = list(zip(monomial, bodies, strict=True))
-        values = {atom: products.of_exponentials(k, count, body, context) for atom, body in pairs if is_exp(atom)}
-        factors = [exp(body) if is_exp(atom) else body for atom, body in pairs]
+        values = {
+            atom: products.of_exponentials(k, count, body, context) for atom, body in pairs if is_exponential(atom)
+        }
+        factors = [exp(body) if is_exponential(atom) else body for atom, body in pairs]
         equal = replaced(of_monomial(monomial), values).then(products.gathered(k, count, factors, context))
         return k, count, product(factors), equal
 

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from itertools import combinations, combinations_with_replacement, permutations
 
 from ....kernel.algebra.logic import ge
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Monomial, Term, as_term, product, total
+from ....kernel.algebra.polynomial import ZERO, Atom, Monomial, Term, as_term, product, total
 from ....kernel.algebra.quantifiers import for_all
 from ....kernel.algebra.terms import only_atom, root, substitute, variable
 from .. import quantifiers
 from ..algebra import factor
 from ..library import lemma
 from ..steps import Step, combine, cut, instance
-from ..structure import is_root, key, ordered
+from ..structure import is_inverse, is_root, key, ordered
 from .known import Known, depending_on, grouped, is_object, is_plain, of_monomial
 from .linearity import Range
 from .networks import network
@@ -241,7 +241,7 @@ def weighted(space: Space, weight: Known) -> Form:
     for factors in (list(each) for each in space.products if weight.term in each):
         factors.remove(weight.term)
         own.see_product(factors, written=True, whole=True)
-    if (atom := only_atom(weight.term)) and atom.head == "pow" and atom.args[1] == -ONE:
+    if (atom := only_atom(weight.term)) and is_inverse(atom):
         # A sum of u is the inner product of u and w, under the weight 1/w.
         for others in (each for each in space.products if weight.term not in each):
             own.see_product([product(others), atom.args[0]], written=True)

@@ -26,7 +26,7 @@ from ..analysis.samples import Point, Samples, fails, samples_of, value
 from ..context import Context, Stuck, Undecided
 from ..goals import Disproved, Goal
 from ..steps import Step, combine, cut, multiply
-from ..structure import key, ordered, variables_of
+from ..structure import is_inverse, key, ordered, variables_of
 from .known import Known, grouped, of_monomial
 
 _TINY = 1e-8
@@ -166,7 +166,7 @@ def _is_provable(goal: Goal, fact: Fact) -> bool:
 
 def _denominators(support: Sequence[_Column], weights: Sequence[Term]) -> Iterator[tuple[Fact, _Column]]:
     for weight, each in zip(weights, support, strict=True):
-        yield from ((ne(atom.args[0]), each) for atom in ordered(weight.atoms) if _is_inverse(atom))
+        yield from ((ne(atom.args[0]), each) for atom in ordered(weight.atoms) if is_inverse(atom))
 
 
 def _lesson(goal: Goal, program: _Program) -> Step | None:
@@ -251,15 +251,11 @@ def _number(term: Term, point: Point) -> float:
 
 def _cleared(equation: list[Term]) -> list[Term]:
     """Multiplied by its denominators."""
-    while atom := max((x for part in equation for x in part.atoms if _is_inverse(x)), key=key, default=None):
+    while atom := max((x for part in equation for x in part.atoms if is_inverse(x)), key=key, default=None):
         parts = [part.by_power(atom) for part in equation]
         degree = max(count for part in parts for count in part)
         equation = [total(each * atom.args[0] ** (degree - count) for count, each in part.items()) for part in parts]
     return equation
-
-
-def _is_inverse(atom: Atom) -> bool:
-    return atom.head == "pow" and atom.args[1] == -ONE
 
 
 def _solved(target: Row, support: Sequence[_Column], point: Point) -> list[Term]:

@@ -42,7 +42,7 @@ from ..normalform import equal as equal_by_algebra
 from ..normalform import fractions
 from ..rewriter import Rewriter, replace_inside
 from ..steps import Step, assume, combine, cut, infer, instance
-from ..structure import HALF, deep_atoms, is_linear, is_root, ordered
+from ..structure import HALF, deep_atoms, is_exponential, is_inverse, is_linear, is_root, ordered
 from . import linearity, simplifications
 from .known import (
     Equal,
@@ -150,7 +150,7 @@ class Place:
         """Each coefficient as one fraction, where a sum of parameters is a denominator."""
         parts = []
         for monomial, weight in grouped(term).items():
-            if any(x.head == "pow" and x.args[1] == -ONE and len(x.args[0].coefficients) > 1 for x in weight.atoms):
+            if any(is_inverse(x) and len(x.args[0].coefficients) > 1 for x in weight.atoms):
                 with suppress(Stuck, Undecided):
                     (value,) = fractions([weight], Rewriter(self.context))
                     parts.append((of_monomial(monomial), Known.by(equal_by_algebra(weight, value, self.context))))
@@ -201,7 +201,7 @@ class Place:
         """exp(u + v) as a product, where only u depends on the index."""
         values = {}
         for atom in term.atoms:
-            varies = atom.head == "pow" and atom.args[0] == E and self.index in atom.inside
+            varies = is_exponential(atom) and self.index in atom.inside
             if varies and (fixed := self.varying(atom.args[1]).get(())):
                 law = instance("pow-add-real", b=E, u=fixed, v=atom.args[1] - fixed)
                 values[atom] = Equal.of(as_term(atom), self.context.settle(law))
@@ -340,7 +340,7 @@ class Place:
     def _of_product(self, atom: Atom, monomial: Monomial) -> Equal | None:
         """A simpler value for the product of `atom` with others of the monomial."""
         term, count = as_term(atom), monomial.count(atom)
-        cancels = atom.head == "pow" and atom.args[1] == -ONE and only_atom(atom.args[0]) in monomial
+        cancels = is_inverse(atom) and only_atom(atom.args[0]) in monomial
         if cancels and (law := self.use("pow-add-integer", b=atom.args[0], m=-1, n=1)):
             return Equal.of(ONE, law).reversed()
         if count < 2:

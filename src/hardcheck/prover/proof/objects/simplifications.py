@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ....kernel.algebra.logic import eq
-from ....kernel.algebra.polynomial import ONE, ZERO, Atom, Term, as_term, product
+from ....kernel.algebra.polynomial import ZERO, Atom, Term, as_term, product
 from ....kernel.algebra.terms import (
     body_at,
     is_integer,
@@ -17,7 +17,7 @@ from ..algebra import factor
 from ..discrete import piecewise_value
 from ..library import lemma
 from ..steps import Step, combine, infer, instance
-from ..structure import offset, ordered, residue, slope, spelling
+from ..structure import is_inverse, offset, ordered, residue, slope, spelling
 from . import linearity
 from .known import (
     function_of,
@@ -52,7 +52,7 @@ def of_call(place: Place, atom: Atom) -> Step | None:
         if n < -1:
             law = instance("pow-pow-integer", b=base, m=-1, n=-n)
             return combine(eq(-law.fact.term), (-1, law))
-        if inner and inner.head == "pow" and inner.args[1] == -ONE:
+        if inner and is_inverse(inner):
             return instance("pow-pow-integer", b=inner.args[0], m=-1, n=-1)
         scale, parts = factor(base)
         if parts and parts[0][0] != base:
