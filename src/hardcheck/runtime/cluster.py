@@ -108,9 +108,19 @@ class _Cluster:
                 elif isinstance(found, str | ImportError | AttributeError):  # Any other has merely gone.
                     raise self.fault(f"has a worker, {worker}, that lacks hardcheck {VERSION}")
 
+    def fetch(self, future: Any) -> Any:
+        """A result that died with its worker is computed again, which may take long though the scheduler is well."""
+        while True:
+            try:
+                return future.result(self.patience)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                self.check_workers()
+
     def outcome(self, future: Any) -> Outcome[Any]:
         try:
-            outcome: Outcome[Any] = future.result(self.patience)
+            outcome: Outcome[Any] = self.fetch(future)
         except self.dask.KilledWorker:
             return Outcome(failure="crash", detail="it ended every Dask worker that ran it")
         except InputError:
